@@ -1,0 +1,1 @@
+"""Numba kernels. They compute in float32 and take contiguous tensors."""

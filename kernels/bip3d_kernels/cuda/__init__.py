@@ -1,0 +1,1 @@
+"""Triton kernels. They take contiguous tensors, sum in float32 and address with 64-bit offsets."""
