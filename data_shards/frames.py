@@ -1,0 +1,46 @@
+"""Bringing a frame into the form in which it is stored. Its cameras follow its pixels."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from data_shards.scan import Frame, pinhole, resized_intrinsics
+
+STORED_FOCAL = 540.0  # pixels; the standard camera's longer focal length, so finer detail would never be seen
+
+
+def upright(frame: Frame) -> Frame:
+    """Turn the frame by the quarter turns that bring the world's up nearest to the image's."""
+    x, y = frame.camera_to_world[2, :2]  # up, in the camera's frame
+    for _ in range(int(np.argmax([-y, -x, y, x]))):
+        frame = turn_clockwise(frame)
+    return frame
+
+
+def turn_clockwise(frame: Frame) -> Frame:
+    def turn(image: np.ndarray, k: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return cv2.rotate(image, cv2.ROTATE_90_CLOCKWISE), pinhole(k[1, 1], k[0, 0], len(image) - 1 - k[1, 2], k[0, 2])
+
+    turned = replace(frame, camera_to_world=frame.camera_to_world[:, [1, 0, 2, 3]] * [-1, 1, 1, 1])
+    turned.color, turned.intrinsics = turn(frame.color, frame.intrinsics)
+    if frame.depth is not None:
+        turned.depth, turned.depth_intrinsics = turn(frame.depth, frame.depth_intrinsics)
+    return turned
+
+
+def shrunk(frame: Frame) -> Frame:
+    """Shrink colour and depth until their shorter focal length is STORED_FOCAL. Never enlarges."""
+
+    def shrink(image: np.ndarray, k: np.ndarray, interpolation: int) -> tuple[np.ndarray, np.ndarray]:
+        scale = STORED_FOCAL / min(k[0, 0], k[1, 1])
+        if scale >= 1:
+            return image, k
+        shape = [int(np.ceil(size * scale)) for size in image.shape[:2]]
+        return cv2.resize(image, shape[::-1], interpolation=interpolation), resized_intrinsics(k, image.shape, shape)
+
+    small = replace(frame)
+    small.color, small.intrinsics = shrink(frame.color, frame.intrinsics, cv2.INTER_AREA)
+    if frame.depth is not None:
+        small.depth, small.depth_intrinsics = shrink(frame.depth, frame.depth_intrinsics, cv2.INTER_NEAREST_EXACT)
+    return small

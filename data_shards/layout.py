@@ -1,0 +1,72 @@
+"""The shard format, version 1. docs/formats.md describes it."""
+
+import io
+import json
+import tarfile
+import zlib
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from data_shards.images import decode_color, decode_depth, encode_color, encode_depth
+from data_shards.scan import Frame
+
+FORMAT, VERSION = "bip3d-shards", 1
+MANIFEST, INDEX = "manifest.json", "index.json"
+COLOR, DEPTH, CAMERA, RECORD = "jpg", "depth.png", "json", "scan.json"  # members of a sample
+
+Members = dict[str, bytes]
+
+
+class Span(NamedTuple):
+    """Where one sample lies in its tar."""
+
+    offset: int
+    length: int
+    crc32: int  # of its members' contents, in the order of their names
+
+
+@dataclass
+class IndexEntry:
+    id: str
+    shard: int
+    record: Span  # of the scan's own sample, which holds its objects and its frames' spans
+    frames: int
+    boxes: int
+
+
+def checksum(members: Members) -> int:
+    value = 0
+    for name in sorted(members):
+        value = zlib.crc32(members[name], value)
+    return value
+
+
+def unpack(content: bytes) -> Members:
+    """Split the bytes of one span into its members, by extension."""
+    with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as tar:
+        return {m.name.partition(".")[2]: content[m.offset_data : m.offset_data + m.size] for m in tar}
+
+
+def to_json(value: object) -> bytes:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False, default=lambda array: array.tolist()).encode()
+
+
+def encode_frame(frame: Frame) -> Members:
+    camera = {name: value for name, value in vars(frame).items() if name not in ("color", "depth")}
+    depth = {} if frame.depth is None else {DEPTH: encode_depth(frame.depth)}
+    return {COLOR: encode_color(frame.color), CAMERA: to_json(camera), **depth}
+
+
+def decode_frame(members: Members, name: str) -> Frame:
+    camera = json.loads(members[CAMERA])
+    return Frame(
+        color=decode_color(members[COLOR], name),
+        intrinsics=np.array(camera["intrinsics"]),
+        camera_to_world=np.array(camera["camera_to_world"]),
+        depth=decode_depth(members[DEPTH], name) if DEPTH in members else None,
+        depth_intrinsics=np.array(camera["depth_intrinsics"]),
+        depth_scale=camera["depth_scale"],
+        visible=camera["visible"],
+    )

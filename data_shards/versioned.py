@@ -1,0 +1,19 @@
+"""The header that each of our stored formats starts with."""
+
+import json
+from typing import Any
+
+from data_shards.errors import DataError
+
+
+def parse_versioned(content: bytes, path: str, name: str, version: int) -> dict[str, Any]:
+    """Parse a JSON object that must declare the format `name`, at `version` or below."""
+    try:
+        record = json.loads(content)
+    except ValueError as error:
+        raise DataError(f"{path} is damaged: {error}") from error
+    if not isinstance(record, dict) or record.get("format") != name or not isinstance(record.get("version"), int):
+        raise DataError(f"{path} is not a {name} file")
+    if record["version"] > version:
+        raise DataError(f"{path} has format version {record['version']}; this release reads up to {version}: upgrade it")
+    return record
