@@ -1,0 +1,1 @@
+"""From stored scans to batches: the sample plan, view warping, augmentation and prompts."""

@@ -1,0 +1,52 @@
+"""What a new model takes from its training set: anchors, and the standard focal lengths."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.cluster.vq import kmeans2
+
+from bip3d.data.camera import CameraConfig, stretched_intrinsics
+from bip3d.data.plan import evaluation_frames
+from data_shards.boxes import box_angles, box_rotations
+from data_shards.reader import ShardSet
+
+_SCANS, _FRAMES = 200, 1000  # read at most, spread evenly
+
+
+@dataclass
+class Statistics:
+    focal: list[float]  # the mean fx and fy, at the camera's size
+    boxes: np.ndarray  # (n, 9), visible boxes in their cameras' frames, metric sizes
+    has_depth: bool
+
+
+def measure(shards: ShardSet, camera: CameraConfig) -> Statistics:
+    focals, boxes, has_depth = [], [], False
+    numbers = evaluation_frames(len(shards), _SCANS)
+    for stored in map(shards.scan, numbers):
+        rotations = box_rotations(stored.boxes)
+        for frame in stored.read(evaluation_frames(len(stored.frames), _FRAMES // len(numbers))).frames:
+            focals.append(stretched_intrinsics(frame, camera).diagonal()[:2])
+            has_depth |= frame.depth is not None
+            to_camera, position, seen = frame.camera_to_world[:3, :3].T, frame.camera_to_world[:3, 3], list(frame.visible)
+            centres, sizes = (stored.boxes[seen, :3] - position) @ to_camera.T, stored.boxes[seen, 3:6]
+            boxes.append(np.hstack([centres, sizes, box_angles(to_camera @ rotations[seen])]))
+    return Statistics(np.mean(focals, 0).round(3).tolist(), np.concatenate(boxes), has_depth)
+
+
+def kmeans_anchors(boxes: np.ndarray, count: int) -> np.ndarray:
+    """Cluster camera-frame boxes into (count, 9) anchors with log sizes.
+
+    With too few distinct boxes, half-metre cubes scattered in front of the camera make up the number.
+    """
+    random = np.random.default_rng(0)
+    anchors = np.unique(boxes, axis=0)
+    if len(anchors) > count:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # An emptied cluster keeps its place.
+            anchors, _ = kmeans2(boxes, count, iter=30, minit="++", rng=random)
+    spare = count - len(anchors)
+    centres = random.uniform((-0.5, -0.4, 1), (0.5, 0.4, 1), (spare, 3)) * random.uniform(1, 4, (spare, 1))
+    anchors = np.vstack([anchors, np.hstack([centres, np.full((spare, 3), 0.5), np.zeros((spare, 3))])])
+    anchors[:, 3:6] = np.log(anchors[:, 3:6])
+    return anchors.astype(np.float32)

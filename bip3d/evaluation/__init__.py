@@ -1,0 +1,1 @@
+"""Detection scores by the EmbodiedScan protocol."""

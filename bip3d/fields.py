@@ -1,0 +1,43 @@
+"""Dataclass fields that state their allowed values, and the check that names an offending key."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from bip3d.errors import Bip3dError
+
+T = TypeVar("T")
+
+
+def setting(
+    default: T, low: float = -math.inf, high: float = math.inf, choices: Sequence[Any] = (), length: int | None = None
+) -> T:
+    """Declare a field. The bounds are inclusive, apply to each item of a list, and let None pass."""
+    rules = {"low": low, "high": high, "choices": choices, "length": length}
+    if isinstance(default, list):
+        return dataclasses.field(default_factory=default.copy, metadata=rules)  # type: ignore[return-value]
+    return dataclasses.field(default=default, metadata=rules)
+
+
+def require(condition: bool, message: str) -> None:
+    if not condition:
+        raise Bip3dError(message)
+
+
+def check_fields(config: Any, prefix: str = "") -> None:
+    """Check every field of a nested dataclass against its declaration."""
+    for field in dataclasses.fields(config):
+        key, value, rules = prefix + field.name, getattr(config, field.name), field.metadata
+        if dataclasses.is_dataclass(value):
+            check_fields(value, key + ".")
+        elif rules and value is not None:
+            items = value if isinstance(value, list) else [value]
+            require(rules["length"] in (None, len(items)), f"{key} needs {rules['length']} values, not {value}")
+            for item in items:
+                if choices := rules["choices"]:
+                    require(item in choices, f"{key} must be one of {', '.join(map(str, choices))}, not {item}")
+                else:
+                    low, high = rules["low"], rules["high"]
+                    bounds = f"at least {low}" if high == math.inf else f"between {low} and {high}"
+                    require(math.isfinite(item) and low <= item <= high, f"{key} must be {bounds}, not {item}")

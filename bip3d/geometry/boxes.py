@@ -1,0 +1,52 @@
+"""Box maths on tensors.
+
+A box is (x, y, z, dx, dy, dz, α, β, γ): its centre and its full edge lengths in metres, and angles in radians.
+The rotation from the box's axes to the world is Rz(α)·Rx(β)·Ry(γ).
+
+Nothing here uses a matrix product, which autocast and TF32 would round to centimetres.
+"""
+
+from itertools import product
+
+import torch
+from torch import Tensor
+
+UNIT_CORNERS = tuple(product((-0.5, 0.5), repeat=3))
+
+
+def rotate(matrices: Tensor, vectors: Tensor) -> Tensor:
+    """Multiply (..., 3, 3) matrices with (..., 3) vectors, broadcasting."""
+    return (matrices * vectors[..., None, :]).sum(-1)
+
+
+def rotation_matrices(angles: Tensor) -> Tensor:
+    """(..., 3) angles → (..., 3, 3), box to world."""
+    (ca, cb, cg), (sa, sb, sg) = angles.cos().unbind(-1), angles.sin().unbind(-1)
+    sb_sg, sb_cg = sb * sg, sb * cg
+    entries = (
+        *(ca * cg - sa * sb_sg, -sa * cb, ca * sg + sa * sb_cg),
+        *(sa * cg + ca * sb_sg, ca * cb, sa * sg - ca * sb_cg),
+        *(-cb * sg, sb, cb * cg),
+    )
+    return torch.stack(entries, -1).unflatten(-1, (3, 3))
+
+
+def box_points(boxes: Tensor, shares: Tensor) -> Tensor:
+    """Place points given as shares of the edges, (..., points, 3) with ±0.5 on the faces, in the world."""
+    centre, size, angles = boxes[..., None, :].split(3, -1)
+    return centre + rotate(rotation_matrices(angles), shares * size)
+
+
+def box_corners(boxes: Tensor) -> Tensor:
+    """(..., 9) → (..., 8, 3), in the order of `UNIT_CORNERS`."""
+    return box_points(boxes, boxes.new_tensor(UNIT_CORNERS))
+
+
+def with_log_sizes(boxes: Tensor) -> Tensor:
+    centre, size, angles = boxes.split(3, -1)
+    return torch.cat([centre, size.log(), angles], -1)
+
+
+def with_metric_sizes(boxes: Tensor) -> Tensor:
+    centre, size, angles = boxes.split(3, -1)
+    return torch.cat([centre, size.exp(), angles], -1)

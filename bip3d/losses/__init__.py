@@ -1,0 +1,1 @@
+"""Matching, box distances, denoising and depth supervision."""

@@ -1,0 +1,1 @@
+"""Plain nn.Modules: tensors in, named predictions out."""

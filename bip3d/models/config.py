@@ -1,0 +1,111 @@
+"""The network's sizes. The defaults are the released Swin-T model's."""
+
+from dataclasses import dataclass, field
+
+from bip3d.fields import require, setting
+
+STRIDES = (8, 16, 32, 64)  # pixels per cell of each pyramid level
+NORM_GROUP = 8  # channels in each group of a neck's GroupNorm
+
+
+@dataclass
+class ImageEncoderConfig:
+    width: int = setting(96, low=1)
+    depths: list[int] = setting([2, 2, 6, 2], low=1, length=4)
+    heads: list[int] = setting([3, 6, 12, 24], low=1, length=4)
+    window: int = setting(7, low=2)
+    drop_path: float = setting(0.2, low=0, high=0.9)
+
+
+@dataclass
+class DepthEncoderConfig:
+    width: int = setting(4, low=1)  # of the stem and the first stage; each later stage doubles it
+    blocks: list[int] = setting([3, 4, 6, 3], low=1, length=4)
+
+
+@dataclass
+class TextEncoderConfig:
+    vocabulary: int = setting(30522, low=1)  # set from the tokenizer when training starts
+    width: int = setting(768, low=1)
+    layers: int = setting(12, low=1)
+    heads: int = setting(12, low=1)
+    ffn_width: int = setting(3072, low=1)
+    positions: int = setting(512, low=2)  # tokens in the longest phrase; a prompt may be longer
+    dropout: float = setting(0.1, low=0, high=0.9)
+
+
+@dataclass
+class EnhancerConfig:
+    layers: int = setting(6, low=1)
+    text_heads: int = setting(4, low=1)  # of fusion and of text self-attention
+    text_width: int = setting(1024, low=1)  # of fusion's attention and of the text FFN
+    points: int = setting(4, low=1)
+    fusion_dropout: float = setting(0.1, low=0, high=0.9)
+    deformable_dropout: float = setting(0.0, low=0, high=0.9)
+
+
+@dataclass
+class SpatialConfig:
+    width: int = setting(32, low=NORM_GROUP)  # of depth tokens and of the position embedding
+    ffn_width: int = setting(1024, low=1)
+    bins: int = setting(64, low=2)
+    near: float = setting(0.25, low=0.001)  # metres, the first bin
+    far: float = setting(10.0, low=0.001)  # metres, the last bin
+
+
+@dataclass
+class DecoderConfig:
+    layers: int = setting(6, low=1)
+    anchors: int = setting(50, low=1)  # queries for each view
+    learned_points: int = setting(9, low=1)
+    depth_weighted: bool = True
+    labels: int = setting(284, low=1)  # rows of the denoising class embedding; set from the data when training starts
+
+
+@dataclass
+class ModelConfig:
+    use_depth: bool = True
+    width: int = setting(256, low=NORM_GROUP)
+    heads: int = setting(8, low=1)
+    ffn_width: int = setting(2048, low=1)
+    image: ImageEncoderConfig = field(default_factory=ImageEncoderConfig)
+    depth: DepthEncoderConfig = field(default_factory=DepthEncoderConfig)
+    text: TextEncoderConfig = field(default_factory=TextEncoderConfig)
+    enhancer: EnhancerConfig = field(default_factory=EnhancerConfig)
+    spatial: SpatialConfig = field(default_factory=SpatialConfig)
+    decoder: DecoderConfig = field(default_factory=DecoderConfig)
+
+    def check(self) -> None:
+        """Check the rules that bind several fields."""
+        multiples = [
+            ("width", self.width, NORM_GROUP),
+            ("width", self.width, self.heads),
+            ("width", self.width, self.enhancer.text_heads),
+            ("enhancer.text_width", self.enhancer.text_width, self.enhancer.text_heads),
+            ("text.width", self.text.width, self.text.heads),
+            ("spatial.width", self.spatial.width, NORM_GROUP),
+        ]
+        for stage, heads in enumerate(self.image.heads):
+            multiples.append((f"image.width × {2**stage}", self.image.width << stage, heads))
+        for key, value, divisor in multiples:
+            require(value % divisor == 0, f"model.{key} is {value}, which {divisor} heads or groups do not divide")
+        require(self.spatial.near < self.spatial.far, "model.spatial.near must be below model.spatial.far")
+
+
+def swin_base() -> ImageEncoderConfig:
+    return ImageEncoderConfig(width=128, depths=[2, 2, 18, 2], heads=[4, 8, 16, 32], window=12)
+
+
+def small() -> ModelConfig:
+    """The same network, small enough to learn from nothing in minutes on a CPU. It has no dropout."""
+    return ModelConfig(
+        width=64,
+        heads=4,
+        ffn_width=128,
+        image=ImageEncoderConfig(width=16, depths=[1, 1, 1, 1], heads=[1, 1, 2, 4], window=4, drop_path=0),
+        depth=DepthEncoderConfig(width=8, blocks=[1, 1, 1, 1]),
+        text=TextEncoderConfig(width=64, layers=1, heads=2, ffn_width=64, dropout=0),
+        enhancer=EnhancerConfig(layers=1, text_heads=2, text_width=64, points=2, fusion_dropout=0),
+        spatial=SpatialConfig(width=32, ffn_width=128, bins=24, far=7.0),
+        decoder=DecoderConfig(layers=3, anchors=24),
+    )

@@ -1,0 +1,123 @@
+"""Queries start as anchors in each camera's view, and refine their boxes layer by layer."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from bip3d.geometry.boxes import rotate, with_log_sizes, with_metric_sizes
+from bip3d.models.aggregation import Aggregation
+from bip3d.models.config import ModelConfig
+from bip3d.models.inputs import PADDING, NoisyQueries, Predictions, Views
+from bip3d.models.layers import Attention, Embed, FeedForward, Float32Linear, init_xavier, same_group_mask
+
+
+class BoxEmbed(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.centre, self.size, self.angles = (Embed(3, width) for _ in range(3))
+        self.output = Embed(width, width, first=nn.Linear)
+
+    def forward(self, boxes: Tensor) -> Tensor:
+        centre, size, angles = boxes.split(3, -1)
+        return self.output(self.centre(centre) + self.size(size) + self.angles(angles))
+
+
+class Head(nn.Module):
+    """A layer's change to a box, and the bias of its token logits."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        layers: list[nn.Module] = []
+        for _ in range(2):
+            layers += [nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU(), nn.LayerNorm(width)]
+        self.mlp, self.output = nn.Sequential(*layers), Float32Linear(width, 9)
+        self.scale = nn.Parameter(torch.ones(9))
+        self.logit_bias = nn.Parameter(torch.full((1,), -math.log(99)))
+
+    def forward(self, query: Tensor, normed: Tensor, embedding: Tensor, text: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the change to hand on, the change to predict, and the token logits."""
+        handed_on, predicted = self.output(self.mlp(torch.stack([query, normed]) + embedding)) * self.scale
+        logits = (normed @ text.transpose(1, 2)).float() / math.sqrt(text.shape[-1]) + self.logit_bias
+        return handed_on, predicted, logits
+
+
+class DecoderLayer(nn.Module):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.self_attention, self.text_attention = (Attention(config.width, config.heads) for _ in range(2))
+        self.aggregation = Aggregation(config)
+        self.ffn = FeedForward(config.width, config.ffn_width)
+        self.norms = nn.ModuleList(nn.LayerNorm(config.width) for _ in range(4))
+
+    def forward(
+        self,
+        query: Tensor,
+        embedding: Tensor,
+        boxes: Tensor,
+        query_mask: Tensor,
+        text: Tensor,
+        text_mask: Tensor,
+        values: Tensor,
+        depth_probs: Tensor,
+        views: Views,
+    ) -> Tensor:
+        placed = query + embedding
+        query = self.norms[0](query + self.self_attention(placed, placed, query, query_mask))
+        query = self.norms[1](query + self.text_attention(query + embedding, text, text, text_mask))
+        query = self.norms[2](query + self.aggregation(query, embedding, boxes, values, depth_probs, views))
+        return self.norms[3](self.ffn(query))
+
+
+class Decoder(nn.Module):
+    anchors: Tensor  # (anchors, 9), camera frame, log sizes
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        width, layers = config.width, range(config.decoder.layers)
+        heads = [Head(width) for _ in layers]
+        self.query = nn.Parameter(torch.empty(1, width))
+        self.label_embed = nn.Embedding(config.decoder.labels, width)
+        self.box_embed = BoxEmbed(width)
+        self.values = nn.ModuleList(nn.Linear(width, width) for _ in layers)
+        self.layers = nn.ModuleList(DecoderLayer(config) for _ in layers)
+        self.heads = nn.ModuleList(heads)
+        self.norm = nn.LayerNorm(width)
+        self.register_buffer("anchors", torch.zeros(config.decoder.anchors, 9))
+
+        init_xavier(self)
+        for parameter in (self.query, self.label_embed.weight):
+            nn.init.xavier_uniform_(parameter)
+        for head in heads:
+            nn.init.zeros_(head.output.weight)
+            nn.init.zeros_(head.output.bias)
+
+    def forward(
+        self, image: Tensor, depth_probs: Tensor, text: Tensor, text_real: Tensor, views: Views, noisy: NoisyQueries | None
+    ) -> Predictions:
+        boxes, groups = self._place_anchors(views)
+        query = self.query.expand(*groups.shape, -1)
+        if noisy is not None:
+            query = torch.cat([query, self.label_embed(noisy.labels)], 1)
+            boxes, groups = torch.cat([boxes, with_log_sizes(noisy.boxes)], 1), torch.cat([groups, noisy.groups], 1)
+        query_mask, text_mask = same_group_mask(groups), text_real[:, None, None]
+
+        values, all_boxes, all_logits = image, [], []
+        for project, layer, head in zip(self.values, self.layers, self.heads, strict=True):
+            values = project(values)  # Chained: each layer projects the last one's values, not the image tokens.
+            embedding = self.box_embed(boxes)
+            query = layer(query, embedding, boxes.detach(), query_mask, text, text_mask, values, depth_probs, views)
+            handed_on, predicted, logits = head(query, self.norm(query), embedding, text)
+            all_boxes.append(boxes + predicted)
+            all_logits.append(logits)
+            boxes = boxes + handed_on
+        return Predictions(with_metric_sizes(torch.stack(all_boxes)), torch.stack(all_logits), groups, depth_probs)
+
+    def _place_anchors(self, views: Views) -> tuple[Tensor, Tensor]:
+        """Return each scan's starting boxes and their groups. Only an anchor's centre moves to the world."""
+        query = torch.arange(len(self.anchors) * max(views.counts), device=self.anchors.device)
+        counts = views.starts.diff()[:, None]
+        anchor, pose = query // counts, views.camera_to_world[views.starts[:-1, None] + query % counts]
+        boxes = self.anchors[anchor.clamp(max=len(self.anchors) - 1)]
+        centres = rotate(pose[..., :3, :3], boxes[..., :3]) + pose[..., :3, 3]
+        return torch.cat([centres, boxes[..., 3:]], -1), torch.where(anchor < len(self.anchors), 0, PADDING)

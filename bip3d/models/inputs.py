@@ -1,0 +1,106 @@
+"""What the network takes and returns."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from bip3d.models.config import STRIDES
+
+PADDING = -1  # the segment of a padding token, and the group of a padding query
+
+
+@dataclass
+class Tensors:
+    """A dataclass of tensors that moves between devices as one."""
+
+    def map(self, function: Callable[[Tensor], Tensor]) -> Self:
+        changed: dict = {}
+        for name, value in vars(self).items():
+            if isinstance(value, Tensor | Tensors):
+                changed[name] = function(value) if isinstance(value, Tensor) else value.map(function)
+        return dataclasses.replace(self, **changed)
+
+    def to(self, device: torch.device | str) -> Self:
+        return self.map(lambda tensor: tensor.to(device, non_blocking=True))
+
+    def pin_memory(self) -> Self:
+        return self.map(Tensor.pin_memory)
+
+
+@dataclass
+class Views(Tensors):
+    """The views of all scans of a batch, packed along one axis. World: metres, z up. Camera: x right, y down."""
+
+    images: Tensor  # (views, height, width, 3), uint8 RGB
+    depth: Tensor  # (views, height, width), metres, 0 where missing
+    projections: Tensor  # (views, 3, 4), world → (column·depth, row·depth, depth)
+    rays: Tensor  # (views, 3, 3), (column, row, 1) → world direction, per metre of depth
+    camera_to_world: Tensor  # (views, 4, 4)
+    starts: Tensor  # (scans + 1,), each scan's first view
+    counts: tuple[int, ...]  # views of each scan, on the host
+
+    @classmethod
+    def from_cameras(
+        cls,
+        images: np.ndarray,
+        depth: np.ndarray,
+        intrinsics: np.ndarray,
+        camera_to_world: np.ndarray,
+        counts: Sequence[int],
+    ) -> Self:
+        """Derive the matrices in float64, from (views, 3, 3) intrinsics in pixels."""
+        intrinsics, pose = intrinsics.astype(np.float64), camera_to_world.astype(np.float64)
+        matrices = intrinsics @ np.linalg.inv(pose)[:, :3], pose[:, :3, :3] @ np.linalg.inv(intrinsics), pose
+        projections, rays, poses = (torch.from_numpy(matrix).float() for matrix in matrices)
+        starts = torch.tensor(list(accumulate(counts, initial=0)))
+        pixels = torch.from_numpy(images), torch.from_numpy(depth).float()
+        return cls(*pixels, projections, rays, poses, starts, tuple(counts))
+
+    @property
+    def shapes(self) -> tuple[tuple[int, int], ...]:
+        """(height, width) of each pyramid level."""
+        height, width = self.images.shape[1:3]
+        return tuple((height // stride, width // stride) for stride in STRIDES)
+
+
+@dataclass
+class Prompts(Tensors):
+    """`[CLS] phrase [SEP] phrase [SEP] …` for each scan. All tensors are (scans, tokens)."""
+
+    ids: Tensor
+    positions: Tensor  # counted from 0 within each segment
+    segments: Tensor  # 0 for [CLS], i + 1 for phrase i and its [SEP], or PADDING
+    is_word: Tensor  # false for [CLS], [SEP] and padding
+
+    @property
+    def is_real(self) -> Tensor:
+        return self.segments != PADDING
+
+    def phrase_tokens(self, phrases: Tensor) -> Tensor:
+        """Mark the word tokens of the (scans, n) phrase indices: (scans, n, tokens), bool."""
+        return (self.segments[:, None] == phrases[..., None] + 1) & self.is_word[:, None]
+
+
+@dataclass
+class NoisyQueries(Tensors):
+    """Denoising queries, which train beside the ordinary ones."""
+
+    boxes: Tensor  # (scans, copies, 9), world frame, metric sizes
+    labels: Tensor  # (scans, copies), rows of the class embedding
+    groups: Tensor  # (scans, copies), from 1, or PADDING
+
+
+@dataclass
+class Predictions:
+    """Ordinary queries come first: with n views, query a·n + v is anchor a in view v. Noisy ones come last."""
+
+    boxes: Tensor  # (layers, scans, queries, 9), world frame, metric sizes, float32
+    token_logits: Tensor  # (layers, scans, queries, tokens), float32
+    groups: Tensor  # (scans, queries): 0 for an ordinary query, a denoising group, or PADDING
+    depth_probs: Tensor  # (views, image tokens, bins), float32

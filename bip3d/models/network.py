@@ -1,0 +1,37 @@
+"""The whole network."""
+
+from torch import nn
+
+from bip3d.models.config import ModelConfig
+from bip3d.models.decoder import Decoder
+from bip3d.models.depth_encoder import DepthEncoder
+from bip3d.models.feature_enhancer import FeatureEnhancer
+from bip3d.models.image_encoder import ImageEncoder
+from bip3d.models.inputs import NoisyQueries, Predictions, Prompts, Views
+from bip3d.models.layers import by_views
+from bip3d.models.spatial_enhancer import SpatialEnhancer
+from bip3d.models.text_encoder import TextEncoder
+
+
+class BIP3D(nn.Module):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.image_encoder = ImageEncoder(config.image, config.width)
+        self.depth_encoder = DepthEncoder(config.depth, config.spatial.width) if config.use_depth else None
+        self.text_encoder = TextEncoder(config.text, config.width)
+        self.feature_enhancer = FeatureEnhancer(config)
+        self.spatial_enhancer = SpatialEnhancer(config)
+        self.decoder = Decoder(config)
+
+    def forward(self, views: Views, prompts: Prompts, noisy: NoisyQueries | None = None) -> Predictions:
+        tokens = sum(height * width for height, width in views.shapes)
+        image, text = self.feature_enhancer(
+            by_views(self.image_encoder, tokens, views.images), self.text_encoder(prompts), views, prompts
+        )
+        if self.depth_encoder is None:
+            depth = image.new_empty(len(image), tokens, 0)
+        else:
+            depth = by_views(self.depth_encoder, tokens, views.depth)
+        image, depth_probs = self.spatial_enhancer(image, depth, views)
+        return self.decoder(image, depth_probs, text, prompts.is_real, views, noisy)

@@ -1,0 +1,45 @@
+"""Each image token estimates its depth and takes in its place in the world."""
+
+import torch
+from torch import Tensor, nn
+
+from bip3d.geometry.boxes import rotate
+from bip3d.models.config import ModelConfig
+from bip3d.models.inputs import Views
+from bip3d.models.layers import FeedForward, Float32Linear, by_views
+from bip3d.models.positions import token_grid
+
+
+class SpatialEnhancer(nn.Module):
+    bin_depths: Tensor
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        spatial = config.spatial
+        hidden = 2 * spatial.width if config.use_depth else config.width
+        joined = config.width + spatial.width * (2 if config.use_depth else 1)
+        self.squeeze = nn.Linear(config.width, spatial.width) if config.use_depth else nn.Identity()
+        self.depth_head = nn.Sequential(nn.Linear(hidden, hidden), nn.ReLU(), nn.Linear(hidden, spatial.bins))
+        self.position = Float32Linear(3, spatial.width)
+        self.ffn = FeedForward(joined, spatial.ffn_width)
+        self.output, self.norm = nn.Linear(joined, config.width), nn.LayerNorm(config.width)
+        self.register_buffer("bin_depths", torch.linspace(spatial.near, spatial.far, spatial.bins), persistent=False)
+
+    def forward(self, image: Tensor, depth: Tensor, views: Views) -> tuple[Tensor, Tensor]:
+        """Return the new image tokens and their (views, tokens, bins) depth distributions.
+
+        `image` and `depth` are (views, tokens, channels); an RGB model's `depth` has no channels.
+        """
+        _, tokens, width = image.shape
+        probs = by_views(self._depth_distribution, tokens, image, depth)
+        # The paper averages the embeddings of one point for each bin. That map is affine and the weights sum to
+        # one, so the embedding of the point at the expected depth is the same.
+        rays = rotate(views.rays[:, None], token_grid(views.shapes, width, image.device).pixels)
+        points = views.camera_to_world[:, None, :3, 3] + rays * (probs * self.bin_depths).sum(-1, keepdim=True)
+        return by_views(self._fuse, tokens, image, depth, points), probs
+
+    def _depth_distribution(self, image: Tensor, depth: Tensor) -> Tensor:
+        return self.depth_head(torch.cat([self.squeeze(image), depth], -1)).float().softmax(-1)
+
+    def _fuse(self, image: Tensor, depth: Tensor, points: Tensor) -> Tensor:
+        return self.norm(image + self.output(self.ffn(torch.cat([image, depth, self.position(points)], -1))))

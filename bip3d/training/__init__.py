@@ -1,0 +1,1 @@
+"""Settings, the loop, and the only code that touches Ray, DeepSpeed and MLflow."""

@@ -1,0 +1,34 @@
+"""The model that a new run starts from."""
+
+from dataclasses import replace
+
+import torch
+
+from bip3d.data.prompts import build_tokenizer
+from bip3d.data.statistics import kmeans_anchors, measure
+from bip3d.fields import require
+from bip3d.models.network import BIP3D
+from bip3d.training.settings import Settings
+from bip3d.weights import pretrained
+from bip3d.weights.folder import ModelBundle
+from data_shards.reader import ShardSet
+
+
+def initial_model(settings: Settings, shards: ShardSet) -> ModelBundle:
+    """Fit the anchors, the camera and the vocabulary to the training set, and load what is pretrained."""
+    init, model, camera = settings.init, settings.model, settings.camera
+    require(bool(shards.classes), f"{shards.url} names no classes, so there is nothing to learn")
+    statistics = measure(shards, camera)
+    require(statistics.has_depth or not model.use_depth, f"{shards.url} has no depth maps: set model.use_depth=false")
+    tokenizer = build_tokenizer(shards.classes) if init.text is None else pretrained.bert_tokenizer(init.text)
+    text = replace(model.text, vocabulary=tokenizer.get_vocab_size())
+
+    torch.manual_seed(settings.seed)
+    network = BIP3D(replace(model, text=text, decoder=replace(model.decoder, labels=len(shards.classes))))
+    network.decoder.anchors.copy_(torch.from_numpy(kmeans_anchors(statistics.boxes, model.decoder.anchors)))
+    if init.image is not None:
+        pretrained.load_imagenet_swin(network, init.image)
+    if init.text is not None:
+        pretrained.load_bert(network, init.text)
+    camera = replace(camera, focal=camera.focal or statistics.focal)
+    return ModelBundle(network, tokenizer, camera, shards.classes, settings.data.eval_views)

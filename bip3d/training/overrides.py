@@ -1,0 +1,75 @@
+"""Merging a preset, a YAML file and `key=value` words into checked settings."""
+
+import dataclasses
+import difflib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from bip3d.errors import Bip3dError
+from bip3d.fields import require
+from bip3d.training.settings import DEFAULT_PRESET, PRESETS, Settings
+
+
+def load_settings(config: Path | None = None, overrides: Sequence[str] = ()) -> Settings:
+    """Later sources win: the preset, then the file, then the overrides."""
+    layers: list[tuple[str, Any]] = []
+    if config is not None:
+        with _blaming(str(config)), config.open(encoding="utf-8-sig") as file:
+            layers.append((str(config), OmegaConf.load(file)))
+    for word in overrides:
+        require("=" in word, f"{word!r} is not a setting: write key=value")
+        with _blaming(word):
+            layers.append((word, OmegaConf.from_dotlist([word])))
+
+    preset = DEFAULT_PRESET
+    for source, layer in layers:
+        require(isinstance(layer, DictConfig), f"{source} should hold settings as `key: value`")
+        with _blaming(source):
+            _check_keys(OmegaConf.to_container(layer), source)
+            preset = str(layer.get("preset", preset))
+    require(preset in PRESETS, f"preset must be one of {', '.join(PRESETS)}, not {preset}")
+
+    merged = OmegaConf.structured(PRESETS[preset]())
+    for source, layer in layers:
+        with _blaming(source):
+            merged = OmegaConf.merge(merged, layer)
+    with _blaming(str(config or "the settings")):
+        settings = OmegaConf.to_object(merged)
+    assert isinstance(settings, Settings)
+    settings.check()
+    return settings
+
+
+def flatten(tree: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """{"a": {"b": 1}} → {"a.b": 1}"""
+    flat = {}
+    for key, value in tree.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
+    return flat
+
+
+def _check_keys(tree: Any, source: str) -> None:
+    known = list(flatten(dataclasses.asdict(Settings())))
+    for key in flatten(tree):
+        if key not in known:
+            inside = [name for name in known if name.startswith(key + ".")]
+            require(not inside, f"{source}: {key} is a section, which holds settings such as {''.join(inside[:1])}")
+            near = [name for name in known if name.endswith("." + key)] or difflib.get_close_matches(key.lower(), known)
+            raise Bip3dError(f"{source}: there is no setting {key}" + (f"; did you mean {near[0]}?" if near else ""))
+
+
+@contextmanager
+def _blaming(source: str) -> Iterator[None]:
+    try:
+        yield
+    except OmegaConfBaseException as error:
+        key = f"{error.full_key}: " if error.full_key else ""
+        raise Bip3dError(f"{source}: {key}{str(error).splitlines()[0]}") from error
+    except (OSError, TypeError, ValueError, yaml.YAMLError) as error:
+        raise Bip3dError(f"cannot read {source}: {error}") from error

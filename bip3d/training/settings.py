@@ -1,0 +1,110 @@
+"""Every setting of a run. The defaults are the paper's Swin-T recipe; presets change them."""
+
+from dataclasses import dataclass, field
+
+from bip3d.data.camera import CameraConfig
+from bip3d.data.config import DataConfig
+from bip3d.fields import check_fields, require, setting
+from bip3d.losses.config import LossConfig
+from bip3d.models import config as sizes
+from bip3d.models.config import ModelConfig
+
+
+@dataclass
+class InitConfig:
+    """Where the starting weights come from. None starts that part at random."""
+
+    image: str | None = "swin_tiny_patch4_window7_224.ms_in1k"  # a timm model
+    text: str | None = "google-bert/bert-base-uncased"  # a Hugging Face model, or its folder
+
+
+@dataclass
+class OptimizerConfig:
+    lr: float = setting(2e-4, low=0)
+    image_lr_scale: float = setting(0.1, low=0)  # of the Swin backbone
+    text_lr_scale: float = setting(0.05, low=0)  # of BERT
+    betas: list[float] = setting([0.9, 0.999], low=0, high=0.99999, length=2)
+    weight_decay: float = setting(5e-4, low=0)
+    clip_norm: float = setting(10.0, low=0)  # 0 turns it off
+    warmup_steps: int = setting(500, low=0)
+    decay: str = setting("steps", choices=("steps", "linear"))
+    decay_at: list[float] = setting([8 / 12, 11 / 12], low=0, high=1)  # shares of the run
+
+
+@dataclass
+class TrainConfig:
+    steps: int = setting(93000, low=1)
+    batch_size: int = setting(8, low=1)  # samples in a step, over all workers
+    micro_batch: int = setting(1, low=1)  # at most this many in a worker's forward pass; the rest accumulate
+    workers: int | None = setting(None, low=1)  # None: one for each GPU, or one for each CPU, as the batch allows
+    device: str = setting("auto", choices=("auto", "cpu", "cuda"))
+    precision: str = setting("auto", choices=("auto", "float32", "bfloat16"))  # auto: bfloat16 on GPUs that have it
+    zero_stage: int = setting(1, choices=(0, 1, 2, 3))
+    checkpoint_every: int = setting(2000, low=1)
+    evaluate_every: int = setting(10000, low=1)
+    log_every: int = setting(20, low=1)
+    resume: str | None = None  # a checkpoint folder
+
+
+@dataclass
+class TrackingConfig:
+    uri: str | None = None  # None: MLFLOW_TRACKING_URI, or else an SQLite file beside the run's folder
+    experiment: str = "bip3d"
+
+
+@dataclass
+class Settings:
+    preset: str = "swin_tiny"
+    output: str | None = None  # None: a new folder under runs/
+    seed: int = setting(0, low=0, high=2**32 - 1)
+    data: DataConfig = field(default_factory=DataConfig)
+    camera: CameraConfig = field(default_factory=CameraConfig)
+    model: ModelConfig = field(default_factory=ModelConfig)
+    init: InitConfig = field(default_factory=InitConfig)
+    loss: LossConfig = field(default_factory=LossConfig)
+    optimizer: OptimizerConfig = field(default_factory=OptimizerConfig)
+    train: TrainConfig = field(default_factory=TrainConfig)
+    mlflow: TrackingConfig = field(default_factory=TrackingConfig)
+
+    def check(self) -> None:
+        check_fields(self)
+        self.model.check()
+        self.camera.check()
+        data, train = self.data, self.train
+        require(
+            (data.train is None) == (data.val is None), "set both data.train and data.val, or neither to generate rooms"
+        )
+        require("" not in (data.train, data.val, self.output), "data.train, data.val and output cannot be empty")
+        require("://" not in (self.output or ""), f"output must be a folder that all workers can write, not {self.output}")
+        require(data.heights[0] < data.heights[1], f"data.heights must rise, unlike {data.heights}")
+        require(
+            train.batch_size % (train.workers or 1) == 0,
+            f"train.workers is {train.workers}, which does not divide train.batch_size, {train.batch_size}",
+        )
+
+
+def _swin_base() -> Settings:
+    return Settings(
+        preset="swin_base",
+        model=ModelConfig(image=sizes.swin_base()),
+        init=InitConfig(image="swin_base_patch4_window12_384.ms_in22k_ft_in1k"),
+    )
+
+
+def _small() -> Settings:
+    return Settings(
+        preset="small",
+        data=DataConfig(views=4, eval_views=12, depth_grid_mask=0),
+        camera=CameraConfig(width=128, height=128, focal=None, interpolation="linear"),
+        model=sizes.small(),
+        init=InitConfig(image=None, text=None),
+        loss=LossConfig(depth_weight=20, denoising=24),
+        optimizer=OptimizerConfig(
+            lr=2e-3, image_lr_scale=1, text_lr_scale=0.5, betas=[0.9, 0.98], warmup_steps=100, decay="linear", decay_at=[0.6]
+        ),
+        train=TrainConfig(steps=3000, batch_size=4, micro_batch=4, checkpoint_every=1000, evaluate_every=1000),
+    )
+
+
+PRESETS = {"small": _small, "swin_tiny": Settings, "swin_base": _swin_base}
+DEFAULT_PRESET = "small"

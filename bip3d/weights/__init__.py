@@ -1,0 +1,1 @@
+"""The model folder, and importers for weights under foreign names."""

@@ -1,0 +1,88 @@
+"""The model folder: all that is needed to run a model, in files that are never executed."""
+
+import dataclasses
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from tokenizers import Tokenizer
+
+from bip3d.data.camera import CameraConfig
+from bip3d.errors import Bip3dError
+from bip3d.fields import check_fields
+from bip3d.models.config import ModelConfig
+from bip3d.models.network import BIP3D
+from bip3d.weights.loading import load_exactly
+from data_shards.versioned import parse_versioned
+
+FORMAT, VERSION = "bip3d-model", 1
+_DESCRIPTION, _WEIGHTS, _TOKENIZER = "model.json", "model.safetensors", "tokenizer.json"
+
+
+@dataclass
+class ModelBundle:
+    network: BIP3D  # holds the anchors too
+    tokenizer: Tokenizer
+    camera: CameraConfig  # the views that the network was trained on
+    classes: list[str]  # of the training data
+    eval_views: int  # views of a scan to score it on, unless told otherwise
+
+
+@dataclass
+class _Description:
+    model: ModelConfig
+    camera: CameraConfig
+    classes: list[str]
+    eval_views: int
+
+
+def save_model(bundle: ModelBundle, folder: Path) -> None:
+    """Write a new folder. The description comes last, so an unfinished folder does not load."""
+    folder.mkdir(parents=True)
+    state = {name: tensor.contiguous() for name, tensor in bundle.network.state_dict().items()}
+    save_file(state, folder / _WEIGHTS)
+    bundle.tokenizer.save(str(folder / _TOKENIZER))
+    description = _Description(bundle.network.config, bundle.camera, bundle.classes, bundle.eval_views)
+    content = {"format": FORMAT, "version": VERSION, **dataclasses.asdict(description)}
+    (folder / _DESCRIPTION).write_text(json.dumps(content, indent=2) + "\n")
+
+
+def load_model(folder: Path | str) -> ModelBundle:
+    """Read a model folder onto the CPU, in evaluation mode."""
+    folder = Path(folder)
+    for name in (_DESCRIPTION, _WEIGHTS, _TOKENIZER):
+        if not (folder / name).is_file():
+            hint = f"; did you mean {folder / 'model'}?" if (folder / "model").is_dir() else ""
+            raise Bip3dError(f"{folder} is not a model folder: it has no {name}{hint}")
+    description = _read_description(folder / _DESCRIPTION)
+    network = BIP3D(description.model)
+    try:
+        load_exactly(network, load_file(folder / _WEIGHTS), str(folder / _WEIGHTS))
+    except SafetensorError as error:
+        raise Bip3dError(f"{folder / _WEIGHTS} is damaged: {error}") from error
+    try:
+        tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+    except Exception as error:  # `tokenizers` raises nothing narrower.
+        raise Bip3dError(f"{folder / _TOKENIZER} is damaged: {error}") from error
+    return ModelBundle(network.eval(), tokenizer, description.camera, description.classes, description.eval_views)
+
+
+def _read_description(path: Path) -> _Description:
+    content = parse_versioned(path.read_bytes(), str(path), FORMAT, VERSION)
+    try:
+        sizes = {key: content[key] for key in ("model", "camera", "eval_views")}
+        # Without resolving, so that a stranger's file cannot read the environment through "${oc.env:…}".
+        if "${" in json.dumps(sizes):
+            raise Bip3dError("a size is not a number")
+        description = OmegaConf.to_object(OmegaConf.merge(_Description, sizes, {"classes": []}))
+        assert isinstance(description, _Description)
+        check_fields(description)
+        description.model.check()
+        description.classes = [str(name) for name in content["classes"]]
+    except (Bip3dError, KeyError, OmegaConfBaseException, TypeError) as error:
+        raise Bip3dError(f"{path} is damaged: {error}") from error
+    return description

@@ -1,0 +1,24 @@
+"""Strict loading, with errors that name the tensors."""
+
+from collections.abc import Mapping
+
+from torch import Tensor, nn
+
+from bip3d.errors import Bip3dError
+
+
+def load_exactly(
+    module: nn.Module, state: Mapping[str, Tensor], source: str, origins: Mapping[str, str] | None = None
+) -> None:
+    """Load all of `state` and nothing less. `origins` gives the names that the tensors have in `source`."""
+    expected, origins = module.state_dict(), origins or {}
+    problems = [f"{origins.get(name, name)} is not part of the model" for name in state if name not in expected]
+    for name, tensor in expected.items():
+        if name not in state:
+            problems.append(f"{name} is missing")
+        elif state[name].shape != tensor.shape:
+            problems.append(f"{origins.get(name, name)} is {tuple(state[name].shape)}, not {tuple(tensor.shape)}")
+    if problems:
+        more = f"; and {len(problems) - 6} more" if len(problems) > 6 else ""
+        raise Bip3dError(f"{source}: {'; '.join(problems[:6])}{more}")
+    module.load_state_dict(state)

@@ -1,0 +1,43 @@
+"""Starting weights for the encoders: timm's ImageNet Swin, and BERT with its tokenizer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import timm
+from tokenizers import Tokenizer
+from transformers import AutoTokenizer, BertModel
+
+from bip3d.errors import Bip3dError
+from bip3d.models.network import BIP3D
+from bip3d.weights.loading import load_exactly
+
+
+@contextmanager
+def _fetching(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, RuntimeError, ValueError) as error:
+        raise Bip3dError(f"cannot load the pretrained model {name}: {error}") from error
+
+
+def load_imagenet_swin(model: BIP3D, name: str) -> None:
+    """Load the timm model `name`. The neck, and the norms of all stages but the last, stay new."""
+    with _fetching(name):
+        swin = timm.create_model(name, pretrained=True, num_classes=0).state_dict()
+    encoder = model.image_encoder
+    new = {key: value for key, value in encoder.state_dict().items() if key.startswith(("neck.", "norms."))}
+    found = {key.replace("norm.", "norms.2.") if key.startswith("norm.") else key: value for key, value in swin.items()}
+    load_exactly(encoder, new | found, f"{name} does not fit model.image")
+
+
+def load_bert(model: BIP3D, name: str) -> None:
+    """Load the Hugging Face model or folder `name`."""
+    with _fetching(name):
+        bert, report = BertModel.from_pretrained(name, add_pooling_layer=False, output_loading_info=True)
+    found = {key: value for key, value in bert.state_dict().items() if key not in report["missing_keys"]}
+    load_exactly(model.text_encoder.bert, found, f"{name} does not fit model.text")
+
+
+def bert_tokenizer(name: str) -> Tokenizer:
+    with _fetching(name):
+        return AutoTokenizer.from_pretrained(name).backend_tokenizer
