@@ -8,18 +8,20 @@ from data_shards.boxes import points_in_boxes
 from data_shards.scan import Frame, Scan
 
 _POINTS_ACROSS = 64  # depth samples along a frame's longer side
-_MIN_POINTS, _MARGIN = 4, 0.02  # a box is visible with this many samples inside it, give or take 2 cm
+_MIN_POINTS = 4  # of those, inside a box, for it to count as visible
 
 
 def _sample_points(frame: Frame) -> np.ndarray:
     return frame.points(1 if frame.depth is None else max(max(frame.depth.shape) // _POINTS_ACROSS, 1))
 
 
-def with_visibility(scan: Scan) -> Scan:
-    def visible(frame: Frame) -> list[int]:
-        return np.flatnonzero(points_in_boxes(_sample_points(frame), scan.boxes, _MARGIN) >= _MIN_POINTS).tolist()
+def visible_boxes(frame: Frame, boxes: np.ndarray, margin: float = 0.02) -> list[int]:
+    """Return the boxes that hold some of the frame's depth, give or take `margin` metres."""
+    return np.flatnonzero(points_in_boxes(_sample_points(frame), boxes, margin) >= _MIN_POINTS).tolist()
 
-    return replace(scan, frames=[replace(frame, visible=visible(frame)) for frame in scan.frames])
+
+def with_visibility(scan: Scan) -> Scan:
+    return replace(scan, frames=[replace(frame, visible=visible_boxes(frame, scan.boxes)) for frame in scan.frames])
 
 
 def centred_on_floor(scan: Scan) -> Scan:

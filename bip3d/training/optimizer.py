@@ -5,6 +5,8 @@ from torch import nn
 
 from bip3d.training.settings import OptimizerConfig
 
+MOMENTS = ("exp_avg", "exp_avg_sq")  # what AdamW remembers of each parameter
+
 
 def build_optimizer(network: nn.Module, config: OptimizerConfig) -> torch.optim.AdamW:
     """Each group remembers its `lr_scale`, for `set_learning_rate`."""

@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,11 +47,23 @@ def load_settings(config: Path | None = None, overrides: Sequence[str] = ()) -> 
     return settings
 
 
-def flatten(tree: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+def to_yaml(settings: Settings) -> str:
+    return without_credentials(OmegaConf.to_yaml(dataclasses.asdict(settings)))
+
+
+def without_credentials(text: str) -> str:
+    """Hide the `user:password@` of any URL in `text`."""
+    return re.sub(r"://[^/\s]*@", "://***@", text)
+
+
+def flatten(tree: Mapping[Any, Any], separator: str = ".") -> dict[str, Any]:
     """{"a": {"b": 1}} → {"a.b": 1}"""
     flat = {}
     for key, value in tree.items():
-        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
+        if isinstance(value, Mapping):
+            flat |= {f"{key}{separator}{inner}": leaf for inner, leaf in flatten(value, separator).items()}
+        else:
+            flat[str(key)] = value
     return flat
 
 

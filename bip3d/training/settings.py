@@ -36,7 +36,8 @@ class TrainConfig:
     steps: int = setting(93000, low=1)
     batch_size: int = setting(8, low=1)  # samples in a step, over all workers
     micro_batch: int = setting(1, low=1)  # at most this many in a worker's forward pass; the rest accumulate
-    workers: int | None = setting(None, low=1)  # None: one for each GPU, or one for each CPU, as the batch allows
+    workers: int | None = setting(None, low=1)  # None: one for each GPU, as far as they divide the batch
+    max_cpu_workers: int = setting(1, low=1)  # the same limit without GPUs; each worker holds a whole model
     device: str = setting("auto", choices=("auto", "cpu", "cuda"))
     precision: str = setting("auto", choices=("auto", "float32", "bfloat16"))  # auto: bfloat16 on GPUs that have it
     zero_stage: int = setting(1, choices=(0, 1, 2, 3))
@@ -102,7 +103,7 @@ def _small() -> Settings:
         optimizer=OptimizerConfig(
             lr=2e-3, image_lr_scale=1, text_lr_scale=0.5, betas=[0.9, 0.98], warmup_steps=100, decay="linear", decay_at=[0.6]
         ),
-        train=TrainConfig(steps=3000, batch_size=4, micro_batch=4, checkpoint_every=1000, evaluate_every=1000),
+        train=TrainConfig(steps=3000, batch_size=4, micro_batch=4, max_cpu_workers=4, checkpoint_every=1000, evaluate_every=1000),
     )
 
 

@@ -1,0 +1,92 @@
+"""DeepSpeed around a finished model, and access to its state by parameter name at any ZeRO stage."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import deepspeed
+import torch
+from deepspeed.utils import safe_get_full_fp32_param, safe_get_full_optimizer_state, safe_set_full_optimizer_state
+from torch import Tensor
+
+from bip3d.models.network import BIP3D
+from bip3d.training.cluster import Layout
+from bip3d.training.optimizer import MOMENTS, build_optimizer, set_learning_rate
+from bip3d.training.settings import Settings
+
+_BUCKET = 25_000_000  # elements; DeepSpeed's default would allocate 2 GB
+
+
+class Engine:
+    """All ranks must call every method together."""
+
+    def __init__(self, network: BIP3D, settings: Settings, layout: Layout, dtype: torch.dtype) -> None:
+        # On a CPU, `initialize` would otherwise spend minutes compiling this, and need a compiler.
+        deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
+        self.network, self.stage = network, settings.train.zero_stage
+        # ZeRO-3 leaves only slices in `network`, and hangs when ranks run it unequally often.
+        self._plain = copy.deepcopy(network) if self.stage == 3 else network
+        self._optimizer = build_optimizer(network, settings.optimizer)
+        self._averaged_over = layout.workers * layout.accumulation
+        bucket = min(sum(parameter.numel() for parameter in network.parameters()) + 1024, _BUCKET)
+        config = {
+            "train_micro_batch_size_per_gpu": layout.micro_batch,
+            "gradient_accumulation_steps": layout.accumulation,
+            "gradient_clipping": settings.optimizer.clip_norm,
+            "zero_optimization": {"stage": self.stage, "reduce_bucket_size": bucket},
+            # Not DeepSpeed's `bf16` mode, which also casts the buffers that hold geometry.
+            "torch_autocast": {"enabled": dtype != torch.float32, "dtype": "bfloat16"},
+        }
+        self._engine, *_ = deepspeed.initialize(model=network, optimizer=self._optimizer, config=config)
+        self._create_moments()
+
+    def _create_moments(self) -> None:
+        """AdamW would wait for its first step, but resuming needs them before it.
+
+        ZeRO-1 and 2 also link each parameter to its moments when only the first group has stepped, and so would
+        never find those of the others.
+        """
+        zero = self._engine.optimizer
+        held = [tensor for group in self._optimizer.param_groups for tensor in group["params"]]
+        for tensor in zero.fp32_partitioned_groups_flat if self.stage == 3 else held:
+            moments = {key: torch.zeros_like(tensor) for key in MOMENTS}
+            self._optimizer.state[tensor] = {"step": tensor.new_zeros(()), **moments}
+        if self.stage in (1, 2):
+            zero._lazy_init_hp_params_optimizer_state()
+
+    def __call__(self, *inputs: Any) -> Any:
+        return self._engine(*inputs)
+
+    def learn(self, loss: Tensor, rate: float) -> None:
+        """Add one micro-batch's share of the global loss. The step's last one updates the weights."""
+        self._engine.backward(loss * self._averaged_over)
+        set_learning_rate(self._optimizer, rate)
+        self._engine.step()
+
+    def whole_network(self) -> BIP3D:
+        """Return a network with all its weights, which ranks can run independently."""
+        if self._plain is not self.network:
+            for plain, sliced in zip(self._plain.parameters(), self.network.parameters(), strict=True):
+                plain.data.copy_(safe_get_full_fp32_param(sliced))
+        return self._plain
+
+    def moments(self, keep: bool) -> dict[str, Tensor]:
+        """Gather Adam's moments as `<parameter>.<moment>`, onto the CPU of the ranks that `keep` them."""
+        state = {}
+        for name, parameter in self.network.named_parameters():
+            for key in MOMENTS:
+                value = safe_get_full_optimizer_state(parameter, key) if self.stage else self._optimizer.state[parameter][key]
+                if keep:
+                    state[f"{name}.{key}"] = value.cpu().contiguous()
+        return state
+
+    def restore_moments(self, state: Mapping[str, Tensor], step: int) -> None:
+        for name, parameter in self.network.named_parameters():
+            for key in MOMENTS:
+                value = state[f"{name}.{key}"].to(parameter.device)
+                if self.stage:
+                    safe_set_full_optimizer_state(parameter, value, key)
+                else:
+                    self._optimizer.state[parameter][key].copy_(value)
+        for entry in self._optimizer.state.values():
+            entry["step"].fill_(step)
