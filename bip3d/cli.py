@@ -35,13 +35,17 @@ def _parser() -> argparse.ArgumentParser:
     train = commands.add_parser(
         "train", help="train and score a detector", description="With no arguments: the small model on generated rooms."
     )
-    train.add_argument("overrides", nargs="*", metavar="key=value", help="such as data.train=SHARDS or preset=swin_tiny")
+    train.add_argument(
+        "overrides", nargs="*", metavar="key=value", help="such as data.train=SHARDS or preset=swin_tiny"
+    )
     train.add_argument("--config", type=Path, metavar="YAML", help="a file of settings")
     train.add_argument("--show", action="store_true", help="print all settings, and stop")
     train.set_defaults(run=_train)
 
     shard = commands.add_parser("shard", help="convert a dataset to shards")
-    shard.add_argument("source", type=Path, metavar="SOURCE", help="an ARKitScenes 3dod folder: all of it, a fold or a scan")
+    shard.add_argument(
+        "source", type=Path, metavar="SOURCE", help="an ARKitScenes 3dod folder: all of it, a fold or a scan"
+    )
     shard.add_argument("out", metavar="OUT", help="a new or empty folder")
     shard.set_defaults(run=_shard)
 
@@ -86,7 +90,9 @@ def _shard(options: argparse.Namespace) -> None:
 
 
 def _evaluate(options: argparse.Namespace) -> None:
-    given = [name for name in ("model", "data", "predictions", "truth", "views", "save") if vars(options)[name] is not None]
+    given = [
+        name for name in ("model", "data", "predictions", "truth", "views", "save") if vars(options)[name] is not None
+    ]
     from_files = given == ["predictions", "truth"]
     require(
         from_files or (given[:2] == ["model", "data"] and not {"predictions", "truth"} & set(given)),
@@ -105,5 +111,8 @@ def _evaluate(options: argparse.Namespace) -> None:
         predictions, truth = predict_shards(options.model, options.data, options.views, options.device, options.save)
     scores = score_detections(predictions, truth)
     if missing := [scan for scan in truth if scan not in predictions]:
-        print(f"note: {len(missing)} scans, such as {missing[0]!r}, have no predictions and count as missed", file=sys.stderr)
+        print(
+            f"note: {len(missing)} scans, such as {missing[0]!r}, have no predictions and count as missed",
+            file=sys.stderr,
+        )
     print(json.dumps(scores, indent=2) if options.json else score_table(scores))

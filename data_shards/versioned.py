@@ -15,5 +15,7 @@ def parse_versioned(content: bytes, path: str, name: str, version: int) -> dict[
     if not isinstance(record, dict) or record.get("format") != name or not isinstance(record.get("version"), int):
         raise DataError(f"{path} is not a {name} file")
     if record["version"] > version:
-        raise DataError(f"{path} has format version {record['version']}; this release reads up to {version}: upgrade it")
+        raise DataError(
+            f"{path} has format version {record['version']}; this release reads up to {version}: upgrade it"
+        )
     return record

@@ -5,6 +5,10 @@ import pytest
 import torch
 from hypothesis import HealthCheck, settings
 
+from bip3d.cli import main
+from data_shards.rooms import generated_rooms
+from data_shards.writer import write_shards
+
 if not torch.cuda.is_available():
     os.environ["TRITON_INTERPRET"] = "1"  # Read when a kernel is defined, so before any import of one.
 
@@ -19,3 +23,23 @@ def arkit_sample():
     if "BIP3D_SAMPLES" not in os.environ:
         pytest.skip("BIP3D_SAMPLES does not name a folder of real captures")
     return Path(os.environ["BIP3D_SAMPLES"]) / "arkitscenes"
+
+
+@pytest.fixture(scope="session")
+def rooms(tmp_path_factory):
+    """The folders of a few generated rooms: (train, val)."""
+    root = tmp_path_factory.mktemp("rooms")
+    for split, count in (("train", 6), ("val", 3)):
+        write_shards(generated_rooms(split, count), str(root / split))
+    return root / "train", root / "val"
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run `bip3d` in this process; return its exit code, output and errors."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        return main([str(argument) for argument in arguments]), *capsys.readouterr()
+
+    return run

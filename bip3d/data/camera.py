@@ -50,7 +50,9 @@ def warp_frame(frame: Frame, camera: CameraConfig, shift: float = 0.0) -> View:
 
     def resample(image: np.ndarray, source: np.ndarray, interpolation: int) -> np.ndarray:
         to_source = (source @ np.linalg.inv(intrinsics))[:2]
-        return cv2.warpAffine(image, to_source, (camera.width, camera.height), flags=interpolation | cv2.WARP_INVERSE_MAP)
+        return cv2.warpAffine(
+            image, to_source, (camera.width, camera.height), flags=interpolation | cv2.WARP_INVERSE_MAP
+        )
 
     color = resample(frame.color, frame.intrinsics, _INTERPOLATIONS[camera.interpolation])
     if frame.depth is None:

@@ -29,7 +29,11 @@ def measure(shards: ShardSet, camera: CameraConfig) -> Statistics:
         for frame in stored.read(evaluation_frames(len(stored.frames), _FRAMES // len(numbers))).frames:
             focals.append(stretched_intrinsics(frame, camera).diagonal()[:2])
             has_depth |= frame.depth is not None
-            to_camera, position, seen = frame.camera_to_world[:3, :3].T, frame.camera_to_world[:3, 3], list(frame.visible)
+            to_camera, position, seen = (
+                frame.camera_to_world[:3, :3].T,
+                frame.camera_to_world[:3, 3],
+                list(frame.visible),
+            )
             centres, sizes = (stored.boxes[seen, :3] - position) @ to_camera.T, stored.boxes[seen, 3:6]
             boxes.append(np.hstack([centres, sizes, box_angles(to_camera @ rotations[seen])]))
     return Statistics(np.mean(focals, 0).round(3).tolist(), np.concatenate(boxes), has_depth)

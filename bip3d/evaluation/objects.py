@@ -23,7 +23,9 @@ class Objects:
 
 def write_objects(scans: Mapping[str, Objects], path: Path) -> None:
     def rows(objects: Objects) -> list[dict[str, Any]]:
-        scores = [{}] * len(objects.boxes) if objects.scores is None else [{"score": s} for s in objects.scores.tolist()]
+        scores = (
+            [{}] * len(objects.boxes) if objects.scores is None else [{"score": s} for s in objects.scores.tolist()]
+        )
         columns = zip(objects.labels, scores, objects.boxes.tolist(), strict=True)
         return [{"label": label, **score, "box": box} for label, score, box in columns]
 

@@ -107,6 +107,9 @@ def _face_area(
         for k in range(3):
             m, n = (k + 1) % 3, (k + 2) % 3
             first_m, first_n = polygons[0, vertex, m] - polygons[0, 0, m], polygons[0, vertex, n] - polygons[0, 0, n]
-            next_m, next_n = polygons[0, vertex + 1, m] - polygons[0, 0, m], polygons[0, vertex + 1, n] - polygons[0, 0, n]
+            next_m, next_n = (
+                polygons[0, vertex + 1, m] - polygons[0, 0, m],
+                polygons[0, vertex + 1, n] - polygons[0, 0, n],
+            )
             area += (first_m * next_n - first_n * next_m) * axes[k, axis]
     return abs(area) / 2

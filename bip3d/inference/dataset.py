@@ -29,7 +29,9 @@ def predict_shards(
     bundle.network.to(device)
     results = Detector(bundle, pick_dtype("auto", device)).detect_shards(shards, range(len(shards)), views)
     predictions, truth = {}, {}
-    for scan, found in tqdm(results, f"Detecting ({backend_name(device)} kernels)", len(shards), unit="scan", mininterval=1):
+    for scan, found in tqdm(
+        results, f"Detecting ({backend_name(device)} kernels)", len(shards), unit="scan", mininterval=1
+    ):
         predictions[scan.id], truth[scan.id] = found, Objects(scan.boxes, scan.labels)
     if save is not None:
         for name, scans in zip(_FILES, (predictions, truth), strict=True):

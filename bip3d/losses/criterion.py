@@ -54,8 +54,8 @@ def compute_losses(
     """Call this outside autocast."""
     logits, boxes = predictions.token_logits, predictions.boxes
     probability = logits.sigmoid()
-    positive = config.class_weight * _ALPHA * (1 - probability).square() * F.softplus(-logits)
-    negative = config.class_weight * (1 - _ALPHA) * probability.square() * F.softplus(logits)
+    positive = _ALPHA * (1 - probability).square() * F.softplus(-logits)
+    negative = (1 - _ALPHA) * probability.square() * F.softplus(logits)
     # A query's class loss is `rejecting` every token, plus the `change` from claiming its target's.
     rejecting = (negative * prompts.is_real[:, None]).sum(-1)
     change = (positive - negative) @ targets.tokens.transpose(1, 2).float()  # (layers, scans, queries, targets)
@@ -63,14 +63,14 @@ def compute_losses(
     query_counts = [count * model.decoder.anchors for count in views.counts]
     ordinary = max(query_counts)
     with torch.no_grad():
-        cost = (rejecting[..., None] + change)[:, :, :ordinary]
+        cost = config.class_cost * (rejecting[..., None] + change)[:, :, :ordinary]
         cost += box_loss(boxes[:, :, :ordinary, None], targets.boxes[:, None], config.box)
     noisy_matches = targets.noisy_matches.expand(len(boxes), -1, -1)
     matches = torch.cat([match(cost, query_counts, targets.counts), noisy_matches], -1)
 
     matched, target = matches != UNMATCHED, matches.clamp(min=0)
     true_boxes = targets.boxes[torch.arange(len(targets.boxes), device=boxes.device)[:, None], target]
-    class_losses = rejecting + change.gather(-1, target[..., None])[..., 0] * matched
+    class_losses = config.class_weight * (rejecting + change.gather(-1, target[..., None])[..., 0] * matched)
     box_losses = box_loss(boxes, true_boxes, config.box) * matched
     is_ordinary, is_noisy = predictions.groups == 0, predictions.groups > 0
     return Losses(

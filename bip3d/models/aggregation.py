@@ -44,7 +44,9 @@ class Aggregation(nn.Module):
             box_points(with_metric_sizes(boxes), shares),
             torch.stack([columns / width, rows / height, depths], 1),
             self.logits(query + embedding).unflatten(-1, self.samples),
-            (self.logits(self.camera_embed(views.projections.flatten(1))) + self.logit_bias).unflatten(-1, self.samples),
+            (self.logits(self.camera_embed(views.projections.flatten(1))) + self.logit_bias).unflatten(
+                -1, self.samples
+            ),
             views.starts,
             views.shapes,
             self.depth_range,

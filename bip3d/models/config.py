@@ -56,7 +56,9 @@ class SpatialConfig:
 @dataclass
 class DecoderConfig:
     layers: int = setting(6, low=1)
+    heads: int = setting(8, low=1)  # of both attentions
     anchors: int = setting(50, low=1)  # queries for each view
+    anchor_angles: bool = True  # If false, anchors are level, and k-means spreads them by place and size alone.
     learned_points: int = setting(9, low=1)
     depth_weighted: bool = True
     labels: int = setting(284, low=1)  # rows of the denoising class embedding; set from the data when training starts
@@ -66,7 +68,7 @@ class DecoderConfig:
 class ModelConfig:
     use_depth: bool = True
     width: int = setting(256, low=NORM_GROUP)
-    heads: int = setting(8, low=1)
+    heads: int = setting(8, low=1)  # of deformable attention, and the aggregation's groups
     ffn_width: int = setting(2048, low=1)
     image: ImageEncoderConfig = field(default_factory=ImageEncoderConfig)
     depth: DepthEncoderConfig = field(default_factory=DepthEncoderConfig)
@@ -80,6 +82,7 @@ class ModelConfig:
         multiples = [
             ("width", self.width, NORM_GROUP),
             ("width", self.width, self.heads),
+            ("width", self.width, self.decoder.heads),
             ("width", self.width, self.enhancer.text_heads),
             ("enhancer.text_width", self.enhancer.text_width, self.enhancer.text_heads),
             ("text.width", self.text.width, self.text.heads),
@@ -100,12 +103,12 @@ def small() -> ModelConfig:
     """The same network, small enough to learn from nothing in minutes on a CPU. It has no dropout."""
     return ModelConfig(
         width=64,
-        heads=4,
+        heads=8,
         ffn_width=128,
         image=ImageEncoderConfig(width=16, depths=[1, 1, 1, 1], heads=[1, 1, 2, 4], window=4, drop_path=0),
         depth=DepthEncoderConfig(width=8, blocks=[1, 1, 1, 1]),
         text=TextEncoderConfig(width=64, layers=1, heads=2, ffn_width=64, dropout=0),
-        enhancer=EnhancerConfig(layers=1, text_heads=2, text_width=64, points=2, fusion_dropout=0),
+        enhancer=EnhancerConfig(layers=1, text_heads=2, text_width=64, points=1, fusion_dropout=0),
         spatial=SpatialConfig(width=32, ffn_width=128, bins=24, far=7.0),
-        decoder=DecoderConfig(layers=3, anchors=24),
+        decoder=DecoderConfig(layers=3, heads=2, anchors=12, anchor_angles=False, learned_points=3),
     )

@@ -45,7 +45,7 @@ class Head(nn.Module):
 class DecoderLayer(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        self.self_attention, self.text_attention = (Attention(config.width, config.heads) for _ in range(2))
+        self.self_attention, self.text_attention = (Attention(config.width, config.decoder.heads) for _ in range(2))
         self.aggregation = Aggregation(config)
         self.ffn = FeedForward(config.width, config.ffn_width)
         self.norms = nn.ModuleList(nn.LayerNorm(config.width) for _ in range(4))
@@ -93,7 +93,13 @@ class Decoder(nn.Module):
             nn.init.zeros_(head.output.bias)
 
     def forward(
-        self, image: Tensor, depth_probs: Tensor, text: Tensor, text_real: Tensor, views: Views, noisy: NoisyQueries | None
+        self,
+        image: Tensor,
+        depth_probs: Tensor,
+        text: Tensor,
+        text_real: Tensor,
+        views: Views,
+        noisy: NoisyQueries | None,
     ) -> Predictions:
         boxes, groups = self._place_anchors(views)
         query = self.query.expand(*groups.shape, -1)

@@ -37,7 +37,9 @@ class Fusion(nn.Module):
         dropout = self.dropout if self.training else 0.0
         from_text = attend(a, b, self.text.value(text), self.heads, text_real[:, None, None], dropout)
         from_image = attend(b, a, self.image.value(image), self.heads, image_real[:, None, None], dropout)
-        return image + self.image_gain * self.image.output(from_text), text + self.text_gain * self.text.output(from_image)
+        return image + self.image_gain * self.image.output(from_text), text + self.text_gain * self.text.output(
+            from_image
+        )
 
 
 class ImageLayer(nn.Module):

@@ -59,5 +59,7 @@ def load_checkpoint(folder: Path) -> Checkpoint:
         raise Bip3dError(f"cannot read {folder / _MOMENTS}: {error}") from error
     for name, parameter in bundle.network.named_parameters():
         for key in (f"{name}.{moment}" for moment in MOMENTS):
-            require(key in moments and moments[key].shape == parameter.shape, f"{folder / _MOMENTS} has no fitting {key}")
+            require(
+                key in moments and moments[key].shape == parameter.shape, f"{folder / _MOMENTS} has no fitting {key}"
+            )
     return Checkpoint(bundle, moments, step)

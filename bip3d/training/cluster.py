@@ -78,7 +78,11 @@ def _start_private() -> Iterator[None]:
         with _environment({"RAY_AUTH_TOKEN_PATH": f"{home}/token"}):
             with _environment({"HOME": home, "PYTHONUSERBASE": site.getuserbase()}):
                 ray.init(
-                    "local", include_dashboard=False, log_to_driver=False, logging_level="error", runtime_env=for_workers
+                    "local",
+                    include_dashboard=False,
+                    log_to_driver=False,
+                    logging_level="error",
+                    runtime_env=for_workers,
                 )
             yield
 

@@ -75,7 +75,11 @@ class Engine:
         state = {}
         for name, parameter in self.network.named_parameters():
             for key in MOMENTS:
-                value = safe_get_full_optimizer_state(parameter, key) if self.stage else self._optimizer.state[parameter][key]
+                value = (
+                    safe_get_full_optimizer_state(parameter, key)
+                    if self.stage
+                    else self._optimizer.state[parameter][key]
+                )
                 if keep:
                     state[f"{name}.{key}"] = value.cpu().contiguous()
         return state

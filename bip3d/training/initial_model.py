@@ -8,6 +8,7 @@ from bip3d.data.prompts import build_tokenizer
 from bip3d.data.statistics import kmeans_anchors, measure
 from bip3d.fields import require
 from bip3d.models.network import BIP3D
+from bip3d.models.quick_start import quick_start
 from bip3d.training.settings import Settings
 from bip3d.weights import pretrained
 from bip3d.weights.folder import ModelBundle
@@ -25,7 +26,11 @@ def initial_model(settings: Settings, shards: ShardSet) -> ModelBundle:
 
     torch.manual_seed(settings.seed)
     network = BIP3D(replace(model, text=text, decoder=replace(model.decoder, labels=len(shards.classes))))
+    if not model.decoder.anchor_angles:
+        statistics.boxes[:, 6:] = 0
     network.decoder.anchors.copy_(torch.from_numpy(kmeans_anchors(statistics.boxes, model.decoder.anchors)))
+    if init.quick_start:
+        quick_start(network)
     if init.image is not None:
         pretrained.load_imagenet_swin(network, init.image)
     if init.text is not None:

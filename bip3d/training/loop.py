@@ -120,10 +120,10 @@ class Worker:
         # Dropout then repeats in a resumed run.
         torch.manual_seed(int(np.random.SeedSequence([self.settings.seed, step, self.rank]).generate_state(1)[0]))
         totals = self._sum_over_ranks(torch.tensor([batch.totals for batch in micro_batches]).sum(0))
-        shares = []
+        shares, config = [], self.settings.loss.at(step / self.settings.train.steps)
         for batch in micro_batches:
             predictions = self.engine(batch.views, batch.prompts, batch.noisy)
-            sums = compute_losses(predictions, batch.views, batch.prompts, batch.targets, self.model, self.settings.loss)
+            sums = compute_losses(predictions, batch.views, batch.prompts, batch.targets, self.model, config)
             named = sums.normalised(*totals)
             share = torch.stack(list(named.values()))
             self.engine.learn(share.sum(), rate)
@@ -136,7 +136,9 @@ class Worker:
     def _save(self, step: int) -> None:
         network = self.engine.whole_network()
         for name, parameter in network.named_parameters():
-            require(bool(parameter.isfinite().all()), f"{name} is not finite after step {step}; try a lower optimizer.lr")
+            require(
+                bool(parameter.isfinite().all()), f"{name} is not finite after step {step}; try a lower optimizer.lr"
+            )
         moments = self.engine.moments(keep=self.rank == 0)
         if self.rank == 0:
             bundle = replace(self.start.bundle, network=network)

@@ -58,7 +58,7 @@ def without_credentials(text: str) -> str:
 
 def flatten(tree: Mapping[Any, Any], separator: str = ".") -> dict[str, Any]:
     """{"a": {"b": 1}} → {"a.b": 1}"""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in tree.items():
         if isinstance(value, Mapping):
             flat |= {f"{key}{separator}{inner}": leaf for inner, leaf in flatten(value, separator).items()}

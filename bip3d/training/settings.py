@@ -16,6 +16,7 @@ class InitConfig:
 
     image: str | None = "swin_tiny_patch4_window7_224.ms_in1k"  # a timm model
     text: str | None = "google-bert/bert-base-uncased"  # a Hugging Face model, or its folder
+    quick_start: bool = False  # see bip3d/models/quick_start.py
 
 
 @dataclass
@@ -76,7 +77,9 @@ class Settings:
             (data.train is None) == (data.val is None), "set both data.train and data.val, or neither to generate rooms"
         )
         require("" not in (data.train, data.val, self.output), "data.train, data.val and output cannot be empty")
-        require("://" not in (self.output or ""), f"output must be a folder that all workers can write, not {self.output}")
+        require(
+            "://" not in (self.output or ""), f"output must be a folder that all workers can write, not {self.output}"
+        )
         require(data.heights[0] < data.heights[1], f"data.heights must rise, unlike {data.heights}")
         require(
             train.batch_size % (train.workers or 1) == 0,
@@ -95,15 +98,23 @@ def _swin_base() -> Settings:
 def _small() -> Settings:
     return Settings(
         preset="small",
-        data=DataConfig(views=4, eval_views=12, depth_grid_mask=0),
+        data=DataConfig(views=4, eval_views=6, depth_grid_mask=0),
         camera=CameraConfig(width=128, height=128, focal=None, interpolation="linear"),
         model=sizes.small(),
-        init=InitConfig(image=None, text=None),
-        loss=LossConfig(depth_weight=20, denoising=24),
+        init=InitConfig(image=None, text=None, quick_start=True),
+        loss=LossConfig(class_weight=3, class_cost=0.5, class_cost_growth=40, depth_weight=10, denoising=24),
         optimizer=OptimizerConfig(
-            lr=2e-3, image_lr_scale=1, text_lr_scale=0.5, betas=[0.9, 0.98], warmup_steps=100, decay="linear", decay_at=[0.6]
+            lr=1.5e-3,
+            image_lr_scale=1,
+            text_lr_scale=0.5,
+            betas=[0.9, 0.98],
+            warmup_steps=100,
+            decay="linear",
+            decay_at=[0.4],
         ),
-        train=TrainConfig(steps=3000, batch_size=4, micro_batch=4, max_cpu_workers=4, checkpoint_every=1000, evaluate_every=1000),
+        train=TrainConfig(
+            steps=2700, batch_size=4, micro_batch=4, max_cpu_workers=4, checkpoint_every=900, evaluate_every=900
+        ),
     )
 
 

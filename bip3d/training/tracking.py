@@ -37,7 +37,9 @@ class Tracker:
             with FileLock(output.parent / ".mlflow.lock"):  # Runs that create one database at once would crash.
                 self._client = MlflowClient(self.uri)
                 known = self._client.get_experiment_by_name(config.experiment)
-                experiment = known.experiment_id if known else self._client.create_experiment(config.experiment, artifacts)
+                experiment = (
+                    known.experiment_id if known else self._client.create_experiment(config.experiment, artifacts)
+                )
             self._run = self._client.create_run(experiment, run_name=output.name).info.run_id
         except Exception as error:  # MLflow passes on the errors of its many stores.
             raise Bip3dError(without_credentials(f"cannot start an MLflow run at {self.uri}: {error}")) from error

@@ -44,5 +44,7 @@ def _picture(scan: Scan, found: Objects) -> np.ndarray:
         labels, notes = [found.labels[i] for i in shown], [f" {found.scores[i]:.2f}" for i in shown]
         predicted.append(draw_boxes(frame, found.boxes[shown], labels, notes, _PICTURE_HEIGHT))
         seen = list(frame.visible)
-        true.append(draw_boxes(frame, scan.boxes[seen], [scan.labels[i] for i in seen], [""] * len(seen), _PICTURE_HEIGHT))
+        true.append(
+            draw_boxes(frame, scan.boxes[seen], [scan.labels[i] for i in seen], [""] * len(seen), _PICTURE_HEIGHT)
+        )
     return comparison_sheet({f"{scan.id}: the {count} best predictions": predicted, "true boxes": true})

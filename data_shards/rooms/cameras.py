@@ -24,7 +24,9 @@ def photograph(room: Room, count: int, random: Generator) -> list[Frame]:
         color = color * np.float32(255 * random.uniform(0.85, 1.15)) + 3 * random.standard_normal(color.shape, "f")
         visible = np.flatnonzero(np.bincount(owner.ravel() + 1)[1:] >= _MIN_PIXELS).tolist()
         millimetres = _measure(depth, facing, random)
-        frames.append(Frame(color.clip(0, 255).astype(np.uint8), intrinsics, pose, millimetres, intrinsics, 1000, visible))
+        frames.append(
+            Frame(color.clip(0, 255).astype(np.uint8), intrinsics, pose, millimetres, intrinsics, 1000, visible)
+        )
     return frames
 
 

@@ -47,7 +47,12 @@ def _material(random: Generator, pale: bool) -> list[float]:
     """Red, green, blue, pattern (stripes, checks or speckle), cells in a metre, and contrast."""
     saturation, value = random.uniform((0, 0.55), (0.35, 0.95)) if pale else random.uniform((0.05, 0.2), (0.8, 0.95))
     color = colorsys.hsv_to_rgb(random.random(), saturation, value)
-    return [*color, random.integers(3), random.uniform(2, 6) if pale else random.uniform(5, 16), random.uniform(0.08, 0.3)]
+    return [
+        *color,
+        float(random.integers(3)),
+        random.uniform(2, 6) if pale else random.uniform(5, 16),
+        random.uniform(0.08, 0.3),
+    ]
 
 
 @_compiled
@@ -89,7 +94,10 @@ def _hit(origin: Vector, ray: Vector, half: Vector, is_round: bool) -> tuple[flo
         discriminant = _dot(o, r) ** 2 - _dot(r, r) * (_dot(o, o) - 1)
         if discriminant < 0:
             return 1.0, -1.0, normal
-        near, far = (-_dot(o, r) - np.sqrt(discriminant)) / _dot(r, r), (-_dot(o, r) + np.sqrt(discriminant)) / _dot(r, r)
+        near, far = (
+            (-_dot(o, r) - np.sqrt(discriminant)) / _dot(r, r),
+            (-_dot(o, r) + np.sqrt(discriminant)) / _dot(r, r),
+        )
         return max(enter, near), min(leave, far), _along(o, r, near) if near > enter else normal
     for axis in range(2):
         near, far = _slab(origin[axis], ray[axis], half[axis])

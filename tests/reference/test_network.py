@@ -99,5 +99,10 @@ def test_wrong_tensors_are_refused_by_name(run):
     tensors["text_feat_map.bias"] = torch.zeros(3)
     with pytest.raises(Bip3dError) as error:
         load_released(run.network, tensors, anchors[:10])
-    for part in ("neck.conv.0.0.weight is not", "levels.0.0.weight is missing", "text_feat_map.bias is (3,)", "anchors"):
+    for part in (
+        "neck.conv.0.0.weight is not",
+        "levels.0.0.weight is missing",
+        "text_feat_map.bias is (3,)",
+        "anchors",
+    ):
         assert part in str(error.value)

@@ -14,7 +14,9 @@ from tests.reference.weights import DATA
 def test_iou():
     pairs, index = np.load(DATA / "iou_pairs.npz"), np.arange(1000)
     for first, second in (("first", "second"), ("second", "first")):
-        np.testing.assert_allclose(paired_iou(pairs[first], pairs[second], index, index), pairs["iou"], rtol=0, atol=1e-5)
+        np.testing.assert_allclose(
+            paired_iou(pairs[first], pairs[second], index, index), pairs["iou"], rtol=0, atol=1e-5
+        )
 
 
 def test_detection_scores():

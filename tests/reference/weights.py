@@ -33,5 +33,7 @@ def released_tensors(variant):
     for name, shape in json.loads((DATA / f"tensors_{variant}.json").read_text()).items():
         draw = np.random.RandomState(zlib.crc32(name.encode())).standard_normal(shape)
         mean, spread = mean_and_spread(name, shape)
-        tensors[name] = torch.tensor(mean + spread * (abs(draw) if "running_var" in name else draw), dtype=torch.float32)
+        tensors[name] = torch.tensor(
+            mean + spread * (abs(draw) if "running_var" in name else draw), dtype=torch.float32
+        )
     return tensors

@@ -41,7 +41,9 @@ def backward(
 
 
 @helper
-def _project(matrices: ndarray, view: int, x: float32, y: float32, z: float32) -> tuple[float32, float32, float32, bool]:
+def _project(
+    matrices: ndarray, view: int, x: float32, y: float32, z: float32
+) -> tuple[float32, float32, float32, bool]:
     """Return u and v in 0–1, the depth in metres, and whether the view sees the point."""
     depth = matrices[view, 2, 0] * x + matrices[view, 2, 1] * y + matrices[view, 2, 2] * z + matrices[view, 2, 3]
     u = (matrices[view, 0, 0] * x + matrices[view, 0, 1] * y + matrices[view, 0, 2] * z + matrices[view, 0, 3]) / depth
@@ -60,7 +62,7 @@ def _seen(matrices: ndarray, first: int, last: int, x: float32, y: float32, z: f
 @helper
 def _depth_bin(depth: float32, near: float, bins_per_metre: float, bins: int) -> tuple[int, float32]:
     """Return the bin at or below `depth`, and the weight of the one above it."""
-    position = min(max((depth - near) * bins_per_metre, -2.0), bins + 1.0)
+    position = min(max(float(depth - near) * bins_per_metre, -2.0), bins + 1.0)
     return int(np.floor(position)), float32(position - np.floor(position))
 
 
@@ -214,4 +216,6 @@ def _backward(
                     by_depth = by_bin * float32(bins_per_metre) - (by_u * u + by_v * v) / depth
                     for axis in range(3):
                         by_pixel = (by_u * projections[view, 0, axis] + by_v * projections[view, 1, axis]) / depth
-                        grad_points[thread, scan, query, point, axis] += by_pixel + by_depth * projections[view, 2, axis]
+                        grad_points[thread, scan, query, point, axis] += (
+                            by_pixel + by_depth * projections[view, 2, axis]
+                        )

@@ -26,7 +26,7 @@ def backward(
 
 
 @helper
-def _position(anchor: float32, offset: float32, size: int) -> tuple[float32, bool]:
+def _position(anchor: float32, offset: float32, size: int) -> tuple[float32, bool | np.bool]:
     """Return a sample's coordinate in cells, and whether any of its taps can lie on the map."""
     position = anchor * float32(size) + offset - float32(0.5)
     return position, -1 <= position < size

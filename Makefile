@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: install demo test lint bench bench-gpu
+
+install: $(READY)
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --editable ".[dev]"
+	touch $@
+
+demo: $(READY)
+	$(BIN)/python jobs/train_det.py
+
+test: $(READY)
+	$(BIN)/python -m pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python kernels/benchmark.py
+	$(BIN)/python benchmarks/inference.py
+
+# Installs nothing: it needs only torch, triton, timm, transformers, numba, scipy and pytest in $(PYTHON).
+bench-gpu: export PYTHONPATH := .:kernels
+bench-gpu:
+	$(PYTHON) -m pytest --noconftest tests/kernels/test_operators.py
+	$(PYTHON) kernels/benchmark.py --device cuda
+	$(PYTHON) benchmarks/inference.py --device cuda --views 50

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from bip3d.geometry.iou import box_iou
+from data_shards.boxes import points_in_boxes
+from data_shards.rooms import generate_room
+from data_shards.survey import visible_boxes
+
+
+@pytest.fixture(scope="module")
+def scans():
+    return [generate_room("train", number) for number in range(25)]
+
+
+def test_rooms_repeat_and_the_splits_differ(scans):
+    np.testing.assert_array_equal(generate_room("train", 3).frames[5].color, scans[3].frames[5].color)
+    assert not set(generate_room("val", 0).boxes[:, 3]) & {size for scan in scans for size in scan.boxes[:, 3]}
+
+
+def test_rooms_are_varied(scans):
+    boxes = np.concatenate([scan.boxes for scan in scans])
+    tilted = boxes[:, 7:].any(1)
+    assert len({label for scan in scans for label in scan.labels}) == 10
+    assert 0.03 < tilted.mean() < 0.3
+    assert (boxes[~tilted, 2] - boxes[~tilted, 5] / 2 > 0.4).mean() > 0.05  # standing on something
+    assert len({scan.frames[0].color.shape for scan in scans}) == 4
+    assert all(0 < (frame.depth == 0).mean() < 0.3 for scan in scans for frame in scan.frames)
+    assert 0.3 < np.mean([len(frame.visible) / len(scan.boxes) for scan in scans for frame in scan.frames]) < 0.8
+
+
+def test_nothing_stands_inside_anything_else(scans):
+    for scan in scans:
+        np.testing.assert_allclose(box_iou(scan.boxes, scan.boxes), np.eye(len(scan.boxes)), atol=1e-6)
+
+
+def test_depth_poses_and_boxes_agree(scans):
+    for scan in scans[:8]:
+        points = np.concatenate([frame.points(2) for frame in scan.frames])
+        assert np.percentile(points[:, 2], 2) == pytest.approx(0, abs=0.03)
+        for frame in scan.frames:
+            assert (points_in_boxes(frame.points(1), scan.boxes[frame.visible], 0.05) > 0).all()
+    found = [len(set(f.visible) & set(visible_boxes(f, scan.boxes))) for scan in scans for f in scan.frames]
+    assert sum(found) > 0.95 * sum(len(f.visible) for scan in scans for f in scan.frames)

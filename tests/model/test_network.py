@@ -1,0 +1,158 @@
+import copy
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from bip3d.losses.criterion import compute_losses
+from bip3d.models import config
+from bip3d.models.image_encoder import ImageEncoder
+from bip3d.models.network import BIP3D
+from bip3d.training.optimizer import build_optimizer
+from tests.helpers import Setup
+
+
+def stirred(setup):
+    """New weights leave whole branches at zero, which would hide faults in them."""
+    torch.manual_seed(0)
+    for parameter in setup.network.parameters():
+        parameter.data += 0.03 * torch.randn_like(parameter)
+    return setup
+
+
+def losses_of(setup, batch):
+    predictions = setup.network(batch.views, batch.prompts, batch.noisy)
+    return compute_losses(
+        predictions, batch.views, batch.prompts, batch.targets, setup.network.config, setup.settings.loss
+    )
+
+
+def total_loss(setup, batch):
+    return sum(losses_of(setup, batch).normalised(*batch.totals).values())
+
+
+@pytest.fixture(scope="module")
+def setup(rooms):
+    return stirred(Setup(rooms))
+
+
+def test_a_scan_is_the_same_beside_one_with_more_views_and_a_longer_prompt(setup):
+    short, long = setup.sample(0, [0, 6]), setup.sample(1, range(5))
+    long.phrases = [*long.phrases, "the well-lit lamp. " * 8]
+    alone, together = setup.batch(short), setup.batch(long, short)
+    expected, found = (setup.network(batch.views, batch.prompts) for batch in (alone, together))
+    _, _, queries, tokens = expected.token_logits.shape
+    assert (found.groups[1] == 0).sum() == queries == 2 * setup.network.config.decoder.anchors
+    torch.testing.assert_close(found.boxes[:, 1:, :queries], expected.boxes, atol=1e-4, rtol=0)
+    torch.testing.assert_close(found.token_logits[:, 1:, :queries, :tokens], expected.token_logits, atol=1e-4, rtol=0)
+
+    parts = [losses_of(setup, batch) for batch in (alone, setup.batch(long), together)]
+    for name in ("classes", "boxes", "noisy_classes", "noisy_boxes", "depth"):
+        first, second, both = (getattr(part, name) for part in parts)
+        torch.testing.assert_close(first + second, both, atol=0, rtol=1e-4)
+
+
+def test_denoising_groups_see_only_themselves(setup):
+    batch = setup.batch()
+    plain = setup.network(batch.views, batch.prompts).boxes
+    before = setup.network(batch.views, batch.prompts, batch.noisy)
+    torch.testing.assert_close(before.boxes[:, :, : plain.shape[2]], plain, atol=1e-4, rtol=0)
+    batch.noisy.boxes[0, 0, :3] += 1
+    moved = (setup.network(batch.views, batch.prompts, batch.noisy).boxes - before.boxes)[-1].abs().amax(-1) > 0
+    assert before.groups.max() > 1
+    assert torch.equal(moved, before.groups == 1)
+
+
+def test_inference_in_passes_gives_the_same_boxes(setup, monkeypatch):
+    batch = setup.batch()
+    expected = setup.network(batch.views, batch.prompts).boxes
+    monkeypatch.setattr("bip3d.models.layers._CPU_PASS_TOKENS", 700)
+    monkeypatch.setattr("bip3d.models.layers._CPU_FFN_ELEMENTS", 5000)
+    with torch.no_grad():
+        torch.testing.assert_close(setup.network(batch.views, batch.prompts).boxes, expected, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("overrides", [(), ("model.use_depth=false",), ("loss.denoising=0",)])
+def test_every_parameter_gets_a_gradient_with_one_view_no_objects_and_no_depth(rooms, overrides):
+    setup = Setup(rooms, *overrides)
+    scan = setup.shards.scan(0).read([0])
+    scan = replace(scan, boxes=np.zeros((0, 9)), labels=[], frames=[replace(scan.frames[0], depth=None, visible=[])])
+    total_loss(setup, setup.batch(setup.make_sample(scan, np.random.default_rng(0)))).backward()
+    assert [name for name, p in setup.network.named_parameters() if p.grad is None or not p.grad.isfinite().all()] == []
+
+
+@pytest.mark.parametrize(
+    "override",
+    [
+        *(f"loss.box={name}" for name in ("l1", "chamfer", "permuted_corners")),
+        *(
+            "loss.class_weight=7",
+            "loss.class_cost=500",
+            "init.quick_start=false",
+            "model.decoder.heads=4",
+            "loss.depth_weight=0",
+            "loss.denoising=0",
+            "model.use_depth=false",
+        ),
+        *("model.decoder.depth_weighted=false", "model.decoder.anchor_angles=true", "model.image.drop_path=0.5"),
+        *("model.text.dropout=0.5", "model.enhancer.fusion_dropout=0.5", "model.enhancer.deformable_dropout=0.5"),
+        *("camera.standardise=false", "camera.interpolation=nearest", "camera.focal=[90,90]", "camera.width=192"),
+        *("data.shift=0.3", "data.depth_grid_mask=1", "data.image_grid_mask=1", "data.prompt_classes=1"),
+        "data.heights=[0.5,3]",
+    ],
+)
+def test_each_option_changes_the_loss(rooms, setup, override):
+    changed = stirred(Setup(rooms, override))
+    loss = total_loss(changed, changed.batch())
+    assert loss.isfinite()
+    assert loss != total_loss(setup, setup.batch())
+
+
+def test_bfloat16_keeps_geometry_in_float32(setup):
+    batch = setup.batch()
+    expected = setup.network(batch.views, batch.prompts)
+    with torch.autocast("cpu", torch.bfloat16):
+        found = setup.network(batch.views, batch.prompts)
+    assert found.boxes.dtype == found.token_logits.dtype == found.depth_probs.dtype == torch.float32
+    assert 0 < (found.boxes - expected.boxes).abs().mean() < 0.02
+
+
+def test_the_model_compiles(setup):
+    batch = setup.batch()
+    compiled = torch.compile(copy.deepcopy(setup.network.decoder), backend="aot_eager", fullgraph=True)
+    tokens, width = sum(h * w for h, w in batch.views.shapes), setup.network.config.width
+    image, probs = torch.randn(3, tokens, width), torch.rand(3, tokens, setup.network.config.spatial.bins)
+    inputs = image, probs, setup.network.text_encoder(batch.prompts).detach(), batch.prompts.is_real, batch.views, None
+    torch.testing.assert_close(compiled(*inputs).boxes, setup.network.decoder(*inputs).boxes, atol=1e-4, rtol=0)
+
+
+def test_the_loss_of_one_batch_falls(rooms):
+    setup = Setup(rooms, "optimizer.lr=1e-3")
+    batch, optimizer, history = setup.batch(), build_optimizer(setup.network, setup.settings.optimizer), []
+    for _ in range(60):
+        history.append(losses_of(setup, batch).normalised(*batch.totals))
+        sum(history[-1].values()).backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    assert [name for name in history[0] if history[-1][name] > 0.8 * history[0][name]] == []
+
+
+def test_sizes_of_the_full_models():
+    with torch.device("meta"):
+        tiny = BIP3D(config.ModelConfig())
+    parts = (tiny.image_encoder, tiny.depth_encoder, tiny.text_encoder, tiny.decoder)
+    assert [round(sum(p.numel() for p in part.parameters()) / 2**20, 1) for part in parts] == [28.3, 0.1, 104.0, 12.9]
+    base = ImageEncoder(config.swin_base(), 256)
+    assert 85e6 < sum(parameter.numel() for parameter in base.layers.parameters()) < 88e6
+    assert base(torch.zeros(1, 128, 64, 3)).shape == (1, 128 + 32 + 8 + 2, 256)
+
+
+def test_the_model_imports_without_the_training_stack():
+    absent = ["ray", "deepspeed", "mlflow", "webdataset", "omegaconf", "cv2"]
+    code = (
+        f"import sys; sys.modules.update(dict.fromkeys({absent})); import bip3d.models.network, bip3d.losses.criterion"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
