@@ -33,14 +33,17 @@ def _convolution(inputs: int, width: int, size: int, stride: int) -> nn.Conv2d:
 class _Block(nn.Module):
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
-        stride = width // inputs
+        self.stride = stride = width // inputs
         self.conv1, self.bn1 = _convolution(inputs, width, 3, stride), _FrozenNorm(width)
         self.conv2, self.bn2 = _convolution(width, width, 3, 1), _FrozenNorm(width, gain=0.0)
-        shortcut = [_convolution(inputs, width, 1, stride), _FrozenNorm(width)] if stride > 1 else []
+        shortcut = [_convolution(inputs, width, 1, 1), _FrozenNorm(width)] if stride > 1 else []
         self.downsample = nn.Sequential(*shortcut)
 
     def forward(self, x: Tensor) -> Tensor:
-        return F.relu(self.bn2(self.conv2(F.relu(self.bn1(self.conv1(x))))) + self.downsample(x))
+        # Sliced, not strided: in torch 2.14, the threaded CPU backward pass of a strided 1×1 convolution on fewer
+        # than 16 channels-last channels corrupts the heap.
+        shortcut = self.downsample(x[:, :, :: self.stride, :: self.stride])
+        return F.relu(self.bn2(self.conv2(F.relu(self.bn1(self.conv1(x))))) + shortcut)
 
 
 class DepthEncoder(nn.Module):

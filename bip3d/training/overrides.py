@@ -30,7 +30,7 @@ def load_settings(config: Path | None = None, overrides: Sequence[str] = ()) -> 
 
     preset = DEFAULT_PRESET
     for source, layer in layers:
-        require(isinstance(layer, DictConfig), f"{source} should hold settings as `key: value`")
+        require(isinstance(layer, DictConfig) and len(layer) > 0, f"{source} should hold settings as `key: value`")
         with _blaming(source):
             _check_keys(OmegaConf.to_container(layer), source)
             preset = str(layer.get("preset", preset))

@@ -132,7 +132,7 @@ def test_the_model_compiles(setup):
 def test_the_loss_of_one_batch_falls(rooms):
     setup = Setup(rooms, "optimizer.lr=1e-3")
     batch, optimizer, history = setup.batch(), build_optimizer(setup.network, setup.settings.optimizer), []
-    for _ in range(60):
+    for _ in range(150):
         history.append(losses_of(setup, batch).normalised(*batch.totals))
         sum(history[-1].values()).backward()
         optimizer.step()

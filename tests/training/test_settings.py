@@ -46,7 +46,7 @@ def test_overrides_beat_the_file_and_the_file_its_preset(cli, tmp_path):
     assert "seed: 5" in cli("train", "train.steps=2", "--config", path, "seed=5", "--show")[1]
 
 
-@pytest.mark.parametrize("content", ["a: [", "- 1", "seed: 1\nseed: 2", "seed: !!python/object/apply:os.getpid []"])
+@pytest.mark.parametrize("content", ["", "a: [", "- 1", "seed: 1\nseed: 2", "seed: !!python/object/apply:os.getpid []"])
 def test_a_bad_file_is_named(tmp_path, content):
     (tmp_path / "recipe.yaml").write_text(content)
     with pytest.raises(Bip3dError, match=r"recipe\.yaml"):
