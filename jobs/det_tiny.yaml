@@ -1,5 +1,5 @@
-# The paper's detection recipe on Swin-T, from ImageNet weights. Give data.train and data.val on the command line.
+# The paper's detection recipe on Swin-T, from ImageNet weights: jobs/train_det.py --config jobs/det_tiny.yaml
 preset: swin_tiny
 data:
-  train: ???
-  val: ???
+  train: shards/train
+  val: shards/val

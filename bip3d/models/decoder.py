@@ -76,7 +76,7 @@ class Decoder(nn.Module):
         super().__init__()
         width, layers = config.width, range(config.decoder.layers)
         heads = [Head(width) for _ in layers]
-        self.query = nn.Parameter(torch.empty(1, width))
+        self.query = nn.Embedding(1, width)  # A module: ZeRO-3 misses the parameters of one that returns a dataclass.
         self.label_embed = nn.Embedding(config.decoder.labels, width)
         self.box_embed = BoxEmbed(width)
         self.values = nn.ModuleList(nn.Linear(width, width) for _ in layers)
@@ -86,7 +86,7 @@ class Decoder(nn.Module):
         self.register_buffer("anchors", torch.zeros(config.decoder.anchors, 9))
 
         init_xavier(self)
-        for parameter in (self.query, self.label_embed.weight):
+        for parameter in (self.query.weight, self.label_embed.weight):
             nn.init.xavier_uniform_(parameter)
         for head in heads:
             nn.init.zeros_(head.output.weight)
@@ -102,7 +102,7 @@ class Decoder(nn.Module):
         noisy: NoisyQueries | None,
     ) -> Predictions:
         boxes, groups = self._place_anchors(views)
-        query = self.query.expand(*groups.shape, -1)
+        query = self.query(torch.zeros_like(groups))
         if noisy is not None:
             query = torch.cat([query, self.label_embed(noisy.labels)], 1)
             boxes, groups = torch.cat([boxes, with_log_sizes(noisy.boxes)], 1), torch.cat([groups, noisy.groups], 1)

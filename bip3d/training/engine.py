@@ -6,7 +6,9 @@ from typing import Any
 
 import deepspeed
 import torch
-from deepspeed.utils import safe_get_full_fp32_param, safe_get_full_optimizer_state, safe_set_full_optimizer_state
+import torch.distributed as dist
+import torch.nn.functional as F
+from deepspeed import utils
 from torch import Tensor
 
 from bip3d.models.network import BIP3D
@@ -27,6 +29,7 @@ class Engine:
         # ZeRO-3 leaves only slices in `network`, and hangs when ranks run it unequally often.
         self._plain = copy.deepcopy(network) if self.stage == 3 else network
         self._optimizer = build_optimizer(network, settings.optimizer)
+        self._workers = layout.workers
         self._averaged_over = layout.workers * layout.accumulation
         bucket = min(sum(parameter.numel() for parameter in network.parameters()) + 1024, _BUCKET)
         config = {
@@ -67,7 +70,7 @@ class Engine:
         """Return a network with all its weights, which ranks can run independently."""
         if self._plain is not self.network:
             for plain, sliced in zip(self._plain.parameters(), self.network.parameters(), strict=True):
-                plain.data.copy_(safe_get_full_fp32_param(sliced))
+                plain.data.copy_(utils.safe_get_full_fp32_param(sliced))
         return self._plain
 
     def moments(self, keep: bool) -> dict[str, Tensor]:
@@ -76,7 +79,7 @@ class Engine:
         for name, parameter in self.network.named_parameters():
             for key in MOMENTS:
                 value = (
-                    safe_get_full_optimizer_state(parameter, key)
+                    utils.safe_get_full_optimizer_state(parameter, key)
                     if self.stage
                     else self._optimizer.state[parameter][key]
                 )
@@ -88,8 +91,11 @@ class Engine:
         for name, parameter in self.network.named_parameters():
             for key in MOMENTS:
                 value = state[f"{name}.{key}"].to(parameter.device)
-                if self.stage:
-                    safe_set_full_optimizer_state(parameter, value, key)
+                if self.stage == 3:  # Here the full setter fails on a size that the ranks do not divide.
+                    slices = F.pad(value.flatten(), (0, -value.numel() % self._workers)).view(self._workers, -1)
+                    utils.safe_set_local_optimizer_state(parameter, slices[dist.get_rank()], key)
+                elif self.stage:
+                    utils.safe_set_full_optimizer_state(parameter, value, key)
                 else:
                     self._optimizer.state[parameter][key].copy_(value)
         for entry in self._optimizer.state.values():

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import timm
 from tokenizers import Tokenizer
-from transformers import AutoTokenizer, BertModel
+from transformers import AutoTokenizer, BertModel, logging
 
 from bip3d.errors import Bip3dError
 from bip3d.models.network import BIP3D
@@ -14,10 +14,14 @@ from bip3d.weights.loading import load_exactly
 
 @contextmanager
 def _fetching(name: str) -> Iterator[None]:
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # It would list the pretraining heads that we leave out; we check the rest.
     try:
         yield
     except (OSError, RuntimeError, ValueError) as error:
         raise Bip3dError(f"cannot load the pretrained model {name}: {error}") from error
+    finally:
+        logging.set_verbosity(verbosity)
 
 
 def load_imagenet_swin(model: BIP3D, name: str) -> None:

@@ -57,7 +57,7 @@ _RENAMES = (
     (r"\.fusion_fc\.0", ".ffn"),
     (r"\.fusion_fc\.1", ".output"),
     (r"\.fusion_norm", ".norm"),
-    (r"^decoder\.instance_bank\.instance_feature", "decoder.query"),
+    (r"^decoder\.instance_bank\.instance_feature", "decoder.query.weight"),
     (r"^decoder\.sampler\.label_embedding", "decoder.label_embed"),
     (r"\.anchor_encoder\.pos_fc", ".box_embed.centre"),
     (r"\.anchor_encoder\.yaw_fc", ".box_embed.angles"),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
 from importlib import import_module
@@ -9,8 +10,6 @@ from pathlib import Path
 
 import pytest
 import torch
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from bip3d_kernels import definitions, examples, ops
 from bip3d_kernels.selfcheck import KernelMismatchError, check_kernels
@@ -22,8 +21,6 @@ CASES = {
     "plain": ("aggregate_views", lambda: examples.aggregation_arguments([3, 1], SHAPES, 4, 2, 8, 5, 0)),
     "weighted": ("aggregate_views", lambda: examples.aggregation_arguments([3, 1], SHAPES, 4, 2, 8, 5, 6)),
 }
-pyramids = st.lists(st.tuples(st.integers(1, 6), st.integers(1, 6)), min_size=1, max_size=3)
-channel_counts = st.sampled_from([1, 5, 8, 24, 32, 33])
 
 
 @pytest.fixture(params=["numba", "triton"])
@@ -58,21 +55,26 @@ def test_values_and_gradients_in_each_dtype(case, dtype, device):
     assert all(value.abs().max() > 0.01 for value in found.values())
 
 
-@settings(max_examples=12)
-@given(st.integers(1, 3), pyramids, st.integers(1, 3), channel_counts, st.integers(1, 3), st.integers(0, 999))
-def test_deformable_at_awkward_sizes(device, views, shapes, heads, channels, points, seed):
+def awkward_sizes(seed):
+    """Return a random generator, a pyramid and a channel count. No Hypothesis: bare GPU machines lack it."""
+    draw = random.Random(seed)
+    shapes = [(draw.randint(1, 6), draw.randint(1, 6)) for _ in range(draw.randint(1, 3))]
+    return draw, shapes, [1, 5, 8, 24, 32, 33][seed % 6]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_deformable_at_awkward_sizes(device, seed):
+    draw, shapes, channels = awkward_sizes(seed)
+    views, heads, points = (draw.randint(1, 3) for _ in range(3))
     arguments = examples.deformable_arguments(views, shapes, heads, channels, points, seed)
     assert_matches("deformable_attention", arguments, device)
 
 
-@settings(max_examples=12)
-@given(
-    st.lists(st.integers(1, 4), min_size=1, max_size=2),
-    pyramids,
-    st.tuples(st.integers(1, 3), st.integers(1, 3), channel_counts, st.integers(1, 17), st.sampled_from([0, 2, 7])),
-    st.integers(0, 999),
-)
-def test_aggregation_at_awkward_sizes(device, view_counts, shapes, sizes, seed):
+@pytest.mark.parametrize("seed", range(12))
+def test_aggregation_at_awkward_sizes(device, seed):
+    draw, shapes, channels = awkward_sizes(seed)
+    view_counts = [draw.randint(1, 4) for _ in range(draw.randint(1, 2))]
+    sizes = draw.randint(1, 3), draw.randint(1, 3), channels, draw.randint(1, 17), draw.choice([0, 2, 7])
     assert_matches("aggregate_views", examples.aggregation_arguments(view_counts, shapes, *sizes, seed), device)
 
 

@@ -67,7 +67,9 @@ def test_two_workers_resume_one_workers_run_at_any_stage(run, baseline, stage):
 
 def test_bfloat16_trains_with_loader_processes(run, baseline):
     output = run("bfloat16", "train.workers=1", "train.precision=bfloat16", "data.loader_workers=1")
-    found, expected = (load_file(path / "model/model.safetensors")["decoder.query"] for path in (output, baseline))
+    found, expected = (
+        load_file(path / "model/model.safetensors")["decoder.query.weight"] for path in (output, baseline)
+    )
     assert 0 < (found - expected).abs().max() < 1e-3
 
 
