@@ -62,6 +62,8 @@ def run_workers(
                 if isinstance(failure, _EXPLAINED):
                     raise Bip3dError(str(failure)) from error
             raise
+        except SystemExit as error:  # Ray answers Ctrl-C with exit code 0, which would pass for success.
+            raise KeyboardInterrupt from error
         finally:
             finished = True
     relaying.result()
