@@ -1,6 +1,7 @@
 """Running the workers under Ray Train. Import this only inside `cluster.ray_session`."""
 
 import queue
+import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,6 +17,7 @@ from bip3d.errors import Bip3dError
 from bip3d.training.checkpoints import Checkpoint
 from bip3d.training.cluster import Layout, plan_layout
 from bip3d.training.events import Event
+from bip3d.training.rendezvous import torch_config
 from bip3d.training.settings import Settings
 from bip3d_kernels.selfcheck import KernelMismatchError
 from data_shards.errors import DataError
@@ -31,9 +33,11 @@ def run_workers(
     largest_node = max(node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"])
     layout = plan_layout(settings.train, ray.cluster_resources(), largest_node)
     events = Queue(actor_options={"num_cpus": 0})
+    scratch = tempfile.TemporaryDirectory(prefix="bip3d-workers-")
     trainer = ray.train.torch.TorchTrainer(
         _work,
         train_loop_config={"job": ray.put((settings, layout, start, shards)), "events": events},
+        torch_config=torch_config(layout.device, scratch.name),
         scaling_config=ScalingConfig(
             num_workers=layout.workers, use_gpu=layout.device == "cuda", resources_per_worker={"CPU": layout.cpus}
         ),
@@ -53,7 +57,7 @@ def run_workers(
                 continue
             handle(event)
 
-    with ThreadPoolExecutor(1) as pool:
+    with scratch, ThreadPoolExecutor(1) as pool:
         relaying = pool.submit(relay)
         try:
             trainer.fit()
