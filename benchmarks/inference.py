@@ -16,12 +16,12 @@ import torch.nn.functional as F
 from scipy.spatial.transform import Rotation
 
 from bip3d.data.prompts import PromptEncoder, build_tokenizer
-from bip3d.evaluation.detection import embodiedscan_classes
 from bip3d.inference.devices import pick_dtype
 from bip3d.inference.postprocess import best_pairs
 from bip3d.models.config import ModelConfig
 from bip3d.models.inputs import Views
 from bip3d.models.network import BIP3D
+from data_shards.classes import embodiedscan_classes
 
 GFLOP_A_VIEW, GFLOP_OF_TEXT = 152.6, 133
 

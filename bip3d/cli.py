@@ -1,14 +1,13 @@
 """The `bip3d` command. Each subcommand imports what it needs when it runs, so that `--help` is instant."""
 
 import argparse
-import json
 import sys
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from bip3d.errors import Bip3dError
 from bip3d.fields import require
+from bip3d.redaction import without_credentials
 from data_shards.errors import DataError
 
 
@@ -21,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options.run(options)
     except (Bip3dError, DataError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(without_credentials(f"error: {error}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
@@ -42,19 +41,37 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--show", action="store_true", help="print all settings, and stop")
     train.set_defaults(run=_train)
 
-    shard = commands.add_parser("shard", help="convert a dataset to shards")
-    shard.add_argument(
-        "source", type=Path, metavar="SOURCE", help="an ARKitScenes 3dod folder: all of it, a fold or a scan"
+    shard = commands.add_parser(
+        "shard", help="convert a dataset to shards", description="Run again, it goes on where it was stopped."
     )
-    shard.add_argument("out", metavar="OUT", help="a new or empty folder")
+    shard.add_argument(
+        "source",
+        type=Path,
+        metavar="SOURCE",
+        help="EmbodiedScan's folder or one of its infos files, ARKitScenes' 3dod, or ScanNet's posed_images or scans",
+    )
+    shard.add_argument(
+        "out", metavar="OUT", help="a new folder or URL; EmbodiedScan's splits go to OUT/train and so on"
+    )
+    shard.add_argument("--split", choices=("train", "val", "test"), help="write just this one, straight to OUT")
+    shard.add_argument("--root", type=Path, metavar="DIR", help="holds scannet/, 3rscan/ and so on, if SOURCE does not")
+    shard.add_argument("--skip-damaged", action="store_true", help="leave damaged files out, instead of failing")
     shard.set_defaults(run=_shard)
+
+    verify = commands.add_parser("verify", help="check shards: checksums, counts and geometry")
+    verify.add_argument("shards", metavar="SHARDS", help="a folder or URL: one set, or a folder of splits")
+    verify.add_argument("--sheet", type=Path, metavar="PNG", help="the contact sheet; default: a new file here")
+    verify.add_argument("--scans", type=int, default=20, help="of each source, whose geometry is checked; default: 20")
+    verify.add_argument("--quick", action="store_true", help="read only those scans, not every byte")
+    verify.set_defaults(run=_verify)
 
     evaluate = commands.add_parser(
         "evaluate", help="score a model or a predictions file", description="Give one of the two pairs of options."
     )
     model = evaluate.add_argument_group("score a model")
-    model.add_argument("--model", type=Path, metavar="FOLDER")
-    model.add_argument("--data", metavar="SHARDS")
+    model.add_argument("--model", metavar="FOLDER")
+    model.add_argument("--data", metavar="SHARDS", nargs="+")
+    model.add_argument("--sources", metavar="NAME", nargs="+", help="score only these, such as scannet")
     model.add_argument("--views", type=int, help="of each scan; default: as in the model's training run")
     model.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
     model.add_argument("--save", type=Path, metavar="DIR", help="also write predictions.json and truth.json there")
@@ -79,19 +96,23 @@ def _train(options: argparse.Namespace) -> None:
 
 
 def _shard(options: argparse.Namespace) -> None:
-    from data_shards.sources import open_source
-    from data_shards.writer import write_shards
+    from bip3d.sharding.job import build_shards
 
-    summary = write_shards(open_source(options.source), options.out)
-    print(f"Wrote to {options.out}: scans {summary.scans}, frames {summary.frames}, boxes {summary.boxes}")
-    for why, count in Counter(summary.dropped.values()).items():
-        names = [name for name, reason in summary.dropped.items() if reason == why]
-        print(f"Dropped {count} ({why}): {', '.join(names[:3])}" + (", … see manifest.json" if count > 3 else ""))
+    build_shards(options.source, options.out, options.split, options.root, options.skip_damaged)
+
+
+def _verify(options: argparse.Namespace) -> None:
+    require(options.scans > 0, "--scans must be at least 1")
+    from bip3d.sharding.verify import verify
+
+    verify(options.shards, options.sheet, options.scans, options.quick)
 
 
 def _evaluate(options: argparse.Namespace) -> None:
     given = [
-        name for name in ("model", "data", "predictions", "truth", "views", "save") if vars(options)[name] is not None
+        name
+        for name in ("model", "data", "predictions", "truth", "views", "save", "sources")
+        if vars(options)[name] is not None
     ]
     from_files = given == ["predictions", "truth"]
     require(
@@ -101,18 +122,26 @@ def _evaluate(options: argparse.Namespace) -> None:
     require(options.views is None or options.views > 0, "--views must be at least 1")
     from bip3d.evaluation.detection import score_detections
     from bip3d.evaluation.objects import read_objects
-    from bip3d.evaluation.table import score_table
+    from bip3d.evaluation.table import score_json, score_table
 
+    partial = None
     if from_files:
         predictions, truth = read_objects(options.predictions, scored=True), read_objects(options.truth, scored=False)
     else:
         from bip3d.inference.dataset import predict_shards
+        from data_shards.selection import Selection
 
-        predictions, truth = predict_shards(options.model, options.data, options.views, options.device, options.save)
+        shards = Selection(options.data, options.sources)
+        unscorable, partial = f"{shards.name} has no labels, so it cannot be scored", shards.partial
+        require(shards.labelled or options.save is not None, f"{unscorable}; --save DIR writes its predictions")
+        predictions, truth = predict_shards(options.model, shards, options.views, options.device, options.save)
+        if not shards.labelled:
+            print(without_credentials(f"{unscorable}. Its predictions are in {options.save}"), file=sys.stderr)
+            return
     scores = score_detections(predictions, truth)
     if missing := [scan for scan in truth if scan not in predictions]:
         print(
             f"note: {len(missing)} scans, such as {missing[0]!r}, have no predictions and count as missed",
             file=sys.stderr,
         )
-    print(json.dumps(scores, indent=2) if options.json else score_table(scores))
+    print((score_json if options.json else score_table)(scores, partial))

@@ -1,5 +1,21 @@
-"""The error for bad data."""
+"""The errors for bad data."""
+
+from collections.abc import Sequence
+
+_LISTED = 50
 
 
 class DataError(Exception):
     """A file is missing, damaged or not what it should be. The message names it and the cause."""
+
+
+class StorageError(DataError):
+    """A store did not answer. The data may be fine, and a later try may work."""
+
+
+def raise_problems(problems: Sequence[str], advice: str = "") -> None:
+    """Raise one error that names them all, if there are any."""
+    if problems:
+        lines = [*problems[:_LISTED]] + [f"… and {len(problems) - _LISTED} more"] * (len(problems) > _LISTED)
+        heading = [f"{len(problems)} problems:"] * (len(problems) > 1)
+        raise DataError("\n".join([*heading, *lines, advice]).strip())

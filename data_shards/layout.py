@@ -5,7 +5,7 @@ import json
 import tarfile
 import zlib
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,10 @@ from data_shards.images import decode_color, decode_depth, encode_color, encode_
 from data_shards.scan import Frame
 
 FORMAT, VERSION = "bip3d-shards", 1
-MANIFEST, INDEX = "manifest.json", "index.json"
-COLOR, DEPTH, CAMERA, RECORD = "jpg", "depth.png", "json", "scan.json"  # members of a sample
+MANIFEST, INDEX, DROPPED, UNFINISHED = "manifest.json", "index.json", "dropped.json", "unfinished.json"
+SPLITS = ("train", "val", "test")  # the folders that a dataset with several is written to
+# The members of a sample.
+COLOR, DEPTH, CAMERA, RECORD, DESCRIPTIONS = "jpg", "depth.png", "json", "scan.json", "descriptions.json"
 
 Members = dict[str, bytes]
 
@@ -34,6 +36,7 @@ class IndexEntry:
     record: Span  # of the scan's own sample, which holds its objects and its frames' spans
     frames: int
     boxes: int
+    descriptions: dict[str, int]  # in each set
 
 
 def checksum(members: Members) -> int:
@@ -43,10 +46,18 @@ def checksum(members: Members) -> int:
     return value
 
 
-def unpack(content: bytes) -> Members:
-    """Split the bytes of one span into its members, by extension."""
-    with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as tar:
-        return {m.name.partition(".")[2]: content[m.offset_data : m.offset_data + m.size] for m in tar}
+def manifest_checksum(manifest: dict[str, Any]) -> int:
+    return zlib.crc32(to_json({key: value for key, value in manifest.items() if key != "crc32"}))
+
+
+def unpack(content: bytes, span: Span) -> Members | None:
+    """Split the bytes of one span into its members, by extension. None if they are not what was written."""
+    try:
+        with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as tar:
+            members = {m.name.partition(".")[2]: content[m.offset_data : m.offset_data + m.size] for m in tar}
+    except tarfile.TarError:
+        return None
+    return members if members and checksum(members) == span.crc32 else None
 
 
 def to_json(value: object) -> bytes:

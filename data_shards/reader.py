@@ -1,95 +1,84 @@
-"""Reads just the frames that are asked for, by byte range, from disk or any fsspec URL."""
+"""Reads just the frames that are asked for, from disk or any fsspec URL."""
 
 import json
-import tarfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-import fsspec
 import numpy as np
 
-from data_shards import layout
+from data_shards import layout, storage
+from data_shards.cache import Cache
 from data_shards.errors import DataError
 from data_shards.layout import IndexEntry, Members, Span
-from data_shards.scan import Scan
+from data_shards.scan import Description, Scan
+from data_shards.spans import read_spans
 from data_shards.versioned import parse_versioned
 
 
-@contextmanager
-def _reading(url: str) -> Iterator[None]:
-    try:
-        yield
-    except FileNotFoundError as error:
-        raise DataError(f"{url} is missing") from error
-    except Exception as error:  # Each filesystem has errors of its own.
-        raise DataError(f"cannot read {url}: {error}") from error
-
-
-def _read_spans(url: str, spans: Sequence[Span]) -> list[Members]:
-    """Fetch samples, concurrently where the filesystem can, and check each against its checksum."""
-    with _reading(url):
-        fs, path = fsspec.url_to_fs(url)  # fsspec keeps one filesystem for each process, so this is fork-safe.
-        starts, ends = [span.offset for span in spans], [span.offset + span.length for span in spans]
-        contents = fs.cat_ranges([path] * len(spans), starts, ends)
-        for content in contents:
-            if isinstance(content, Exception):
-                raise content
-    samples = []
-    for span, content in zip(spans, contents, strict=True):
-        if len(content) != span.length:
-            raise DataError(f"{url} is cut short: it ends before byte {span.offset + span.length}")
-        try:
-            members = layout.unpack(content)
-        except tarfile.TarError:
-            members = {}
-        if not members or layout.checksum(members) != span.crc32:
-            raise DataError(f"{url} is damaged: the sample at byte {span.offset} fails its checksum")
-        samples.append(members)
-    return samples
+@dataclass
+class Shard:
+    name: str
+    bytes: int
+    crc32: int
 
 
 @dataclass
 class StoredScan:
-    """A scan's objects, and where its frames lie."""
+    """A scan's objects, and where its frames and descriptions lie."""
 
     id: str
     boxes: np.ndarray  # (objects, 9)
     labels: list[str]
     source_to_world: np.ndarray
+    background: np.ndarray  # (n, 9)
+    classes: list[str]  # that its labellers looked for; of any other class, nothing is known
     shard: str  # URL
     frames: list[Span]
+    description_spans: dict[str, Span]
+    cache: Cache | None
 
     def read(self, frames: Iterable[int]) -> Scan:
-        """Return the scan with only these frames."""
-        samples = _read_spans(self.shard, [self.frames[number] for number in frames])
-        decoded = [layout.decode_frame(members, f"a frame of {self.id} in {self.shard}") for members in samples]
-        return Scan(self.id, decoded, self.boxes, self.labels, self.source_to_world)
+        """Return the scan with only these frames, and no descriptions."""
+        return self.decode(self.fetch(frames))
+
+    def fetch(self, frames: Iterable[int]) -> list[Members]:
+        return read_spans(self.shard, [self.frames[number] for number in frames], self.cache)
+
+    def decode(self, fetched: Iterable[Members]) -> Scan:
+        frames = [layout.decode_frame(members, f"a frame of {self.id} in {self.shard}") for members in fetched]
+        return Scan(self.id, frames, self.boxes, self.labels, self.source_to_world, background=self.background)
+
+    def descriptions(self, name: str) -> list[Description]:
+        """Return the scan's share of a set of descriptions."""
+        if name not in self.description_spans:
+            return []
+        (members,) = read_spans(self.shard, [self.description_spans[name]], self.cache)
+        return [Description(**record) for record in json.loads(members[layout.DESCRIPTIONS])]
 
 
 class ShardSet:
     """A folder that `write_shards` finished. Cheap to send to another process."""
 
-    def __init__(self, url: str) -> None:
-        with _reading(url):
-            fs, root = fsspec.url_to_fs(url)
-            # Absolute, because workers may stand in another directory.
-            self.url = (url if "://" in url else root).rstrip("/")
-            exists, finished = fs.exists(root), fs.exists(f"{root}/{layout.MANIFEST}")
-        if not exists:
-            raise DataError(f"{url} does not exist")
-        if not finished:
-            raise DataError(f"{url} has no {layout.MANIFEST}: it is not a folder that `bip3d shard` finished writing")
+    def __init__(self, url: str, cache: Cache | None = None) -> None:
+        self.url, self.cache = storage.absolute(url), cache
+        self._sizes = storage.listing(self.url)
+        if layout.MANIFEST not in self._sizes:
+            raise DataError(f"{url} {_what_instead(self.url, self._sizes)}")
         path = f"{self.url}/{layout.MANIFEST}"
-        manifest = parse_versioned(self._read(layout.MANIFEST), path, layout.FORMAT, layout.VERSION)
+        manifest = parse_versioned(storage.read_file(path), path, layout.FORMAT, layout.VERSION)
+        index = storage.read_file(f"{self.url}/{layout.INDEX}")
         try:
-            self.classes: list[str] = manifest["classes"]
+            self.classes: list[str] = list(manifest["classes"])
+            self.labelled: bool = manifest["labelled"]
+            self.absent: dict[str, int] = dict(manifest["absent"])  # scans of each source that the set lacks
+            self.description_totals: dict[str, int] = dict(manifest["description_totals"])
+            self.shards = [Shard(**shard) for shard in manifest["shards"]]
             self.fingerprint = f"{manifest['index_crc32']:08x}"  # The index holds checksums of all else.
-            self._shards = [(f"{self.url}/{shard['name']}", shard["bytes"]) for shard in manifest["shards"]]
+            if layout.manifest_checksum(manifest) != manifest["crc32"]:
+                raise ValueError("it fails its checksum")
         except (KeyError, TypeError, ValueError) as error:
             raise DataError(f"{path} is damaged: {error!r}") from error
-        index = self._read(layout.INDEX)
         if zlib.crc32(index) != manifest["index_crc32"]:
             raise DataError(f"{self.url}/{layout.INDEX} is damaged: it fails its checksum")
         self.index = [IndexEntry(**entry | {"record": Span(*entry["record"])}) for entry in json.loads(index)]
@@ -99,21 +88,36 @@ class ShardSet:
 
     def scan(self, number: int) -> StoredScan:
         entry = self.index[number]
-        shard = self._shards[entry.shard][0]
-        record = json.loads(_read_spans(shard, [entry.record])[0][layout.RECORD])
-        boxes, spans = np.array(record["boxes"], float).reshape(-1, 9), [Span(*span) for span in record["frames"]]
-        return StoredScan(entry.id, boxes, record["labels"], np.array(record["source_to_world"]), shard, spans)
+        shard = f"{self.url}/{self.shards[entry.shard].name}"
+        record = json.loads(read_spans(shard, [entry.record], self.cache)[0][layout.RECORD])
+        boxes, background = (np.array(record[name], float).reshape(-1, 9) for name in ("boxes", "background"))
+        return StoredScan(
+            *(entry.id, boxes, record["labels"], np.array(record["source_to_world"]), background, self.classes, shard),
+            frames=[Span(*span) for span in record["frames"]],
+            description_spans={name: Span(*span) for name, span in record["descriptions"].items()},
+            cache=self.cache,
+        )
 
-    def check_files(self) -> None:
-        """Raise unless every shard is there at its full size. Reads none of them."""
-        for url, expected in self._shards:
-            with _reading(url):
-                fs, path = fsspec.url_to_fs(url)
-                size = fs.size(path)
-            if size != expected:
-                raise DataError(f"{url} has {size} bytes, but {layout.MANIFEST} says {expected}")
+    def file_problems(self) -> dict[int, str]:
+        """Name the shards that were missing, or not at their size, when the set was opened."""
+        problems = {}
+        for number, shard in enumerate(self.shards):
+            if (size := self._sizes.get(shard.name)) != shard.bytes:
+                state = "is missing" if size is None else f"has {size} bytes, but {layout.MANIFEST} says {shard.bytes}"
+                problems[number] = f"{self.url}/{shard.name} {state}"
+        return problems
 
-    def _read(self, name: str) -> bytes:
-        with _reading(f"{self.url}/{name}"):
-            fs, path = fsspec.url_to_fs(f"{self.url}/{name}")
-            return fs.cat_file(path)
+
+def find_sets(url: str) -> list[str]:
+    """Return the splits in `url`, if it is a folder of them, and otherwise `url` itself."""
+    names = storage.listing(storage.absolute(url))
+    inner = [] if layout.MANIFEST in names else [name for name in layout.SPLITS if name in names]
+    return [f"{url.rstrip('/')}/{name}" for name in inner] or [url]
+
+
+def _what_instead(url: str, names: dict[str, int]) -> str:
+    if layout.UNFINISHED in names:
+        return "is unfinished: run the same `bip3d shard` command again, and it will go on"
+    if splits := [name for name in layout.SPLITS if name in names]:
+        return f"is a folder of splits: name one, such as {url}/{splits[0]}"
+    return f"has no {layout.MANIFEST}, so `bip3d shard` did not write it" if names else "does not exist, or is empty"

@@ -3,8 +3,10 @@
 World: metres, z up, the floor near z = 0. Camera: x right, y down, z forward. Pixel centres are at whole numbers.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +31,41 @@ class Frame:
         return camera @ self.camera_to_world[:3, :3].T + self.camera_to_world[:3, 3]
 
 
+class LazyFrames(Sequence[Frame]):
+    """Frames that are read each time they are asked for, so that a scan of any length fits in memory."""
+
+    def __init__(self, readers: Iterable[Callable[[], Frame]]) -> None:
+        self._readers = list(readers)
+
+    def __len__(self) -> int:
+        return len(self._readers)
+
+    def __getitem__(self, index: Any) -> Any:
+        return LazyFrames(self._readers[index]) if isinstance(index, slice) else self._readers[index]()
+
+
+def map_frames(function: Callable[[Frame], Frame], frames: Sequence[Frame]) -> LazyFrames:
+    return LazyFrames(partial(lambda number: function(frames[number]), number) for number in range(len(frames)))
+
+
+def spread(total: int, count: int) -> list[int]:
+    """Choose up to `count` of `total` positions evenly, as the authors do for evaluation."""
+    count = min(total, count)
+    return [number * total // count for number in range(count)]
+
+
+@dataclass
+class Description:
+    """A sentence that points at objects. In an unlabelled split it has no targets."""
+
+    text: str
+    number: int  # its position in the file that it came from, which a submission must keep
+    targets: list[int] = field(default_factory=list)  # positions in the scan's boxes, then in its background
+    names: list[str] = field(default_factory=list)  # what the file calls each target
+    spans: list[list[list[int]]] = field(default_factory=list)  # for each target, half-open character ranges
+    distractors: int = 0  # other objects of the same class
+
+
 @dataclass
 class Scan:
     id: str  # "<source>/<name>"
@@ -36,16 +73,27 @@ class Scan:
     boxes: np.ndarray  # (objects, 9), world frame; see `data_shards.boxes`
     labels: list[str]
     source_to_world: np.ndarray = field(default_factory=lambda: np.eye(4))  # how the source's own frame was moved
-    dropped: dict[str, str] = field(default_factory=dict)  # frames left out: name → why
+    dropped: dict[str, str] = field(default_factory=dict)  # frames and descriptions left out: name → why
+    background: np.ndarray = field(default_factory=lambda: np.zeros((0, 9)))  # walls and such: named, never detected
+    descriptions: dict[str, list[Description]] = field(default_factory=dict)  # by set, such as "vg" or "mini_vg"
+
+
+def source_of(scan_id: str) -> str:
+    return scan_id.partition("/")[0] if "/" in scan_id else ""
 
 
 @dataclass
 class Source:
-    """A dataset whose scans are read one at a time."""
+    """A dataset whose scans are read one at a time, possibly in other processes."""
 
+    name: str  # where it lies; an unfinished output goes on only from the same one
     classes: Sequence[str]
-    scans: Sequence[Callable[[], Scan]]
-    dropped: dict[str, str] = field(default_factory=dict)  # scans left out: name → why
+    scans: dict[str, Callable[[], Scan]] = field(default_factory=dict)  # by id; picklable
+    labelled: bool = True
+    absent: list[str] = field(default_factory=list)  # ids that the annotations list, but whose files are not there
+    dropped: dict[str, str] = field(default_factory=dict)  # whatever else was left out: name → why
+    problems: list[str] = field(default_factory=list)  # damaged annotation files, each named with its cause
+    description_totals: dict[str, int] = field(default_factory=dict)  # in each set's file, whether kept or not
 
 
 def pinhole(fx: float, fy: float, cx: float, cy: float) -> np.ndarray:

@@ -1,125 +1,143 @@
-"""Writes a source as WebDataset shards, with an index and a manifest."""
+"""Writes a source as a set of shards: plans them, skips those that an earlier try finished, and seals the set."""
 
+import hashlib
+import json
+import math
 import os
+import pickle
 import zlib
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 
-import fsspec
 from tqdm import tqdm
-from webdataset import TarWriter
 
-from data_shards import layout
-from data_shards.errors import DataError
-from data_shards.frames import shrunk, upright
-from data_shards.layout import IndexEntry, Members, Span
-from data_shards.scan import Scan, Source
+from data_shards import layout, storage
+from data_shards.ahead import ahead
+from data_shards.errors import DataError, raise_problems
+from data_shards.scan import Source, source_of
+from data_shards.tars import RECEIPTS, Receipt, ShardTask, write_shard
 
-_MAX_THREADS = 8  # each holds one decoded scan
+Runner = Callable[[Sequence[ShardTask]], Iterable[Receipt]]  # calls `write_shard` on each, in any order
 
-
-@dataclass
-class Summary:
-    scans: int = 0
-    frames: int = 0
-    boxes: int = 0
-    dropped: dict[str, str] = field(default_factory=dict)  # scan or frame → why
+_MAX_SCANS = 16  # in a shard: about 0.7 GB of ScanNet
+_MIN_SHARDS = 32  # where there are that many scans, so that small sets are written in parallel too
+_MAX_THREADS = 16  # beyond this, Python's lock is the limit
 
 
-def write_shards(source: Source, url: str, shard_bytes: int = 1 << 30, description: str = "Sharding") -> Summary:
-    """Write to a new or empty folder. The manifest comes last, and a failure removes what was written."""
-    fs, root = fsspec.url_to_fs(url)
+def on_threads(tasks: Sequence[ShardTask]) -> Iterator[Receipt]:
+    cores = min(os.cpu_count() or 1, _MAX_THREADS)
+    return ahead(write_shard, [replace(task, threads=math.ceil(cores / len(tasks))) for task in tasks], cores)
+
+
+def write_shards(
+    source: Source, url: str, run: Runner = on_threads, skip_damaged: bool = False, description: str = "Sharding"
+) -> dict[str, str]:
+    """Write to a new folder, or go on in one that the same source left unfinished. Return what was dropped, and why."""
+    folder = storage.absolute(url)
     if not source.scans:
-        raise DataError(f"there are no scans to write to {url}: " + "; ".join(map(": ".join, source.dropped.items())))
-    if fs.exists(root) and fs.ls(root):
-        raise DataError(f"{url} already exists and is not empty; choose another place, or remove it")
-    fs.makedirs(root, exist_ok=True)
-    writer = _Writer(fs, root, shard_bytes, set(source.classes), Summary(dropped=dict(source.dropped)))
-    try:
-        with writer.open_files:
-            for scan, frames in tqdm(_encoded(source), description, len(source.scans), unit="scan", mininterval=1):
-                writer.add(scan, frames)
-        writer.finish()
-    except BaseException:
-        for name in (layout.MANIFEST, layout.INDEX, *writer.shards):
-            with suppress(OSError):
-                fs.rm_file(f"{root}/{name}")
-        raise
-    return writer.summary
+        absent = [f"{count} scans of {name} are absent" for name, count in _by_source(source.absent).items()]
+        reasons = [*source.problems, *absent, *islice(map(": ".join, source.dropped.items()), 5)]
+        raise DataError("\n".join([f"{source.name} has no scans to write", *reasons]))
+    _claim(folder, source.name)
+    tasks = _plan(source, folder)
+    receipts = _finished(tasks, folder)
+    sizes = {task.name: len(task.scans) for task in tasks}
+    done = sum(sizes[name] for name in receipts)
+    with tqdm(desc=description, total=len(source.scans), initial=done, unit="scan", mininterval=1) as bar:
+        if done:
+            bar.write(f"Resuming: {done} scans were written before")
+        for receipt in run([task for task in tasks if task.name not in receipts]):
+            receipts[receipt.name] = receipt
+            bar.update(sizes[receipt.name])
+
+    ordered = [receipts[task.name] for task in tasks]
+    problems = list(dict.fromkeys(source.problems + [problem for receipt in ordered for problem in receipt.problems]))
+    if not skip_damaged or not any(receipt.index for receipt in ordered):
+        advice = (
+            f"{url} is unfinished. Run this again once they are repaired, or with --skip-damaged to leave them out."
+        )
+        raise_problems(problems, advice)
+    dropped = dict.fromkeys(source.absent, "its files are absent") | source.dropped | dict.fromkeys(problems, "damaged")
+    dropped |= {name: why for receipt in ordered for name, why in receipt.dropped.items()}
+    seal(source, folder, [receipt for receipt in ordered if receipt.index], dropped)
+    return dropped
 
 
-def _encoded(source: Source) -> Iterator[tuple[Scan, list[Members]]]:
-    """Read and compress a few scans ahead, on threads, and yield them in order."""
-
-    def encode(read: Callable[[], Scan]) -> tuple[Scan, list[Members]]:
-        scan = read()
-        return replace(scan, frames=()), [layout.encode_frame(shrunk(upright(frame))) for frame in scan.frames]
-
-    threads = min(os.cpu_count() or 1, _MAX_THREADS)
-    with ThreadPoolExecutor(threads) as pool:
-        pending: deque[Future] = deque()
-        for read in source.scans:
-            pending.append(pool.submit(encode, read))
-            if len(pending) > threads:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+def is_finished(url: str) -> bool:
+    names = storage.listing(storage.absolute(url))
+    return layout.MANIFEST in names and layout.UNFINISHED not in names
 
 
-@dataclass
-class _Writer:
-    fs: Any
-    root: str
-    shard_bytes: int
-    classes: set[str]
-    summary: Summary
-    shards: list[str] = field(default_factory=list)
-    index: dict[str, IndexEntry] = field(default_factory=dict)
-    open_files: ExitStack = field(default_factory=ExitStack)
-    tar: Any = None
+def _claim(folder: str, name: str) -> None:
+    names, marker = storage.listing(folder), f"{folder}/{layout.UNFINISHED}"
+    if set(names) <= {layout.UNFINISHED}:
+        storage.make_folder(folder)
+        storage.write_file(marker, layout.to_json({"source": name}))
+    elif layout.UNFINISHED not in names:
+        raise DataError(f"{folder} already exists and is not empty; choose another place, or remove it")
+    elif storage.read_file(marker) != layout.to_json({"source": name}):
+        raise DataError(f"{folder} holds unfinished shards of another source; choose another place, or remove it")
+    storage.remove(f"{folder}/{layout.MANIFEST}")  # A kill may have cut it.
+    storage.make_folder(f"{folder}/{RECEIPTS}")
 
-    def add(self, scan: Scan, frames: list[Members]) -> None:
-        """A scan never straddles two shards."""
-        if scan.id in self.index:
-            raise DataError(f"two scans are called {scan.id}")
-        if not frames:
-            raise DataError(f"scan {scan.id} has no frames")
-        if self.tar is None or self.tar.tarstream.offset >= self.shard_bytes:
-            self._next_shard()
-        key = f"{len(self.index):06d}"  # Not the id: a dot in a key would merge samples.
-        spans = [self._write(f"{key}_{number:06d}", members) for number, members in enumerate(frames)]
-        record = {name: getattr(scan, name) for name in ("id", "boxes", "labels", "source_to_world")}
-        span = self._write(key, {layout.RECORD: layout.to_json(record | {"frames": spans})})
-        self.index[scan.id] = IndexEntry(scan.id, len(self.shards) - 1, span, len(frames), len(scan.boxes))
-        self.classes.update(scan.labels)
-        self.summary.scans += 1
-        self.summary.frames += len(frames)
-        self.summary.boxes += len(scan.boxes)
-        self.summary.dropped.update({f"{scan.id}/{name}": why for name, why in scan.dropped.items()})
 
-    def finish(self) -> None:
-        index = layout.to_json([asdict(entry) for entry in self.index.values()])
-        manifest = {
-            "format": layout.FORMAT,
-            "version": layout.VERSION,
-            "classes": sorted(self.classes),
-            "index_crc32": zlib.crc32(index),
-            "shards": [{"name": name, "bytes": self.fs.size(f"{self.root}/{name}")} for name in self.shards],
-            **asdict(self.summary),
-        }
-        self.fs.pipe_file(f"{self.root}/{layout.INDEX}", index)
-        self.fs.pipe_file(f"{self.root}/{layout.MANIFEST}", layout.to_json(manifest))
+def _plan(source: Source, folder: str) -> list[ShardTask]:
+    """The plan does not depend on the machine, so that any other can go on with it."""
+    scans, tasks = list(source.scans.items()), []
+    size = min(math.ceil(len(scans) / _MIN_SHARDS), _MAX_SCANS)
+    for number, first in enumerate(range(0, len(scans), size)):
+        share = dict(scans[first : first + size])
+        stamp = hashlib.sha256(pickle.dumps((first, share))).hexdigest()
+        tasks.append(ShardTask(folder, f"shard-{number:05d}.tar", first, share, stamp))
+    return tasks
 
-    def _next_shard(self) -> None:
-        self.open_files.close()
-        self.shards.append(f"shard-{len(self.shards):05d}.tar")
-        file = self.open_files.enter_context(self.fs.open(f"{self.root}/{self.shards[-1]}", "wb"))
-        self.tar = self.open_files.enter_context(TarWriter(file, encoder=False, compress=False, mtime=0))
 
-    def _write(self, key: str, members: Members) -> Span:
-        offset = self.tar.tarstream.offset
-        self.tar.write({"__key__": key, **members})
-        return Span(offset, self.tar.tarstream.offset - offset, layout.checksum(members))
+def _finished(tasks: Sequence[ShardTask], folder: str) -> dict[str, Receipt]:
+    sizes, stored = storage.listing(folder), storage.listing(f"{folder}/{RECEIPTS}")
+
+    def valid(task: ShardTask) -> Receipt | None:
+        try:
+            receipt = Receipt(**json.loads(storage.read_file(task.receipt_url)))
+            fits = (receipt.stamp, receipt.bytes) == (task.stamp, sizes.get(task.name))
+            if fits and not receipt.problems:
+                return receipt
+        except (TypeError, ValueError):  # A kill cut it.
+            pass
+        storage.remove(task.receipt_url)  # It must not vouch for a tar that is being written again.
+        return None
+
+    candidates = [task for task in tasks if f"{task.name}.json" in stored]
+    return {receipt.name: receipt for receipt in ahead(valid, candidates, 16) if receipt}
+
+
+def _by_source(ids: Iterable[str]) -> dict[str, int]:
+    return dict(sorted(Counter(map(source_of, ids)).items()))
+
+
+def seal(source: Source, folder: str, receipts: Sequence[Receipt], dropped: dict[str, str]) -> None:
+    """Write the index, and then the manifest that makes the set whole."""
+    entries = [entry | {"shard": number} for number, receipt in enumerate(receipts) for entry in receipt.index]
+    if not entries:
+        raise DataError(f"no scan of {source.name} has a usable frame")
+    index = layout.to_json(entries)
+    manifest = {
+        "format": layout.FORMAT,
+        "version": layout.VERSION,
+        "classes": sorted({*source.classes, *(label for receipt in receipts for label in receipt.labels)}),
+        "labelled": source.labelled,
+        "absent": _by_source([*source.absent, *source.scans.keys() - {entry["id"] for entry in entries}]),
+        "description_totals": source.description_totals,
+        "index_crc32": zlib.crc32(index),
+        "shards": [{"name": receipt.name, "bytes": receipt.bytes, "crc32": receipt.crc32} for receipt in receipts],
+    }
+    for name in storage.listing(folder).keys() - {receipt.name for receipt in receipts}:
+        if name.startswith("shard-") and name.endswith(".tar"):  # Empty, or of an earlier plan.
+            storage.remove(f"{folder}/{name}")
+    storage.write_file(f"{folder}/{layout.INDEX}", index)
+    storage.write_file(f"{folder}/{layout.DROPPED}", json.dumps(dropped, indent=0).encode())
+    manifest["crc32"] = layout.manifest_checksum(manifest)
+    storage.write_file(f"{folder}/{layout.MANIFEST}", layout.to_json(manifest))
+    for name in (layout.UNFINISHED, RECEIPTS):
+        storage.remove(f"{folder}/{name}")

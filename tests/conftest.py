@@ -1,4 +1,5 @@
 import os
+import secrets
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ import torch
 from hypothesis import HealthCheck, settings
 
 from bip3d.cli import main
+from cluster.services import free_ports, s3_store
 from data_shards.rooms import generated_rooms
 from data_shards.writer import write_shards
 
@@ -43,3 +45,26 @@ def cli(capsys):
         return main([str(argument) for argument in arguments]), *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def guard_log(tmp_path_factory):
+    """Python processes started from here on cannot leave loopback, and note every attempt in this file."""
+    log = tmp_path_factory.mktemp("guard") / "attempts"
+    log.touch()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(Path(__file__).parent / "network_guard"), prepend=os.pathsep)
+        patch.setenv("NETWORK_GUARD_LOG", str(log))
+        for name in ("RAY_ADDRESS", "MLFLOW_TRACKING_URI"):
+            patch.delenv(name, raising=False)
+        yield log
+
+
+@pytest.fixture(scope="session")
+def s3(tmp_path_factory):
+    """A real S3 server, which this process and its children then use: SeaweedFS if it is on the PATH, else moto."""
+    store = s3_store(tmp_path_factory.mktemp("s3"), free_ports(1)[0], secrets.token_hex(10), secrets.token_hex(20))
+    with store as variables, pytest.MonkeyPatch.context() as patch:
+        for name, value in variables.items():
+            patch.setenv(name, value)
+        yield variables

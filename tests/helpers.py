@@ -1,13 +1,25 @@
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
 import numpy as np
 from hypothesis import strategies as st
 
 from bip3d.data.batches import collate
 from bip3d.data.prompts import PromptEncoder
 from bip3d.data.samples import SampleMaker
+from bip3d.data.sets import open_data
+from bip3d.data.stream import TrainingStream
 from bip3d.training.initial_model import initial_model
 from bip3d.training.overrides import load_settings
 from data_shards.reader import ShardSet
+from data_shards.scan import Source
+from data_shards.writer import write_shards
 
+REPOSITORY = Path(__file__).parents[1]
 lengths = st.floats(0.05, 3)
 angles = st.one_of(st.floats(-np.pi, np.pi), st.sampled_from([0, np.pi / 2, -np.pi / 2, np.pi]))
 boxes = st.tuples(*[st.floats(-1, 1)] * 3, *[lengths] * 3, *[angles] * 3).map(np.array)
@@ -22,15 +34,45 @@ class Setup:
     """The small model on the test rooms, with no Ray."""
 
     def __init__(self, rooms, *overrides):
-        self.settings = settings = load_settings(None, overrides)
-        self.shards = ShardSet(str(rooms[0]))
+        self.settings = settings = load_settings(None, [f"data.train={rooms[0]}", f"data.val={rooms[1]}", *overrides])
+        self.shards = open_data(settings.data)[0]
         self.bundle = initial_model(settings, self.shards)
         self.network = self.bundle.network
         self.make_sample = SampleMaker(self.bundle.classes, settings.data, self.bundle.camera, settings.loss)
         self.encoder = PromptEncoder(self.bundle.tokenizer, settings.model.text.positions)
 
     def sample(self, scan=0, frames=(0, 4, 8)):
-        return self.make_sample(self.shards.scan(scan).read(frames), np.random.default_rng(scan))
+        return self.make_sample(self.shards.scan(scan).read(frames), np.random.default_rng(scan), self.bundle.classes)
 
     def batch(self, *samples):
         return collate(samples or [self.sample()], self.encoder)
+
+
+def sample_bytes(setup, shards, steps=range(3), seed=0, batch_size=4, rank=0, world_size=1, processes=0):
+    """Each sample of a stream, in a form that compares."""
+    stream = TrainingStream(shards, setup.make_sample, setup.encoder, seed, steps, batch_size, 1, rank, world_size)
+    parts = ((b.views.images, b.views.depth, b.prompts.ids, b.noisy.boxes) for b in stream.batches(processes))
+    return [b"".join(tensor.numpy().tobytes() for tensor in part) for part in parts]
+
+
+def write_scans(scans, url, classes=()):
+    write_shards(Source("scans", classes, {scan.id: partial(replace, scan) for scan in scans}), str(url))
+    return str(url)
+
+
+def read_all(url):
+    shards = ShardSet(str(url))
+    return [stored.read(range(len(stored.frames))) for stored in map(shards.scan, range(len(shards)))]
+
+
+def start_job(name, folder, *arguments, **environment):
+    """Start one of jobs/ as a user would, in a process group of its own, with its errors among its output."""
+    return subprocess.Popen(
+        [sys.executable, REPOSITORY / "jobs" / name, *map(str, arguments)],
+        cwd=folder,
+        env=os.environ | environment,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    )

@@ -2,13 +2,23 @@
 
 from dataclasses import dataclass
 
-from bip3d.fields import setting
+from bip3d.fields import require, setting
+
+
+def as_list(urls: str | list[str] | None) -> list[str]:
+    return [urls] if isinstance(urls, str) else urls or []
 
 
 @dataclass
 class DataConfig:
-    train: str | None = None  # shards; with neither this nor `val`, rooms are generated
-    val: str | None = None
+    train: str | list[str] | None = None  # sets of shards; with neither this nor `val`, rooms are generated
+    val: str | list[str] | None = None
+    weights: list[float] | None = setting(None, low=0)  # of the training sets; None: their numbers of scans
+    sources: list[str] | None = None  # train only on these, such as [scannet, 3rscan]
+    val_sources: list[str] | None = None
+    cache: str | None = None  # a folder on each machine, for frames that were fetched
+    cache_gb: float = setting(50.0, low=0.001)
+    prefetch: int = setting(4, low=1, high=64)  # samples that each loader fetches ahead
     train_rooms: int = setting(600, low=1)
     val_rooms: int = setting(60, low=1)
     views: int = setting(18, low=1)  # at most, for each training sample
@@ -19,3 +29,16 @@ class DataConfig:
     depth_grid_mask: float = setting(0.7, low=0, high=1)  # probability
     image_grid_mask: float = setting(0.0, low=0, high=1)
     loader_workers: int | None = setting(None, low=0)  # processes for each worker; None: 4 with a GPU, else none
+
+    def check(self) -> None:
+        require(
+            (self.train is None) == (self.val is None), "set both data.train and data.val, or neither to generate rooms"
+        )
+        for name in ("train", "val", "sources", "val_sources", "cache"):
+            value = getattr(self, name)
+            require(value is None or (bool(value) and all(value)), f"data.{name} cannot be empty")
+        if self.weights is not None:
+            sets = len(as_list(self.train))
+            require(len(self.weights) == sets, f"data.weights needs one number for each of data.train's {sets} sets")
+            require(any(self.weights), "data.weights cannot all be 0")
+        require(self.heights[0] < self.heights[1], f"data.heights must rise, unlike {self.heights}")

@@ -1,21 +1,40 @@
 """Which data a run sees. Sample i is a pure function of the seed and i; ranks and loaders only divide the i's."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
 _ORDER, _SAMPLE = range(2)  # independent random streams
+_PERIOD = 138600  # samples; a multiple of 100, and of all numbers up to 12, so that usual weights are exact
 
 
-@lru_cache(maxsize=4)
-def _epoch_order(seed: int, epoch: int, scans: int) -> np.ndarray:
-    return np.random.default_rng([seed, _ORDER, epoch]).permutation(scans)
+@lru_cache(maxsize=64)
+def _epoch_order(seed: int, part: int, epoch: int, scans: int) -> np.ndarray:
+    return np.random.default_rng([seed, _ORDER, epoch, part]).permutation(scans)
 
 
-def scan_of_sample(seed: int, sample: int, scans: int) -> int:
-    """Every scan comes once in each run of `scans` samples, in a fresh order."""
-    epoch, place = divmod(sample, scans)
-    return int(_epoch_order(seed, epoch, scans)[place])
+class ScanOrder:
+    """Each set gives every one of its scans once in each pass, in a fresh order.
+
+    With weights, the sets take turns as evenly as they can. Without, they are one set.
+    """
+
+    def __init__(self, seed: int, sizes: Sequence[int], weights: Sequence[float] | None = None) -> None:
+        self.seed, self.sizes = seed, list(sizes) if weights else [sum(sizes)]
+        shares = np.array(weights or [1], float)
+        self.quotas = np.maximum((shares / shares.sum() * _PERIOD).round(), shares > 0).astype(int)
+        parts = np.arange(len(shares)).repeat(self.quotas)
+        turns = np.concatenate([np.arange(quota) for quota in self.quotas])
+        order = np.argsort((turns + 0.5) / self.quotas[parts], kind="stable")
+        self._parts, self._turns = parts[order], turns[order]
+
+    def __getitem__(self, sample: int) -> int:
+        """Return the sample's scan, numbered set after set."""
+        period, place = divmod(sample, len(self._parts))
+        part = int(self._parts[place])
+        epoch, turn = divmod(int(period * self.quotas[part] + self._turns[place]), self.sizes[part])
+        return sum(self.sizes[:part]) + int(_epoch_order(self.seed, part, epoch, self.sizes[part])[turn])
 
 
 def sample_random(seed: int, sample: int) -> np.random.Generator:
@@ -26,9 +45,3 @@ def sample_random(seed: int, sample: int) -> np.random.Generator:
 def rank_samples(step: int, batch_size: int, rank: int, world_size: int) -> range:
     """One rank's share of a step's global batch. Steps count from 0."""
     return range(step * batch_size + rank, (step + 1) * batch_size, world_size)
-
-
-def evaluation_frames(frames: int, views: int) -> list[int]:
-    """Spread `views` evenly over a scan, as the authors do."""
-    count = min(frames, views)
-    return [view * frames // count for view in range(count)]

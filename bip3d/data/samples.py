@@ -31,8 +31,8 @@ class SampleMaker:
     camera: CameraConfig
     loss: LossConfig
 
-    def __call__(self, scan: Scan, random: Generator) -> Sample:
-        """`scan` holds just the sample's frames."""
+    def __call__(self, scan: Scan, random: Generator, annotated: Sequence[str]) -> Sample:
+        """`scan` holds just the sample's frames. The prompt names `annotated` classes, as others may lack boxes."""
         views = [warp_frame(frame, self.camera, random.uniform(-1, 1) * self.data.shift) for frame in scan.frames]
         depth_target = np.stack([view.depth[::DEPTH_STEP, ::DEPTH_STEP] for view in views])
         if random.random() < self.data.depth_grid_mask:
@@ -44,7 +44,7 @@ class SampleMaker:
         seen = sorted({number for frame in scan.frames for number in frame.visible})
         kept = [number for number in seen if low <= scan.boxes[number, 2] <= high]
         boxes, names = scan.boxes[kept], [scan.labels[number] for number in kept]
-        phrases = class_prompt(names, self.classes, self.data.prompt_classes, random)
+        phrases = class_prompt(names, annotated, self.data.prompt_classes, random)
         box_phrases, labels = (np.array([among.index(n) for n in names], np.int64) for among in (phrases, self.classes))
         noisy = noisy_copies(boxes, labels, len(self.classes), self.loss, random)
         return Sample(views, phrases, boxes, box_phrases, depth_target, noisy)

@@ -7,11 +7,13 @@ import numpy as np
 from scipy.cluster.vq import kmeans2
 
 from bip3d.data.camera import CameraConfig, stretched_intrinsics
-from bip3d.data.plan import evaluation_frames
+from data_shards.ahead import ahead
 from data_shards.boxes import box_angles, box_rotations
-from data_shards.reader import ShardSet
+from data_shards.scan import Scan, spread
+from data_shards.selection import Selection
 
-_SCANS, _FRAMES = 200, 1000  # read at most, spread evenly
+_SCANS, _FRAMES, _FRAMES_OF_A_SCAN = 200, 1000, 100  # read at most, spread evenly
+_THREADS = 8
 
 
 @dataclass
@@ -21,21 +23,22 @@ class Statistics:
     has_depth: bool
 
 
-def measure(shards: ShardSet, camera: CameraConfig) -> Statistics:
+def measure(shards: Selection, camera: CameraConfig) -> Statistics:
+    numbers = spread(len(shards), _SCANS)
+
+    def read(number: int) -> Scan:
+        stored = shards.scan(number)
+        return stored.read(spread(len(stored.frames), min(_FRAMES // len(numbers), _FRAMES_OF_A_SCAN)))
+
     focals, boxes, has_depth = [], [], False
-    numbers = evaluation_frames(len(shards), _SCANS)
-    for stored in map(shards.scan, numbers):
-        rotations = box_rotations(stored.boxes)
-        for frame in stored.read(evaluation_frames(len(stored.frames), _FRAMES // len(numbers))).frames:
+    for scan in ahead(read, numbers, _THREADS):
+        rotations = box_rotations(scan.boxes)
+        for frame in scan.frames:
             focals.append(stretched_intrinsics(frame, camera).diagonal()[:2])
             has_depth |= frame.depth is not None
-            to_camera, position, seen = (
-                frame.camera_to_world[:3, :3].T,
-                frame.camera_to_world[:3, 3],
-                list(frame.visible),
-            )
-            centres, sizes = (stored.boxes[seen, :3] - position) @ to_camera.T, stored.boxes[seen, 3:6]
-            boxes.append(np.hstack([centres, sizes, box_angles(to_camera @ rotations[seen])]))
+            pose, seen = frame.camera_to_world, list(frame.visible)
+            centres, sizes = (scan.boxes[seen, :3] - pose[:3, 3]) @ pose[:3, :3], scan.boxes[seen, 3:6]
+            boxes.append(np.hstack([centres, sizes, box_angles(pose[:3, :3].T @ rotations[seen])]))
     return Statistics(np.mean(focals, 0).round(3).tolist(), np.concatenate(boxes), has_depth)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import cv2
 import webdataset
@@ -13,15 +14,19 @@ from bip3d.data import plan
 from bip3d.data.batches import Batch, collate
 from bip3d.data.prompts import PromptEncoder
 from bip3d.data.samples import SampleMaker
-from data_shards.reader import ShardSet
-from data_shards.scan import Scan
+from data_shards.ahead import ahead
+from data_shards.layout import Members
+from data_shards.reader import StoredScan
+from data_shards.selection import Selection
+
+_Fetched = tuple[StoredScan, list[Members], Generator]
 
 
 @dataclass
 class TrainingStream:
     """One rank's micro-batches for `steps`, in the same order for any number of loader processes."""
 
-    shards: ShardSet
+    shards: Selection
     make_sample: SampleMaker
     encoder: PromptEncoder
     seed: int
@@ -39,16 +44,21 @@ class TrainingStream:
         )
         return iter(DataLoader(pipeline, batch_size=None, num_workers=processes, pin_memory=pin_memory))
 
-    def _read(self) -> Iterator[tuple[Scan, Generator]]:
+    def _read(self) -> Iterator[_Fetched]:
         cv2.setNumThreads(1)  # The cores belong to the model and to the other loaders.
-        loader = get_worker_info()
+        data, loader = self.make_sample.data, get_worker_info()
         own, loaders = (loader.id, loader.num_workers) if loader else (0, 1)
-        shares = (plan.rank_samples(step, self.batch_size, self.rank, self.world_size) for step in self.steps)
-        for place, sample in enumerate(sample for share in shares for sample in share):
-            if place // self.micro_batch % loaders == own:  # DataLoader takes a batch from each loader in turn.
-                random = plan.sample_random(self.seed, sample)
-                stored = self.shards.scan(plan.scan_of_sample(self.seed, sample, len(self.shards)))
-                yield stored.read(sorted(random.permutation(len(stored.frames))[: self.make_sample.data.views])), random
+        order = plan.ScanOrder(self.seed, self.shards.sizes, data.weights)
 
-    def _prepare(self, item: tuple[Scan, Generator]) -> object:
-        return self.make_sample(*item)
+        def fetch(sample: int) -> _Fetched:
+            random, stored = plan.sample_random(self.seed, sample), self.shards.scan(order[sample])
+            return stored, stored.fetch(sorted(random.permutation(len(stored.frames))[: data.views])), random
+
+        shares = (plan.rank_samples(step, self.batch_size, self.rank, self.world_size) for step in self.steps)
+        places = enumerate(chain.from_iterable(shares))
+        # DataLoader takes a batch from each loader in turn.
+        yield from ahead(fetch, (i for place, i in places if place // self.micro_batch % loaders == own), data.prefetch)
+
+    def _prepare(self, item: _Fetched) -> object:
+        stored, frames, random = item
+        return self.make_sample(stored.decode(frames), random, stored.classes)

@@ -1,10 +1,7 @@
 """Average precision and recall of oriented boxes. docs/scores.md states the protocol."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
@@ -12,6 +9,8 @@ import numpy as np
 from bip3d.errors import Bip3dError
 from bip3d.evaluation.objects import Objects
 from bip3d.geometry.iou import paired_iou
+from data_shards.classes import embodiedscan_classes
+from data_shards.scan import source_of
 
 Scores = dict[str, dict[str, Any]]  # threshold → subset → fraction, and "per_class" → class → fraction
 
@@ -19,12 +18,6 @@ THRESHOLDS = (0.25, 0.5)
 GROUPS = ("head", "common", "tail")
 VOLUMES = {"small": (0.0, 0.008), "medium": (0.008, 1.0), "large": (1.0, np.inf)}  # m³, bounds included
 _TAKEN_NAMES = ("overall", "per_class", *GROUPS, *VOLUMES)
-
-
-@cache
-def embodiedscan_classes() -> dict[str, list[str]]:
-    """The benchmark's 284 "classes" in label order, and those of each group."""
-    return json.loads(files(__package__).joinpath("embodiedscan_classes.json").read_text())
 
 
 @dataclass
@@ -74,7 +67,7 @@ def _canonical(label: str) -> str:
 
 
 def _source(scan: str) -> str:
-    source = scan.partition("/")[0] if "/" in scan else ""
+    source = source_of(scan)
     return f"source {source}" if source.removesuffix("_recall") in _TAKEN_NAMES else source
 
 

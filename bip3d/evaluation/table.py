@@ -1,9 +1,16 @@
 """Scores as text."""
 
+import json
+
 from bip3d.evaluation.detection import Scores
 
 
-def score_table(scores: Scores) -> str:
+def score_json(scores: Scores, partial: str | None = None) -> str:
+    """`partial` says what the scored data lacks, if it is only part of a split."""
+    return json.dumps(scores | ({"partial": partial} if partial else {}), indent=2)
+
+
+def score_table(scores: Scores, partial: str | None = None) -> str:
     """One row for each subset, then one for each class; AP and recall at each threshold."""
     first = next(iter(scores.values()))
     if not first["per_class"]:
@@ -21,4 +28,6 @@ def score_table(scores: Scores) -> str:
     for name in first["per_class"]:
         keys = ("per_class", "per_class_recall")
         lines.append(row(name, [f"{at[key][name]:.3f}" for at in scores.values() for key in keys]))
+    if partial:
+        lines += ["", f"PARTIAL: {partial}. These scores are not comparable with those of the whole split."]
     return "\n".join(lines)

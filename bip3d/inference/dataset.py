@@ -10,18 +10,17 @@ from bip3d.inference.detector import Detector
 from bip3d.inference.devices import pick_device, pick_dtype
 from bip3d.weights.folder import load_model
 from bip3d_kernels import backend_name
-from data_shards.reader import ShardSet
+from data_shards.selection import Selection
 
 _FILES = ("predictions.json", "truth.json")
 
 
 def predict_shards(
-    model: Path, data: str, views: int | None, device_name: str, save: Path | None
+    model: str, shards: Selection, views: int | None, device_name: str, save: Path | None
 ) -> tuple[dict[str, Objects], dict[str, Objects]]:
     """Return each scan's predictions and truth, and write both into the folder `save` if there is one."""
-    shards, device = ShardSet(data), pick_device(device_name)
-    shards.check_files()
-    bundle = load_model(model)
+    shards.require_distinct()
+    device, bundle = pick_device(device_name), load_model(model)
     if save is not None:
         save.mkdir(parents=True, exist_ok=True)
         for name in _FILES:
@@ -34,6 +33,6 @@ def predict_shards(
     ):
         predictions[scan.id], truth[scan.id] = found, Objects(scan.boxes, scan.labels)
     if save is not None:
-        for name, scans in zip(_FILES, (predictions, truth), strict=True):
+        for name, scans in zip(_FILES, (predictions, truth) if shards.labelled else (predictions,), strict=False):
             write_objects(scans, save / name)
     return predictions, truth

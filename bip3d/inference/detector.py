@@ -6,14 +6,14 @@ import torch
 
 from bip3d.data.batches import pack_views
 from bip3d.data.camera import warp_frame
-from bip3d.data.plan import evaluation_frames
 from bip3d.data.prompts import PromptEncoder
 from bip3d.errors import Bip3dError
 from bip3d.evaluation.objects import Objects
 from bip3d.inference.postprocess import best_pairs
 from bip3d.weights.folder import ModelBundle
-from data_shards.reader import ShardSet
-from data_shards.scan import Scan
+from data_shards.ahead import ahead
+from data_shards.scan import Scan, spread
+from data_shards.selection import Selection
 
 
 class Detector:
@@ -38,9 +38,13 @@ class Detector:
         return Objects(boxes, [classes[phrase] for phrase in phrases], scores)
 
     def detect_shards(
-        self, shards: ShardSet, numbers: Iterable[int], views: int | None = None
+        self, shards: Selection, numbers: Iterable[int], views: int | None = None
     ) -> Iterator[tuple[Scan, Objects]]:
-        """Ask for all classes of `shards` in evenly spread views of the numbered scans."""
-        for stored in map(shards.scan, numbers):
-            scan = stored.read(evaluation_frames(len(stored.frames), views or self.bundle.eval_views))
-            yield scan, self.detect_raw(scan, shards.classes or self.bundle.classes)
+        """Ask for the classes of each numbered scan's set, in evenly spread views."""
+
+        def read(number: int) -> tuple[Scan, list[str]]:
+            stored = shards.scan(number)
+            return stored.read(spread(len(stored.frames), views or self.bundle.eval_views)), stored.classes
+
+        for scan, classes in ahead(read, numbers, threads=2):
+            yield scan, self.detect_raw(scan, classes or self.bundle.classes)

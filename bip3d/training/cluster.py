@@ -1,26 +1,12 @@
-"""Connecting to Ray, or starting a private one, and deciding how many workers to ask it for."""
+"""Deciding how many workers to ask Ray for."""
 
-import os
-import secrets
-import site
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
-from bip3d.errors import Bip3dError
 from bip3d.fields import require
 from bip3d.training.settings import TrainConfig
 
 _MAX_THREADS = 16  # of a CPU worker; more do not help
-_PRIVATE = {
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, this keeps Ray's listeners on loopback.
-    "GLOO_SOCKET_IFNAME": "lo",
-    "NCCL_SOCKET_IFNAME": "lo",
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_AUTH_MODE": "token",
-}
 
 
 @dataclass
@@ -32,71 +18,6 @@ class Layout:
     cpus: float  # reserved for each worker
     micro_batch: int
     accumulation: int
-
-
-@contextmanager
-def ray_session() -> Iterator[None]:
-    """Join the cluster that RAY_ADDRESS names. Without one, start a Ray that reaches no other machine."""
-    address = os.environ.get("RAY_ADDRESS") or "local"
-    # Ray reads some of these when it is imported.
-    with _environment(_PRIVATE if address == "local" else {}):
-        import ray
-
-        if ray.is_initialized():
-            yield
-            return
-        with _start_private() if address == "local" else _join(address):
-            try:
-                yield
-            finally:
-                ray.shutdown()
-
-
-@contextmanager
-def _join(address: str) -> Iterator[None]:
-    import ray
-
-    try:
-        ray.init(address, log_to_driver=False, logging_level="error")
-    except (ConnectionError, ray.exceptions.AuthenticationError) as error:
-        raise Bip3dError(f"cannot join the Ray cluster at RAY_ADDRESS={address}: {error}") from error
-    yield
-
-
-@contextmanager
-def _start_private() -> Iterator[None]:
-    """A Ray head probes cloud metadata addresses unless ~/ray_bootstrap_config.yaml exists, so it gets its own HOME.
-
-    Workers get the user's back, for its credentials and caches.
-    """
-    import ray
-
-    with tempfile.TemporaryDirectory(prefix="bip3d-ray-") as home:
-        Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
-        Path(home, "token").write_text(secrets.token_hex(32))
-        for_workers = {"env_vars": {"HOME": str(Path.home())}}
-        with _environment({"RAY_AUTH_TOKEN_PATH": f"{home}/token"}):
-            with _environment({"HOME": home, "PYTHONUSERBASE": site.getuserbase()}):
-                ray.init(
-                    "local",
-                    include_dashboard=False,
-                    log_to_driver=False,
-                    logging_level="error",
-                    runtime_env=for_workers,
-                )
-            yield
-
-
-@contextmanager
-def _environment(values: Mapping[str, str]) -> Iterator[None]:
-    before = {name: os.environ[name] for name in values if name in os.environ}
-    os.environ.update(values)
-    try:
-        yield
-    finally:
-        for name in values:
-            os.environ.pop(name, None)
-        os.environ.update(before)
 
 
 def plan_layout(config: TrainConfig, resources: Mapping[str, float], largest_node_cpus: float) -> Layout:

@@ -12,15 +12,15 @@ from bip3d.models.quick_start import quick_start
 from bip3d.training.settings import Settings
 from bip3d.weights import pretrained
 from bip3d.weights.folder import ModelBundle
-from data_shards.reader import ShardSet
+from data_shards.selection import Selection
 
 
-def initial_model(settings: Settings, shards: ShardSet) -> ModelBundle:
+def initial_model(settings: Settings, shards: Selection) -> ModelBundle:
     """Fit the anchors, the camera and the vocabulary to the training set, and load what is pretrained."""
     init, model, camera = settings.init, settings.model, settings.camera
-    require(bool(shards.classes), f"{shards.url} names no classes, so there is nothing to learn")
+    require(bool(shards.classes), f"{shards.name} names no classes, so there is nothing to learn")
     statistics = measure(shards, camera)
-    require(statistics.has_depth or not model.use_depth, f"{shards.url} has no depth maps: set model.use_depth=false")
+    require(statistics.has_depth or not model.use_depth, f"{shards.name} has no depth maps: set model.use_depth=false")
     tokenizer = build_tokenizer(shards.classes) if init.text is None else pretrained.bert_tokenizer(init.text)
     text = replace(model.text, vocabulary=tokenizer.get_vocab_size())
 

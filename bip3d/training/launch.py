@@ -1,4 +1,4 @@
-"""Running the workers under Ray Train. Import this only inside `cluster.ray_session`."""
+"""Running the workers under Ray Train. Import this only inside `ray_session`."""
 
 import queue
 import tempfile
@@ -21,13 +21,13 @@ from bip3d.training.rendezvous import torch_config
 from bip3d.training.settings import Settings
 from bip3d_kernels.selfcheck import KernelMismatchError
 from data_shards.errors import DataError
-from data_shards.reader import ShardSet
+from data_shards.selection import Selection
 
 _EXPLAINED = (Bip3dError, DataError, KernelMismatchError)
 
 
 def run_workers(
-    settings: Settings, start: Checkpoint, shards: tuple[ShardSet, ShardSet], handle: Callable[[Event], None]
+    settings: Settings, start: Checkpoint, shards: tuple[Selection, Selection], handle: Callable[[Event], None]
 ) -> None:
     """Train to the end, calling `handle` on a second thread with each event."""
     largest_node = max(node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"])

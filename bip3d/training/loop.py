@@ -29,7 +29,7 @@ from bip3d.training.settings import Settings
 from bip3d.training.validation import validate
 from bip3d_kernels import backend_name
 from bip3d_kernels.selfcheck import check_kernels
-from data_shards.reader import ShardSet
+from data_shards.selection import Selection
 
 _PROGRESS_SECONDS = 1.0
 
@@ -42,7 +42,7 @@ class Worker:
         settings: Settings,
         layout: Layout,
         start: Checkpoint,
-        shards: tuple[ShardSet, ShardSet],
+        shards: tuple[Selection, Selection],
         device: torch.device,
         emit: Callable[[Event], None],
     ) -> None:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import difflib
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from bip3d.errors import Bip3dError
 from bip3d.fields import require
+from bip3d.redaction import without_credentials
 from bip3d.training.settings import DEFAULT_PRESET, PRESETS, Settings
 
 
@@ -49,11 +49,6 @@ def load_settings(config: Path | None = None, overrides: Sequence[str] = ()) -> 
 
 def to_yaml(settings: Settings) -> str:
     return without_credentials(OmegaConf.to_yaml(dataclasses.asdict(settings)))
-
-
-def without_credentials(text: str) -> str:
-    """Hide the `user:password@` of any URL in `text`."""
-    return re.sub(r"://[^/\s]*@", "://***@", text)
 
 
 def flatten(tree: Mapping[Any, Any], separator: str = ".") -> dict[str, Any]:

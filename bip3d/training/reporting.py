@@ -1,19 +1,20 @@
 """Turns the workers' events into a progress bar, files in the run's folder, and MLflow entries."""
 
-import json
 import sys
 from pathlib import Path
 
-import cv2
 from tqdm import tqdm
 
 from bip3d.evaluation.detection import Scores
+from bip3d.evaluation.table import score_json
 from bip3d.training.events import Evaluated, Event, Progressed, Started
 from bip3d.training.tracking import Tracker
+from bip3d.visualization.overlays import to_png
 
 
 class Reporter:
-    def __init__(self, tracker: Tracker, output: Path, steps: range) -> None:
+    def __init__(self, tracker: Tracker, output: Path, steps: range, partial: str | None) -> None:
+        self.partial = partial
         self.tracker, self.output, self.steps = tracker, output, steps
         self.scores: Scores = {}
         self.picture = output / "pictures"
@@ -43,12 +44,12 @@ class Reporter:
     def _record(self, event: Evaluated) -> None:
         self.scores, self.picture = event.scores, self.output / "pictures" / f"step-{event.step:08d}.png"
         self.picture.parent.mkdir(exist_ok=True)
-        self.picture.write_bytes(cv2.imencode(".png", cv2.cvtColor(event.picture, cv2.COLOR_RGB2BGR))[1].tobytes())
+        self.picture.write_bytes(to_png(event.picture))
         self.tracker.log_metrics({"val": event.scores}, event.step)
         self.tracker.log_file(self.picture, "pictures")
         if event.step < self.steps.stop:
             overall = ", ".join(f"AP@{threshold} {at['overall']:.3f}" for threshold, at in event.scores.items())
             tqdm.write(f"Step {event.step}: {overall}")
         else:
-            (self.output / "metrics.json").write_text(json.dumps(event.scores, indent=2) + "\n")
+            (self.output / "metrics.json").write_text(score_json(event.scores, self.partial) + "\n")
             self.tracker.log_file(self.output / "metrics.json")

@@ -7,18 +7,20 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
+from bip3d.data.sets import open_data
 from bip3d.errors import Bip3dError
 from bip3d.evaluation.table import score_table
 from bip3d.fields import require
+from bip3d.ray_session import ray_session
+from bip3d.redaction import without_credentials
 from bip3d.training.checkpoints import Checkpoint, list_checkpoints, load_checkpoint
-from bip3d.training.cluster import ray_session
 from bip3d.training.initial_model import initial_model
-from bip3d.training.overrides import flatten, to_yaml, without_credentials
+from bip3d.training.overrides import flatten, to_yaml
 from bip3d.training.reporting import Reporter
 from bip3d.training.settings import Settings
 from bip3d.training.tracking import Tracker
-from data_shards.reader import ShardSet
 from data_shards.rooms import generated_rooms
+from data_shards.selection import Selection
 from data_shards.writer import write_shards
 
 
@@ -31,7 +33,7 @@ def train(settings: Settings) -> Path:
     resumed = None if settings.train.resume is None else load_checkpoint(Path(settings.train.resume).expanduser())
     generated = settings.data.train is None
     output = _new_folder(settings.output) if generated else None
-    shards = _generate_rooms(settings, output) if output else _open_shards(settings)
+    shards = _generate_rooms(settings, output) if output else open_data(settings.data)
     start = _resume(resumed, settings, shards[0]) if resumed else Checkpoint(initial_model(settings, shards[0]), {}, 0)
     output = output or _new_folder(settings.output)
 
@@ -41,7 +43,7 @@ def train(settings: Settings) -> Path:
     settings = dataclasses.replace(settings, output=str(output))
     print(f"Scans: {len(shards[0])} to train on, {len(shards[1])} to validate on. Writing to {output}", flush=True)
 
-    reporter = Reporter(tracker, output, range(start.step, settings.train.steps))
+    reporter = Reporter(tracker, output, range(start.step, settings.train.steps), shards[1].partial)
     with tracker.running(), ray_session(), closing(reporter):
         from bip3d.training.launch import run_workers
 
@@ -56,8 +58,8 @@ def train(settings: Settings) -> Path:
             raise Bip3dError(f"{error}\n{note}") from error
         shutil.copytree(list_checkpoints(output)[-1] / "model", output / "model")
 
-    print(f"\nScores on {'unseen generated rooms' if generated else without_credentials(shards[1].url)}\n")
-    print(score_table(reporter.scores))
+    print(f"\nScores on {'unseen generated rooms' if generated else without_credentials(shards[1].name)}\n")
+    print(score_table(reporter.scores, shards[1].partial))
     print(f"\nModel:   {output / 'model'}\nPicture: {reporter.picture}\nMLflow:  {tracker.how_to_open}")
     return output
 
@@ -78,25 +80,18 @@ def _new_folder(chosen: str | None) -> Path:
     return folder
 
 
-def _open_shards(settings: Settings) -> tuple[ShardSet, ShardSet]:
-    shards = ShardSet(str(settings.data.train)), ShardSet(str(settings.data.val))
-    for shard_set in shards:
-        shard_set.check_files()
-    return shards
-
-
-def _generate_rooms(settings: Settings, output: Path) -> tuple[ShardSet, ShardSet]:
+def _generate_rooms(settings: Settings, output: Path) -> tuple[Selection, Selection]:
     print("No data was given, so this trains on generated rooms. Its scores say nothing about real scans.", flush=True)
     for split, rooms in (("train", settings.data.train_rooms), ("val", settings.data.val_rooms)):
         write_shards(generated_rooms(split, rooms), str(output / "rooms" / split), description=f"Rooms ({split})")
-    return ShardSet(str(output / "rooms" / "train")), ShardSet(str(output / "rooms" / "val"))
+    return Selection([str(output / "rooms" / "train")]), Selection([str(output / "rooms" / "val")])
 
 
-def _resume(checkpoint: Checkpoint, settings: Settings, shards: ShardSet) -> Checkpoint:
+def _resume(checkpoint: Checkpoint, settings: Settings, shards: Selection) -> Checkpoint:
     """The checkpoint's model wins over the settings, so refuse settings that would be ignored."""
     source, bundle = f"train.resume={settings.train.resume}", checkpoint.bundle
     require(checkpoint.step < settings.train.steps, f"{source} is at step {checkpoint.step}: raise train.steps")
-    require(bundle.classes == shards.classes, f"{source} was trained on other classes than {shards.url} has")
+    require(bundle.classes == shards.classes, f"{source} was trained on other classes than {shards.name} has")
     stored = flatten({"model": dataclasses.asdict(bundle.network.config), "camera": dataclasses.asdict(bundle.camera)})
     wanted = flatten(dataclasses.asdict(settings))
     for key, value in stored.items():

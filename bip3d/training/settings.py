@@ -72,15 +72,12 @@ class Settings:
         check_fields(self)
         self.model.check()
         self.camera.check()
-        data, train = self.data, self.train
-        require(
-            (data.train is None) == (data.val is None), "set both data.train and data.val, or neither to generate rooms"
-        )
-        require("" not in (data.train, data.val, self.output), "data.train, data.val and output cannot be empty")
+        self.data.check()
+        train = self.train
+        require(self.output != "", "output cannot be empty")
         require(
             "://" not in (self.output or ""), f"output must be a folder that all workers can write, not {self.output}"
         )
-        require(data.heights[0] < data.heights[1], f"data.heights must rise, unlike {data.heights}")
         require(
             train.batch_size % (train.workers or 1) == 0,
             f"train.workers is {train.workers}, which does not divide train.batch_size, {train.batch_size}",

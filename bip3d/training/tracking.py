@@ -14,7 +14,8 @@ from typing import Any
 from filelock import FileLock
 
 from bip3d.errors import Bip3dError
-from bip3d.training.overrides import flatten, without_credentials
+from bip3d.redaction import without_credentials
+from bip3d.training.overrides import flatten
 from bip3d.training.settings import TrackingConfig
 
 

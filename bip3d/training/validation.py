@@ -3,19 +3,18 @@
 import numpy as np
 import torch.distributed as dist
 
-from bip3d.data.plan import evaluation_frames
 from bip3d.evaluation.detection import Scores, score_detections
 from bip3d.evaluation.objects import Objects
 from bip3d.inference.detector import Detector
-from bip3d.visualization.overlays import comparison_sheet, draw_boxes
-from data_shards.reader import ShardSet
-from data_shards.scan import Scan
+from bip3d.visualization.overlays import comparison_sheet, draw_boxes, draw_truth
+from data_shards.scan import Scan, spread
+from data_shards.selection import Selection
 from data_shards.survey import visible_boxes
 
 _PICTURE_VIEWS, _PICTURE_HEIGHT = 4, 384
 
 
-def validate(detector: Detector, shards: ShardSet) -> tuple[Scores, np.ndarray] | None:
+def validate(detector: Detector, shards: Selection) -> tuple[Scores, np.ndarray] | None:
     """All ranks call this; all but the first get None."""
     rank, world_size = dist.get_rank(), dist.get_world_size()
     results, picture = {}, None
@@ -37,14 +36,11 @@ def _picture(scan: Scan, found: Objects) -> np.ndarray:
     assert found.scores is not None
     count = len(scan.boxes) or 5
     predicted, true = [], []
-    for frame in (scan.frames[number] for number in evaluation_frames(len(scan.frames), _PICTURE_VIEWS)):
+    for frame in (scan.frames[number] for number in spread(len(scan.frames), _PICTURE_VIEWS)):
         shown = list(range(len(found.boxes))[:count])
         if frame.depth is not None:  # Leave out what lies behind a wall.
             shown = visible_boxes(frame, found.boxes[:count], margin=0.1)
         labels, notes = [found.labels[i] for i in shown], [f" {found.scores[i]:.2f}" for i in shown]
         predicted.append(draw_boxes(frame, found.boxes[shown], labels, notes, _PICTURE_HEIGHT))
-        seen = list(frame.visible)
-        true.append(
-            draw_boxes(frame, scan.boxes[seen], [scan.labels[i] for i in seen], [""] * len(seen), _PICTURE_HEIGHT)
-        )
+        true.append(draw_truth(scan, frame, _PICTURE_HEIGHT))
     return comparison_sheet({f"{scan.id}: the {count} best predictions": predicted, "true boxes": true})

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from bip3d.geometry.boxes import box_corners
-from data_shards.scan import Frame, resized_intrinsics
+from data_shards.scan import Frame, Scan, resized_intrinsics
 
 _EDGES = [(a, b) for a, b in combinations(range(8), 2) if (a ^ b).bit_count() == 1]
 _NEAR = 0.05  # metres; edges are cut here, so that a box reaching behind the camera is drawn right
@@ -37,11 +37,22 @@ def draw_boxes(frame: Frame, boxes: np.ndarray, labels: Sequence[str], notes: Se
     return picture
 
 
+def draw_truth(scan: Scan, frame: Frame, height: int) -> np.ndarray:
+    """Return the frame with the true boxes that it sees."""
+    seen = list(frame.visible)
+    return draw_boxes(frame, scan.boxes[seen], [scan.labels[i] for i in seen], [""] * len(seen), height)
+
+
+def to_png(picture: np.ndarray) -> bytes:
+    return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()
+
+
 def comparison_sheet(rows: dict[str, list[np.ndarray]]) -> np.ndarray:
-    """Lay out rows of pictures, each under its title. All rows have the same sizes."""
-    strips = []
+    """Lay out rows of pictures, each under its title. The pictures of a row have one height."""
+    strips, width = [], max(sum(picture.shape[1] for picture in pictures) for pictures in rows.values())
     for title, pictures in rows.items():
         strip = np.hstack(pictures)
+        strip = np.pad(strip, ((0, 0), (0, width - strip.shape[1]), (0, 0)), constant_values=32)
         banner = np.full((26, strip.shape[1], 3), 32, np.uint8)
         cv2.putText(banner, title, (8, 18), _FONT, 0.5, (255, 255, 255), 1, cv2.LINE_AA)
         strips += [banner, strip]

@@ -2,21 +2,23 @@
 
 import dataclasses
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save
 from tokenizers import Tokenizer
 
 from bip3d.data.camera import CameraConfig
 from bip3d.errors import Bip3dError
-from bip3d.fields import check_fields
+from bip3d.fields import check_fields, require
 from bip3d.models.config import ModelConfig
 from bip3d.models.network import BIP3D
 from bip3d.weights.loading import load_exactly
+from data_shards import storage
 from data_shards.versioned import parse_versioned
 
 FORMAT, VERSION = "bip3d-model", 1
@@ -40,39 +42,46 @@ class _Description:
     eval_views: int
 
 
-def save_model(bundle: ModelBundle, folder: Path) -> None:
-    """Write a new folder. The description comes last, so an unfinished folder does not load."""
-    folder.mkdir(parents=True)
-    state = {name: tensor.contiguous() for name, tensor in bundle.network.state_dict().items()}
-    save_file(state, folder / _WEIGHTS)
-    bundle.tokenizer.save(str(folder / _TOKENIZER))
+def model_files(bundle: ModelBundle) -> dict[str, bytes]:
+    """Return a model folder's files. The description comes last, so an unfinished folder does not load."""
     description = _Description(bundle.network.config, bundle.camera, bundle.classes, bundle.eval_views)
     content = {"format": FORMAT, "version": VERSION, **dataclasses.asdict(description)}
-    (folder / _DESCRIPTION).write_text(json.dumps(content, indent=2) + "\n")
+    return {
+        _WEIGHTS: save({name: tensor.contiguous() for name, tensor in bundle.network.state_dict().items()}),
+        _TOKENIZER: bundle.tokenizer.to_str().encode(),
+        _DESCRIPTION: (json.dumps(content, indent=2) + "\n").encode(),
+    }
 
 
-def load_model(folder: Path | str) -> ModelBundle:
-    """Read a model folder onto the CPU, in evaluation mode."""
-    folder = Path(folder)
+def save_model(bundle: ModelBundle, folder: Path | str) -> None:
+    storage.make_folder(str(folder))
+    for name, content in model_files(bundle).items():
+        storage.write_file(f"{folder}/{name}", content)
+
+
+def load_model(folder: Path | str, read: Callable[[str], bytes] = storage.read_file) -> ModelBundle:
+    """Read a model folder, on disk or at a URL, onto the CPU and in evaluation mode."""
+    folder = str(folder).rstrip("/")
+    names = storage.listing(storage.absolute(folder))
     for name in (_DESCRIPTION, _WEIGHTS, _TOKENIZER):
-        if not (folder / name).is_file():
-            hint = f"; did you mean {folder / 'model'}?" if (folder / "model").is_dir() else ""
-            raise Bip3dError(f"{folder} is not a model folder: it has no {name}{hint}")
-    description = _read_description(folder / _DESCRIPTION)
+        hint = f"; did you mean {folder}/model?" if "model" in names else ""
+        require(name in names, f"{folder} is not a model folder: it has no {name}{hint}")
+    description = _read_description(read(path := f"{folder}/{_DESCRIPTION}"), path)
     network = BIP3D(description.model)
     try:
-        load_exactly(network, load_file(folder / _WEIGHTS), str(folder / _WEIGHTS))
+        load_exactly(network, load(read(path := f"{folder}/{_WEIGHTS}")), path)
     except SafetensorError as error:
-        raise Bip3dError(f"{folder / _WEIGHTS} is damaged: {error}") from error
+        raise Bip3dError(f"{path} is damaged: {error}") from error
+    content = read(path := f"{folder}/{_TOKENIZER}")
     try:
-        tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+        tokenizer = Tokenizer.from_buffer(content)
     except Exception as error:  # `tokenizers` raises nothing narrower.
-        raise Bip3dError(f"{folder / _TOKENIZER} is damaged: {error}") from error
+        raise Bip3dError(f"{path} is damaged: {error}") from error
     return ModelBundle(network.eval(), tokenizer, description.camera, description.classes, description.eval_views)
 
 
-def _read_description(path: Path) -> _Description:
-    content = parse_versioned(path.read_bytes(), str(path), FORMAT, VERSION)
+def _read_description(text: bytes, path: str) -> _Description:
+    content = parse_versioned(text, path, FORMAT, VERSION)
     try:
         sizes = {key: content[key] for key in ("model", "camera", "eval_views")}
         # Without resolving, so that a stranger's file cannot read the environment through "${oc.env:…}".

@@ -13,12 +13,17 @@ SPLITS = ("train", "val")
 FRAMES = 12  # of each room
 
 
+def _id(split: str, number: int) -> str:
+    return f"rooms/{split}/{number:05d}"
+
+
 def generate_room(split: str, number: int) -> Scan:
     random = np.random.default_rng([SPLITS.index(split), number])
     room = furnish(random)
     boxes, labels = np.array([item.box for item in room.items]), [item.label for item in room.items]
-    return Scan(f"rooms/{split}/{number:05d}", photograph(room, FRAMES, random), boxes, labels)
+    return Scan(_id(split, number), photograph(room, FRAMES, random), boxes, labels)
 
 
 def generated_rooms(split: str, count: int) -> Source:
-    return Source(sorted(FURNITURE), [partial(generate_room, split, number) for number in range(count)])
+    scans = {_id(split, number): partial(generate_room, split, number) for number in range(count)}
+    return Source(f"rooms/{split}", sorted(FURNITURE), dict(scans))

@@ -1,8 +1,6 @@
 """ARKitScenes' 3D object detection set (3dod), as downloaded."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -11,14 +9,15 @@ from scipy.spatial.transform import Rotation
 
 from data_shards.boxes import box_angles
 from data_shards.errors import DataError
-from data_shards.images import decode_color, decode_depth
-from data_shards.scan import Frame, Scan, Source, pinhole
+from data_shards.scan import Frame, LazyFrames, Scan, Source, pinhole
+from data_shards.sources.parsing import parsing, read_color, read_depth
 from data_shards.survey import centred_on_floor, with_visibility
 from data_shards.trajectory import pose_at
 
+_RENAMED = {"sofa": "couch", "tv_monitor": "tv", "washer": "washing machine"}  # to EmbodiedScan's names
 CLASSES = (
     *("bathtub", "bed", "cabinet", "chair", "dishwasher", "fireplace", "oven", "refrigerator", "shelf"),
-    *("sink", "sofa", "stool", "stove", "table", "toilet", "tv_monitor", "washer"),
+    *("sink", "stool", "stove", "table", "toilet", *_RENAMED.values()),
 )
 _NAME_SLACK = (0, -1, 1)  # milliseconds by which the names of one frame's files may differ
 
@@ -31,31 +30,36 @@ def find_scans(root: Path) -> list[Path]:
     return []
 
 
-def open_scans(folders: list[Path]) -> Source:
-    source = Source(CLASSES, scans := [])
+def open_scans(root: Path, folders: list[Path]) -> Source:
+    source = Source(str(root), CLASSES)
     for folder in folders:
-        path = folder / f"{_video(folder)}_3dod_annotation.json"
-        with _reading(path):
-            annotation = json.loads(path.read_bytes())
-            if annotation.get("skipped"):
-                source.dropped[str(folder)] = "its labellers skipped it"
-            else:
-                objects = annotation["data"]
-                boxes = np.array([_box(item["segments"]["obbAligned"]) for item in objects]).reshape(-1, 9)
-                scans.append(partial(_read_scan, folder, boxes, [str(item["label"]) for item in objects]))
+        fold = f"{folder.parent.name}/" if folder.parent.name in ("Training", "Validation") else ""
+        scan_id, path = f"arkitscenes/{fold}{_video(folder)}", folder / f"{_video(folder)}_3dod_annotation.json"
+        try:
+            objects = _read_objects(path)
+        except DataError as error:  # It keeps its place, so that a repair does not move the others to new shards.
+            source.scans.setdefault(scan_id, partial(_refuse, str(error)))
+            continue
+        if objects is None:
+            source.dropped[str(folder)] = "its labellers skipped it"
+        elif scan_id in source.scans:
+            raise DataError(f"{root} holds {scan_id} twice, the second time in {folder}")
+        else:
+            source.scans[scan_id] = partial(_read_scan, scan_id, folder, *objects)
     return source
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise DataError(f"cannot read {path}: {error.strerror or 'it is missing'}") from error
-    except KeyError as error:
-        raise DataError(f"{path} lacks the key {error}") from error
-    except (AttributeError, IndexError, TypeError, ValueError) as error:
-        raise DataError(f"{path} is damaged: {error}") from error
+def _refuse(message: str) -> Scan:
+    raise DataError(message)
+
+
+def _read_objects(path: Path) -> tuple[np.ndarray, list[str]] | None:
+    with parsing(path):
+        annotation = json.loads(path.read_bytes())
+        if annotation.get("skipped"):
+            return None
+        boxes = np.array([_box(item["segments"]["obbAligned"]) for item in annotation["data"]]).reshape(-1, 9)
+        return boxes, [_RENAMED.get(item["label"], str(item["label"])) for item in annotation["data"]]
 
 
 def _video(folder: Path) -> str:
@@ -70,7 +74,7 @@ def _box(record: dict) -> np.ndarray:
     return box
 
 
-def _read_scan(folder: Path, boxes: np.ndarray, labels: list[str]) -> Scan:
+def _read_scan(scan_id: str, folder: Path, boxes: np.ndarray, labels: list[str]) -> Scan:
     video = _video(folder)
     root = folder / f"{video}_frames"
     times, poses = _read_trajectory(root / "lowres_wide.traj")
@@ -82,27 +86,26 @@ def _read_scan(folder: Path, boxes: np.ndarray, labels: list[str]) -> Scan:
         if pose is None or camera is None:
             dropped[color.name] = "no pose" if pose is None else "no intrinsics"
         else:
-            frames.append(_read_frame(color, depth, camera, pose))
+            frames.append(partial(_read_frame, color, depth, camera, pose))
     if not frames:
         raise DataError(f"{root / 'lowres_wide'} has no image with both a pose and intrinsics")
-    if all(frame.depth is None for frame in frames):
+    if not depths:
         raise DataError(f"{root / 'lowres_depth'} has no depth maps, which tell us what each frame sees")
-    fold = f"{folder.parent.name}/" if folder.parent.name in ("Training", "Validation") else ""
-    return with_visibility(centred_on_floor(Scan(f"arkitscenes/{fold}{video}", frames, boxes, labels, dropped=dropped)))
+    return with_visibility(centred_on_floor(Scan(scan_id, LazyFrames(frames), boxes, labels, dropped=dropped)))
 
 
 def _by_time(folder: Path, suffix: str) -> dict[int, Path]:
     """Key the files `<video>_<seconds>.<suffix>` by millisecond."""
     files = {}
     for path in folder.glob(f"[!.]*.{suffix}"):
-        with _reading(path):
+        with parsing(path):
             files[round(float(path.stem.rpartition("_")[2]) * 1000)] = path
     return files
 
 
 def _read_trajectory(path: Path) -> tuple[np.ndarray, np.ndarray]:
     """Return sorted times, and camera-to-world poses. The file holds time, axis-angle and translation, inverted."""
-    with _reading(path):
+    with parsing(path):
         rows = np.loadtxt(path, ndmin=2, encoding="utf-8-sig")
         if rows.shape[1] != 7:
             raise ValueError("each line should have seven numbers")
@@ -116,16 +119,11 @@ def _read_trajectory(path: Path) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _read_frame(color_path: Path, depth_path: Path | None, camera_path: Path, pose: np.ndarray) -> Frame:
-    with _reading(camera_path):
+    with parsing(camera_path):
         width, height, *numbers = camera = np.loadtxt(camera_path, encoding="utf-8-sig").ravel()
         if len(camera) != 6 or not (np.isfinite(camera) & (camera > 0)).all():
             raise ValueError("it should hold six positive numbers: width, height, fx, fy, cx, cy")
-    with _reading(color_path):
-        color = decode_color(color_path.read_bytes(), str(color_path))
-    depth = None
-    if depth_path is not None:
-        with _reading(depth_path):
-            depth = decode_depth(depth_path.read_bytes(), str(depth_path))
+    color, depth = read_color(color_path), None if depth_path is None else read_depth(depth_path)
     for path, image in ((color_path, color), (depth_path, depth)):
         if image is not None and image.shape[:2] != (height, width):
             size = f"{image.shape[1]}×{image.shape[0]}"

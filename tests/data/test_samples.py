@@ -1,5 +1,5 @@
-from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -7,16 +7,14 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bip3d.data import plan
 from bip3d.data.camera import CameraConfig, warp_frame
 from bip3d.data.prompts import PromptEncoder, build_tokenizer
 from bip3d.data.samples import class_prompt, grid_mask
 from bip3d.data.statistics import kmeans_anchors
-from bip3d.data.stream import TrainingStream
 from bip3d.errors import Bip3dError
 from data_shards.frames import shrunk
-from data_shards.scan import Frame, pinhole
-from tests.helpers import Setup, pixel_of
+from data_shards.scan import Frame, pinhole, spread
+from tests.helpers import Setup, pixel_of, sample_bytes
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +67,7 @@ def test_targets_are_the_visible_boxes_and_point_at_their_own_names(setup):
     scan = setup.shards.scan(0).read([0])
     scan.frames = [replace(scan.frames[0], visible=[0, 1, 2])]
     scan.boxes[1, 2] = 3.5
-    sample = setup.make_sample(scan, np.random.default_rng(0))
+    sample = setup.make_sample(scan, np.random.default_rng(0), setup.bundle.classes)
     np.testing.assert_array_equal(sample.boxes, scan.boxes[[0, 2]])
     batch = setup.batch(sample)
     words = [setup.bundle.tokenizer.decode(batch.prompts.ids[0, mask].tolist()) for mask in batch.targets.tokens[0]]
@@ -107,22 +105,13 @@ def test_anchors_find_the_clusters_or_fill_up(distinct):
         assert np.abs(anchors - [*cluster[:3], *np.log(cluster[3:6]), 0, 0, 0]).max(1).min() < 0.05
 
 
-@given(st.integers(0, 99), st.integers(1, 30))
-def test_each_epoch_visits_every_scan_once(seed, scans):
-    assert Counter(plan.scan_of_sample(seed, i, scans) for i in range(3 * scans)) == dict.fromkeys(range(scans), 3)
-
-
 def test_evaluation_frames():
-    assert plan.evaluation_frames(3, 50) == [0, 1, 2]
-    assert plan.evaluation_frames(66, 50)[:5] == [0, 1, 2, 3, 5]
+    assert spread(3, 50) == [0, 1, 2]
+    assert spread(66, 50)[:5] == [0, 1, 2, 3, 5]
 
 
 def test_samples_do_not_depend_on_ranks_loaders_or_resuming(setup):
-    def samples(steps=range(3), seed=0, rank=0, world_size=1, processes=0):
-        stream = TrainingStream(setup.shards, setup.make_sample, setup.encoder, seed, steps, 4, 1, rank, world_size)
-        parts = ((b.views.images, b.prompts.ids, b.noisy.boxes) for b in stream.batches(processes))
-        return [b"".join(tensor.numpy().tobytes() for tensor in part) for part in parts]
-
+    samples = partial(sample_bytes, setup, setup.shards)
     expected = samples()
     assert len(set(expected)) == 12
     assert samples(range(1, 3)) == expected[4:]

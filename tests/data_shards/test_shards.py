@@ -7,15 +7,14 @@ import pytest
 import webdataset
 from hypothesis import given
 from hypothesis import strategies as st
-from moto.server import ThreadedMotoServer
 
 from data_shards.errors import DataError
 from data_shards.frames import turn_clockwise, upright
 from data_shards.reader import ShardSet
 from data_shards.rooms import FRAMES, generate_room, generated_rooms
-from data_shards.scan import Source
+from data_shards.selection import Selection
 from data_shards.writer import write_shards
-from tests.helpers import pixel_of
+from tests.helpers import pixel_of, read_all, write_scans
 
 
 @pytest.fixture
@@ -23,16 +22,11 @@ def copy(rooms, tmp_path):
     return shutil.copytree(rooms[1], tmp_path / "copy")
 
 
-def read_all(url):
-    shards = ShardSet(str(url))
-    return [stored.read(range(len(stored.frames))) for stored in map(shards.scan, range(len(shards)))]
-
-
 def test_a_scan_comes_back_as_it_went_in(tmp_path):
     scan = replace(generate_room("val", 0), id="my.source/" + "ü.1" * 60)
     scan.frames[1].depth = None
     empty = replace(scan, id="empty", boxes=np.zeros((0, 9)), labels=[], frames=[replace(scan.frames[0], visible=[])])
-    write_shards(Source(["unseen"], [lambda: scan, lambda: empty]), str(tmp_path), shard_bytes=1)
+    write_scans([scan, empty], tmp_path, ["unseen"])
     assert len(list(tmp_path.glob("*.tar"))) == 2
     assert ShardSet(str(tmp_path)).classes == sorted({"unseen", *scan.labels})
     for found, expected in zip(read_all(tmp_path), (scan, empty), strict=True):
@@ -44,7 +38,7 @@ def test_a_scan_comes_back_as_it_went_in(tmp_path):
 
 
 def test_stock_webdataset_reads_the_shards(rooms):
-    samples = list(webdataset.WebDataset(str(rooms[1] / "shard-00000.tar"), shardshuffle=False).decode("rgb8"))
+    samples = list(webdataset.WebDataset(str(rooms[1] / "shard-{00000..00002}.tar"), shardshuffle=False).decode("rgb8"))
     frames = [sample for sample in samples if "jpg" in sample]
     assert (len(frames), len(samples)) == (3 * FRAMES, 3 * FRAMES + 3)
     assert frames[0]["jpg"].shape[2] == 3
@@ -86,7 +80,7 @@ def test_a_cut_or_missing_file_is_named_before_any_frame_is_read(copy, name):
     for damage in (lambda path: path.write_bytes(path.read_bytes()[:50]), lambda path: path.unlink()):
         damage(copy / name)
         with pytest.raises(DataError, match=name):
-            ShardSet(str(copy)).check_files()
+            Selection([str(copy)])
 
 
 def test_a_newer_format_is_refused(copy):
@@ -96,27 +90,15 @@ def test_a_newer_format_is_refused(copy):
         ShardSet(str(copy))
 
 
-def test_nothing_is_overwritten_and_a_failure_leaves_nothing(copy, tmp_path):
+def test_nothing_is_overwritten(copy):
     with pytest.raises(DataError, match="not empty"):
         write_shards(generated_rooms("val", 1), str(copy))
+    with pytest.raises(DataError, match="a file, not a folder"):
+        write_shards(generated_rooms("val", 1), str(copy / "index.json"))
     assert len(read_all(copy)) == 3
-    with pytest.raises(DataError, match="two scans are called"):
-        write_shards(Source([], generated_rooms("val", 1).scans * 2), str(tmp_path / "new"))
-    assert list((tmp_path / "new").iterdir()) == []
 
 
-def test_s3_gives_the_same_frames_as_disk(rooms, monkeypatch):
-    server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
-    server.start()
-    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.get_host_and_port()[1]}")
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
-        monkeypatch.setenv(name, "test")
-    try:
-        write_shards(generated_rooms("val", 3), "s3://bucket/rooms")
-        ShardSet("s3://bucket/rooms").check_files()
-        np.testing.assert_equal(
-            *([vars(f) for f in read_all(url)[2].frames] for url in ("s3://bucket/rooms", rooms[1]))
-        )
-    finally:
-        server.stop()
+def test_a_changed_manifest_is_refused(copy):
+    (copy / "manifest.json").write_text((copy / "manifest.json").read_text().replace('"bed"', '"bad"'))
+    with pytest.raises(DataError, match=r"manifest\.json is damaged"):
+        ShardSet(str(copy))

@@ -5,22 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bip3d.training.cluster import ray_session
-
-GUARD = Path(__file__).parent / "network_guard"
-
-
-@pytest.fixture(scope="session")
-def guard_log(tmp_path_factory):
-    """Python processes started from here on cannot leave loopback, and note every attempt in this file."""
-    log = tmp_path_factory.mktemp("guard") / "attempts"
-    log.touch()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYTHONPATH", str(GUARD), prepend=os.pathsep)
-        patch.setenv("NETWORK_GUARD_LOG", str(log))
-        for name in ("RAY_ADDRESS", "MLFLOW_TRACKING_URI"):
-            patch.delenv(name, raising=False)
-        yield log
+from bip3d.ray_session import ray_session
 
 
 @pytest.fixture(scope="session")

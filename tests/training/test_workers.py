@@ -15,8 +15,7 @@ from bip3d.training.overrides import load_settings
 from bip3d.training.run import train
 from data_shards.errors import DataError
 from data_shards.rooms import generate_room
-from data_shards.scan import Source
-from data_shards.writer import write_shards
+from tests.helpers import write_scans
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +25,7 @@ def root(tmp_path_factory):
     scans = [generate_room("train", number) for number in range(3)]
     frames = [replace(frame, depth=None, visible=[]) for frame in scans[0].frames[:2]]
     scans[0] = replace(scans[0], frames=frames, boxes=np.zeros((0, 9)), labels=[])
-    write_shards(Source([], [lambda scan=scan: scan for scan in scans]), str(root / "data"))
+    write_scans(scans, root / "data")
     return root
 
 

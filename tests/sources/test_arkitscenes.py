@@ -10,9 +10,11 @@ from scipy.spatial.transform import Rotation
 
 from bip3d.geometry.iou import box_iou
 from data_shards.boxes import box_rotations
+from data_shards.classes import embodiedscan_classes
 from data_shards.frames import turn_clockwise
 from data_shards.reader import ShardSet
 from data_shards.rooms import generate_room
+from data_shards.sources.arkitscenes import CLASSES
 from data_shards.trajectory import pose_at
 from tests.helpers import pixel_of
 
@@ -94,7 +96,7 @@ def test_a_cut_file_is_named(cli, native, tmp_path, name):
     code, _, errors = cli("shard", native, tmp_path / "out")
     assert code == 1
     assert name in errors
-    assert not list(tmp_path.glob("out/*"))
+    assert not (tmp_path / "out/manifest.json").exists()
 
 
 def test_a_skipped_scan_is_dropped_but_one_without_objects_is_kept(cli, native, tmp_path):
@@ -104,6 +106,15 @@ def test_a_skipped_scan_is_dropped_but_one_without_objects_is_kept(cli, native, 
     scan, output = shard(cli, native.parent, tmp_path / "out")
     assert scan.boxes.shape == (0, 9)
     assert "Dropped 1 (its labellers skipped it)" in output
+
+
+def test_class_names_become_the_benchmarks(cli, native, tmp_path):
+    annotation = json.loads((path := native / "42_3dod_annotation.json").read_text())
+    for item, label in zip(annotation["data"], ("sofa", "tv_monitor", "washer"), strict=False):
+        item["label"] = label
+    path.write_text(json.dumps(annotation))
+    assert shard(cli, native, tmp_path / "out")[0].labels[:3] == ["couch", "tv", "washing machine"]
+    assert len(set(CLASSES) & set(embodiedscan_classes()["classes"])) == 17
 
 
 def test_an_unknown_folder_is_refused(cli, tmp_path):

@@ -1,0 +1,1 @@
+"""`bip3d shard` and `bip3d verify`."""

@@ -1,0 +1,66 @@
+"""Converting a dataset to shards, each shard a Ray task."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from bip3d.fields import require
+from bip3d.ray_session import ray_session, require_lasting
+from bip3d.redaction import without_credentials
+from bip3d.sharding.summary import contents_table, dropped_lines
+from data_shards.errors import DataError, raise_problems
+from data_shards.reader import ShardSet
+from data_shards.sources import find_sources
+from data_shards.tars import Receipt, ShardTask, write_shard
+from data_shards.writer import is_finished, on_threads, write_shards
+
+_FEW_SCANS = 32  # Up to here, threads finish about as soon as a new Ray would have started.
+
+
+def build_shards(path: Path, out: str, split: str | None, root: Path | None, skip_damaged: bool) -> None:
+    """Write every split that is not finished yet. One that fails does not stop the others."""
+    require_lasting(out, "OUT")
+    sources = find_sources(path, root)
+    if split is not None:
+        found = ", ".join(sources) or "no splits"
+        require(split in sources, f"--split is {split}, but {path} has {found}")
+        sources = {"": sources[split]}
+    urls = {name: f"{out.rstrip('/')}/{name}" if name else out for name in sources}
+    finished = [name for name, url in urls.items() if is_finished(url)]
+    require(len(finished) < len(urls), f"{out} already exists and is not empty; choose another place, or remove it")
+    problems = []
+    with ExitStack() as stack:
+        for name, url in urls.items():
+            if name in finished:
+                print(without_credentials(f"Kept {url}, which was finished before\n"))
+                continue
+            try:
+                dropped = write_shards(sources[name](), url, partial(_run, stack), skip_damaged, name or "Sharding")
+            except DataError as error:
+                problems.append(str(error))
+            else:
+                lines = [f"Wrote {url}", contents_table(ShardSet(url)), *dropped_lines(dropped), ""]
+                print(without_credentials("\n".join(lines)), flush=True)
+    raise_problems(problems)
+
+
+def _run(stack: ExitStack, tasks: Sequence[ShardTask]) -> Iterator[Receipt]:
+    if not os.environ.get("RAY_ADDRESS") and sum(len(task.scans) for task in tasks) <= _FEW_SCANS:
+        yield from on_threads(tasks)
+        return
+    stack.enter_context(ray_session())
+    import ray
+
+    remote = ray.remote(num_cpus=1, max_retries=3)(write_shard)  # Ray repeats a task whose worker or node died.
+    pending = [remote.remote(task) for task in tasks]
+    try:
+        while pending:
+            (done,), pending = ray.wait(pending)
+            yield ray.get(done)
+    except ray.exceptions.RayTaskError as error:
+        raise error.cause from error
+    finally:
+        for task in pending:
+            ray.cancel(task, force=True)

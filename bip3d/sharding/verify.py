@@ -1,0 +1,105 @@
+"""Checking shards: their bytes, their geometry, and a contact sheet for the eye."""
+
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from bip3d.fields import require
+from bip3d.redaction import without_credentials
+from bip3d.sharding.summary import contents_table
+from bip3d.visualization.overlays import comparison_sheet, draw_truth, to_png
+from data_shards.agreement import box_agreement, depth_agreement
+from data_shards.ahead import ahead
+from data_shards.errors import DataError, raise_problems
+from data_shards.integrity import check_shards
+from data_shards.reader import ShardSet, find_sets
+from data_shards.scan import source_of, spread
+
+_FRAMES = 24  # of a scan, for its geometry
+_SHEET_SCANS, _SHEET_VIEWS, _SHEET_HEIGHT = 3, 5, 256  # scans of each source; pixels
+_LOWEST = {"depth": 0.7, "boxes": 0.65}  # agreement that passes
+_MEANINGS = {
+    "depth": "depth disagrees with poses ({:.0%} of points agree): check the depth unit, and the poses' direction",
+    "boxes": "boxes disagree with depth ({:.0%} of those in view hold any): check their frame and unit",
+}
+
+
+@dataclass
+class _Findings:
+    problems: list[str] = field(default_factory=list)
+    agreement: dict[str, float | None] = field(default_factory=dict)
+    pictures: list[np.ndarray] = field(default_factory=list)
+
+
+def verify(url: str, sheet: Path | None, scans: int, quick: bool) -> None:
+    """Print what was found, and raise one error that names every problem."""
+    require(sheet is None or not sheet.exists(), f"{sheet} already exists")
+    problems: list[str] = []
+    rows: dict[str, list[np.ndarray]] = {}
+    for place in find_sets(url):
+        try:
+            shards = ShardSet(place)
+        except DataError as error:
+            problems.append(str(error))
+            continue
+        print(without_credentials(f"{place}\n{contents_table(shards)}"), flush=True)
+        if quick:
+            problems += shards.file_problems().values()
+        else:
+            checks = tqdm(check_shards(shards), "Checksums", len(shards.shards), unit="shard", mininterval=1, delay=1)
+            problems += (damaged := [problem for found in checks for problem in found])
+            print(f"Checksums and counts of {len(shards.shards)} shards: {'FAILED' if damaged else 'right'}")
+        problems += _check_geometry(shards, scans, rows)
+        print()
+    if rows:
+        names = (Path("contact-sheet.png" if number == 1 else f"contact-sheet-{number}.png") for number in count(1))
+        sheet = sheet or next(name for name in names if not name.exists())
+        sheet.parent.mkdir(parents=True, exist_ok=True)
+        sheet.write_bytes(to_png(comparison_sheet(rows)))
+        print(f"Contact sheet: {sheet}")
+    raise_problems(list(dict.fromkeys(problems)))
+    print("No problem found.")
+
+
+def _check_geometry(shards: ShardSet, scans: int, rows: dict[str, list[np.ndarray]]) -> list[str]:
+    """Check `scans` of each source, and add the pictures of a few to `rows`, with more room for doubtful ones."""
+    by_source, problems, unreadable = defaultdict(list), [], shards.file_problems()
+    for number, entry in enumerate(shards.index):
+        if entry.shard not in unreadable:
+            by_source[source_of(entry.id)].append(number)
+    for source, numbers in by_source.items():
+        chosen = [numbers[place] for place in spread(len(numbers), scans)]
+        values, shown = defaultdict(list), 0
+        for number, found in zip(chosen, ahead(lambda number: _examine(shards, number), chosen, 4), strict=True):
+            problems += found.problems
+            for name, value in found.agreement.items():
+                values[name] += [] if value is None else [value]
+            if found.pictures and shown < _SHEET_SCANS * (2 if found.problems else 1):
+                rows[shards.index[number].id], shown = found.pictures, shown + 1
+        parts = [
+            f"{text} {statistics.median(values[name]):.0%} (lowest {min(values[name]):.0%})"
+            if values[name]
+            else f"{text}: cannot tell"
+            for name, text in (("depth", "depth agrees with poses"), ("boxes", "boxes with depth"))
+        ]
+        print(f"Geometry of {len(chosen)} of {len(numbers)} {source} scans: {', '.join(parts)}")
+    return problems
+
+
+def _examine(shards: ShardSet, number: int) -> _Findings:
+    try:
+        stored = shards.scan(number)
+        scan = stored.read(spread(len(stored.frames), _FRAMES))
+    except DataError as error:
+        return _Findings([str(error)])
+    agreement = {"depth": depth_agreement(scan.frames), "boxes": box_agreement(scan)}
+    low = {name: value for name, value in agreement.items() if value is not None and value < _LOWEST[name]}
+    pictures = [draw_truth(scan, scan.frames[view], _SHEET_HEIGHT) for view in spread(len(scan.frames), _SHEET_VIEWS)]
+    return _Findings(
+        [f"{scan.id}: {_MEANINGS[name].format(value)}" for name, value in low.items()], agreement, pictures
+    )

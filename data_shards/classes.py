@@ -1,0 +1,11 @@
+"""EmbodiedScan's class names, which every source's labels are mapped onto."""
+
+import json
+from functools import cache
+from importlib.resources import files
+
+
+@cache
+def embodiedscan_classes() -> dict[str, list[str]]:
+    """The benchmark's 284 "classes" in label order, and those of its "head", "common" and "tail" groups."""
+    return json.loads(files(__package__).joinpath("embodiedscan_classes.json").read_text())

@@ -1,0 +1,171 @@
+"""EmbodiedScan v1 and v2: its annotations, over the files of ScanNet, 3RScan, Matterport3D and ARKitScenes."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from data_shards.classes import embodiedscan_classes
+from data_shards.errors import DataError
+from data_shards.layout import SPLITS
+from data_shards.scan import Frame, LazyFrames, Scan, Source, source_of
+from data_shards.sources import grounding, rscan, scannet
+from data_shards.sources.parsing import Cameras, Folder, Recording, as_intrinsics, as_pose, parsing, read_frame
+from data_shards.sources.pickles import load_pickle
+from data_shards.survey import visible_boxes
+
+SOURCES = ("scannet", "3rscan", "matterport3d", "arkitscenes")
+_DEPTH_KEYS = ("depth_cam2img", "cam2depth", "depth2img")  # its names in successive releases
+_SPELLINGS = {"step": "steps"}
+
+
+def find_infos(folder: Path) -> dict[str, Path]:
+    """Return the annotation file of each split, in `folder` or in one folder below it."""
+    for pattern in ("", "*/"):
+        found = [(split, path) for split in SPLITS for path in folder.glob(f"{pattern}embodiedscan_infos_{split}.pkl")]
+        if len(places := sorted({str(path.parent) for _, path in found})) > 1:
+            raise DataError(f"there are annotations in {' and in '.join(places)}: give the folder that you want")
+        if found:
+            return dict(found)
+    return {}
+
+
+def open_split(infos: Path, root: Path | None = None) -> Source:
+    """`root` holds the sources' folders. By default it is the nearest above `infos` that has one."""
+    root = root or next((p for p in infos.parents[:2] if any((p / name).is_dir() for name in SOURCES)), infos.parent)
+    content = load_pickle(infos)
+    with parsing(infos):
+        categories = content["metainfo"]["categories"]
+        names = {int(number): _SPELLINGS.get(name, name) for name, number in categories.items()}
+        records = {str(record["sample_idx"]): record for record in content["data_list"]}
+        if len(records) < len(content["data_list"]):
+            ids = Counter(record["sample_idx"] for record in content["data_list"])
+            raise ValueError(f"it lists {ids.most_common(1)[0][0]} twice")
+        source = Source(str(infos), embodiedscan_classes()["classes"])
+        source.labelled = any(record.get("instances") for record in records.values())
+
+    sets = {}
+    for name in grounding.SETS:
+        path = infos.with_name(f"{infos.stem.replace('_infos', '')}_{name}.json")
+        try:
+            if path.exists():
+                sets[name], source.description_totals[name] = grounding.read_grounding(path)
+        except DataError as error:
+            source.problems.append(str(error))
+    for scan_id, record in records.items():
+        with parsing(f"{infos}, scan {scan_id},"):
+            place = _locate(scan_id, record, root)
+        if place is None:
+            source.absent.append(scan_id)
+        else:
+            texts = {name: scans.pop(scan_id) for name, scans in sets.items() if scan_id in scans}
+            source.scans[scan_id] = partial(_read_scan, infos, root, place, record, names, texts, source.labelled)
+    for name, scans in sets.items():
+        for scan_id, packed in scans.items():
+            why = "a description's scan is " + ("absent" if scan_id in records else "not in the annotations")
+            source.dropped |= {f"{scan_id}/{name} {row[1]}": why for row in json.loads(packed)}
+    return source
+
+
+def _inside(root: Path, relative: str) -> Path:
+    if relative.startswith("/") or ".." in relative.split("/"):
+        raise ValueError(f"the path {relative} leads out of the dataset")
+    return root / relative
+
+
+def _locate(scan_id: str, record: Mapping[str, Any], root: Path) -> Path | None:
+    """Return the folder or archive with the scan's pixels, if it was downloaded."""
+    if not record["images"]:
+        return None
+    ends = (record["images"][0], record["images"][-1])  # An extraction that was stopped lacks one of these.
+    images = [_inside(root, image[key]) for image in ends for key in ("img_path", "depth_path") if image.get(key)]
+    match source_of(scan_id):
+        case "scannet":
+            return scannet.locate(root, scan_id.rpartition("/")[2], images)
+        case "3rscan":
+            return rscan.locate(images)
+    return images[0].parent if images[0].parent.is_dir() else None
+
+
+def _open(scan_id: str, place: Path, poses: Mapping[Path, np.ndarray]) -> Recording:
+    match source_of(scan_id):
+        case "scannet":
+            recording = scannet.open_recording(place)
+            scannet.check_numbering(recording, poses)
+            return recording
+        case "3rscan":
+            return rscan.Sequence(place)
+        case "matterport3d":
+            return Folder(depth_scale=4000)
+    return Folder(depth_scale=1000)
+
+
+def _read_scan(
+    infos: Path,
+    root: Path,
+    place: Path,
+    record: Mapping[str, Any],
+    names: Mapping[int, str],
+    texts: Mapping[str, bytes],
+    labelled: bool,
+) -> Scan:
+    with parsing(f"{infos}, scan {record['sample_idx']},"):
+        scan, order = _objects(record, names)
+        position = {instance: place for place, instance in enumerate(order)}
+        ids = [item.get("bbox_id") for item in record.get("instances") or ()]
+        counts = Counter(ids)
+        by_id = {ids[instance]: place for instance, place in position.items() if counts[ids[instance]] == 1}
+        for name, packed in texts.items():
+            scan.descriptions[name], dropped = grounding.resolve(packed, by_id if labelled else None)
+            scan.dropped |= {f"{name} {number}": why for number, why in dropped.items()}
+
+        poses, rest = {}, []
+        for image in record["images"]:
+            color, pose = _inside(root, image["img_path"]), as_pose(image["cam2global"])
+            if pose is None:
+                scan.dropped[color.name] = "no pose"
+                continue
+            poses[color], keys = pose, {**record, **image}
+            depth_camera = next((as_intrinsics(keys[key]) for key in _DEPTH_KEYS if keys.get(key) is not None), None)
+            depth = _inside(root, image["depth_path"]) if image.get("depth_path") else None
+            visible = image.get("visible_instance_ids")
+            if visible is not None:
+                listed = np.asarray(visible, int).tolist()
+                if ids and not all(0 <= instance < len(ids) for instance in listed):
+                    raise ValueError(f"{color.name} is said to see instances {listed}, of {len(ids)}")
+                visible = sorted({position[i] for i in listed if position.get(i, len(order)) < len(scan.boxes)})
+            cameras = Cameras(as_intrinsics(keys["cam2img"]), depth_camera)
+            rest.append((visible, color, depth, cameras, scan.source_to_world @ pose))
+    recording = _open(scan.id, place, poses)
+    scan.frames = LazyFrames(partial(_read_frame, recording, scan.boxes, *arguments) for arguments in rest)
+    return scan
+
+
+def _objects(record: Mapping[str, Any], names: Mapping[int, str]) -> tuple[Scan, list[int]]:
+    """Return the scan without frames, and the instance behind each of its boxes and then of its background."""
+    align = record.get("axis_align_matrix")
+    if (move := np.eye(4) if align is None else as_pose(align)) is None:
+        raise ValueError("axis_align_matrix is not finite")
+    instances, classes = record.get("instances") or [], set(embodiedscan_classes()["classes"])
+    boxes = np.array([np.asarray(item["bbox_3d"], float) for item in instances]).reshape(len(instances), 9)
+    if unknown := {int(item["bbox_label_3d"]) for item in instances} - names.keys():
+        raise ValueError(f"the category {min(unknown)} is not in metainfo")
+    labels = [names[int(item["bbox_label_3d"])] for item in instances]
+    usable = np.isfinite(boxes).all(1) & (boxes[:, 3:6] > 0).all(1)
+    objects = [number for number, label in enumerate(labels) if usable[number] and label in classes]
+    background = [number for number, label in enumerate(labels) if usable[number] and label not in classes]
+    scan = Scan(record["sample_idx"], (), boxes[objects], [labels[number] for number in objects], move)
+    scan.background = boxes[background]
+    scan.dropped = {f"instance {number}": "a box has no volume" for number in np.flatnonzero(~usable)}
+    scan.dropped |= {f"instance {number}": f"{labels[number]!r} is not a class to detect" for number in background}
+    return scan, objects + background
+
+
+def _read_frame(recording: Recording, boxes: np.ndarray, visible: list[int] | None, *arguments: Any) -> Frame:
+    frame = read_frame(recording, *arguments)
+    return replace(frame, visible=visible_boxes(frame, boxes) if visible is None else visible)

@@ -1,0 +1,145 @@
+"""ScanNet: `posed_images` folders, and the `.sens` files that they are extracted from."""
+
+import struct
+import zlib
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from data_shards.errors import DataError
+from data_shards.images import decode_color
+from data_shards.scan import LazyFrames, Scan
+from data_shards.sources.parsing import Cameras, Folder, as_intrinsics, as_pose, parsing, read_frame, text_matrix
+from data_shards.survey import centred_on_floor
+
+_SENS_STRIDE = 10  # EmbodiedScan's choice of frames
+_HEADER, _FRAME = struct.Struct("<64f2i4IfQ"), struct.Struct("<16f4Q")
+_JPEG, _ZLIB = 2, 1
+
+
+class PosedImages(Folder):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(depth_scale=1000)
+        self.folder = folder
+
+    def frames(self) -> list[Path]:
+        return sorted((p for p in self.folder.glob("*.jpg") if p.stem.isdecimal()), key=lambda path: int(path.stem))
+
+    def pose(self, color: Path) -> np.ndarray | None:
+        with parsing(path := color.with_suffix(".txt")):
+            return as_pose(text_matrix(path.read_bytes()))
+
+    def cameras(self) -> Cameras:
+        def read(name: str) -> np.ndarray:
+            with parsing(self.folder / name):
+                return as_intrinsics(text_matrix((self.folder / name).read_bytes()))
+
+        has_own = (self.folder / "depth_intrinsic.txt").exists()
+        return Cameras(read("intrinsic.txt"), read("depth_intrinsic.txt") if has_own else None)
+
+
+class Sens:
+    """Indexes the file once, and then reads single frames."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._frames = path, []
+        with parsing(path), path.open("rb") as file:
+            size = path.stat().st_size
+            version, name_length = struct.unpack("<IQ", file.read(12))
+            if version != 4:
+                raise ValueError(f"it has version {version}, not 4")
+            file.seek(min(name_length, size), 1)
+            *matrices, color_codec, depth_codec, _, _, width, height, scale, count = _HEADER.unpack(
+                file.read(_HEADER.size)
+            )
+            if (color_codec, depth_codec) != (_JPEG, _ZLIB) or not scale > 0 or width * height > 1e8:
+                raise ValueError("its header does not describe JPEG colour and zlib depth")
+            self._shape, self.depth_scale = (height, width), scale
+            self._cameras = Cameras(*map(as_intrinsics, np.reshape(matrices, (4, 4, 4))[::2]))
+            for number in range(count):
+                start = file.tell() + _FRAME.size
+                *pose, _, _, color_bytes, depth_bytes = _FRAME.unpack(file.read(_FRAME.size).ljust(_FRAME.size, b"\0"))
+                if start + color_bytes + depth_bytes > size:
+                    raise ValueError(f"it is cut short in frame {number} of {count}")
+                self._frames.append((np.array(pose), (start, color_bytes), (start + color_bytes, depth_bytes)))
+                file.seek(color_bytes + depth_bytes, 1)
+
+    def frames(self) -> list[Path]:
+        return [Path(f"{number:05d}.jpg") for number in range(0, len(self._frames), _SENS_STRIDE)]
+
+    def cameras(self) -> Cameras:
+        return self._cameras
+
+    def pose(self, color: Path) -> np.ndarray | None:
+        with parsing(self._name(color)):
+            return as_pose(self._entry(color)[0])
+
+    def color(self, path: Path) -> np.ndarray:
+        return decode_color(self._read(*self._entry(path)[1]), self._name(path))
+
+    def depth(self, path: Path) -> np.ndarray:
+        with parsing(self._name(path)):
+            limit = 2 * self._shape[0] * self._shape[1] + 1
+            content = zlib.decompressobj().decompress(self._read(*self._entry(path)[2]), limit)
+            return np.frombuffer(content, "<u2").reshape(self._shape)
+
+    def _name(self, path: Path) -> str:
+        return f"frame {path.stem} of {self.path}"
+
+    def _entry(self, path: Path) -> tuple[np.ndarray, tuple[int, int], tuple[int, int]]:
+        if not path.stem.isdecimal() or int(path.stem) >= len(self._frames):
+            raise DataError(f"{self.path} has no frame {path.stem}")
+        return self._frames[int(path.stem)]
+
+    def _read(self, offset: int, length: int) -> bytes:
+        with parsing(self.path), self.path.open("rb") as file:
+            file.seek(offset)
+            return file.read(length)
+
+
+def open_recording(place: Path) -> PosedImages | Sens:
+    return PosedImages(place) if place.is_dir() else Sens(place)
+
+
+def locate(root: Path, scene: str, images: list[Path]) -> Path | None:
+    """Return the scene's extracted folder if it is whole, else its `.sens` file, else whatever there is."""
+    packed = [root / "scannet" / folder / scene / f"{scene}.sens" for folder in ("scans", "scans_test")]
+    sens = next((path for path in packed if path.is_file()), None)
+    if sens is not None and not all(path.is_file() for path in images):
+        return sens
+    return images[0].parent if images[0].parent.is_dir() else None
+
+
+def check_numbering(recording: PosedImages | Sens, poses: Mapping[Path, np.ndarray]) -> None:
+    """Other exporters renumber frames, which would pair each image with another's pose."""
+    for color, pose in poses.items():
+        if isinstance(recording, Sens) or color.with_suffix(".txt").exists():
+            own = recording.pose(color)
+            if own is not None and np.abs(own - pose).max() > 0.01:
+                where = recording.path if isinstance(recording, Sens) else color.with_suffix(".txt")
+                raise DataError(
+                    f"{where} gives frame {color.stem} another pose than the annotations do: "
+                    "frames must keep the numbers that they have in the .sens file"
+                )
+
+
+def find_scans(root: Path) -> dict[str, Path]:
+    """Return the scenes at or below `root` by id. A folder wins over a `.sens` file."""
+    levels = ["*/" * depth for depth in range(4)]
+    packed = {path.stem: path for level in levels for path in sorted(root.glob(f"{level}[!.]*.sens"))}
+    folders = {path.parent.name: path.parent for level in levels for path in sorted(root.glob(f"{level}intrinsic.txt"))}
+    return {f"scannet/{scene}": place for scene, place in sorted((packed | folders).items())}
+
+
+def read_unlabelled(scan_id: str, place: Path) -> Scan:
+    recording = open_recording(place)
+    cameras, poses = recording.cameras(), {color: recording.pose(color) for color in recording.frames()}
+    frames = LazyFrames(
+        partial(read_frame, recording, color, color.with_suffix(".png"), cameras, pose)
+        for color, pose in poses.items()
+        if pose is not None
+    )
+    dropped = {color.name: "no pose" for color, pose in poses.items() if pose is None}
+    return centred_on_floor(Scan(scan_id, frames, np.zeros((0, 9)), [], dropped=dropped))

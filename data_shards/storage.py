@@ -1,0 +1,91 @@
+"""Files on disk or at any fsspec URL, with bounded retries and errors that name the file."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import fsspec
+
+from data_shards.errors import DataError, StorageError
+
+T = TypeVar("T")
+
+PAUSES = (0.1, 0.4, 1.5, 4.0)  # seconds before each further try
+_S3 = {"max_pool_connections": 96, "retries": {"mode": "standard", "total_max_attempts": 3}}
+
+
+def absolute(url: str) -> str:
+    """Return a form that means the same in any working directory."""
+    return url.rstrip("/") if "://" in url else str(Path(url).expanduser().resolve())
+
+
+def locate(url: str) -> tuple[Any, str]:
+    """Return the filesystem and the path in it. fsspec keeps one filesystem for each process, so this is fork-safe."""
+    if not url.startswith(("s3://", "s3a://")):
+        return fsspec.url_to_fs(url)
+    chosen = fsspec.config.conf.get("s3", {}).get("config_kwargs", {})
+    fs, path = fsspec.url_to_fs(url, use_listings_cache=False, config_kwargs=_S3 | chosen)
+    fs.retries = 1  # s3fs retries at two levels, which would multiply with botocore's and ours.
+    return fs, path
+
+
+@contextmanager
+def naming(url: str, verb: str = "read") -> Iterator[None]:
+    """Turn whatever a filesystem raises into an error that names `url`."""
+    try:
+        yield
+    except DataError:
+        raise
+    except FileNotFoundError as error:
+        raise DataError(f"{url} is missing") from error
+    except (PermissionError, IsADirectoryError, NotADirectoryError, FileExistsError, ImportError, ValueError) as error:
+        raise DataError(f"cannot {verb} {url}: {error}") from error
+    except Exception as error:  # Each filesystem has errors of its own.
+        raise StorageError(f"cannot {verb} {url}: {error or repr(error)}") from error
+
+
+def retried(url: str, action: Callable[[Any, str], T], verb: str = "read") -> T:
+    """Call `action(filesystem, path)`, again after each pause for as long as the store fails."""
+    for pause in (*PAUSES, None):
+        try:
+            with naming(url, verb):
+                return action(*locate(url))
+        except StorageError as error:
+            if pause is None:
+                raise StorageError(f"{error} (tried {len(PAUSES) + 1} times)") from error
+            time.sleep(pause)
+    raise AssertionError
+
+
+def read_file(url: str) -> bytes:
+    return retried(url, lambda fs, path: fs.cat_file(path))
+
+
+def write_file(url: str, content: bytes) -> None:
+    retried(url, lambda fs, path: fs.pipe_file(path, content), "write")
+
+
+def make_folder(url: str) -> None:
+    retried(url, lambda fs, path: fs.makedirs(path, exist_ok=True), "create")
+
+
+def remove(url: str) -> None:
+    """Remove a file or a folder, if it is there."""
+    retried(url, lambda fs, path: fs.rm(path, recursive=True) if fs.exists(path) else None, "remove")
+
+
+def listing(url: str) -> dict[str, int]:
+    """Return the names in a folder, with their sizes. One that does not exist has none."""
+
+    def list_folder(fs: Any, path: str) -> dict[str, int]:
+        try:
+            entries = fs.ls(path, detail=True)
+        except FileNotFoundError:
+            return {}
+        if any(entry["name"] == path and entry["type"] == "file" for entry in entries):
+            raise NotADirectoryError("it is a file, not a folder")
+        return {name: entry["size"] for entry in entries if (name := entry["name"].rpartition("/")[2])}
+
+    return retried(url, list_folder)

@@ -1,0 +1,113 @@
+"""Writes one shard: the unit of work of sharding, and of resuming it."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import Any, BinaryIO
+
+from webdataset import TarWriter
+
+from data_shards import layout, storage
+from data_shards.ahead import ahead
+from data_shards.errors import DataError
+from data_shards.frames import shrunk, upright
+from data_shards.layout import IndexEntry, Members, Span
+from data_shards.scan import Scan
+
+
+@dataclass
+class ShardTask:
+    folder: str  # URL
+    name: str
+    first: int  # the number of its first scan in the whole set
+    scans: dict[str, Callable[[], Scan]]
+    stamp: str  # changes with its scans and their annotations
+    threads: int = 1
+
+    @property
+    def receipt_url(self) -> str:
+        return f"{self.folder}/{RECEIPTS}/{self.name}.json"
+
+
+RECEIPTS = "receipts"
+
+
+@dataclass
+class Receipt:
+    """Stored once a shard is whole, until its set is."""
+
+    name: str
+    stamp: str
+    bytes: int = 0
+    crc32: int = 0
+    index: list[dict[str, Any]] = field(default_factory=list)  # `IndexEntry`s, which do not know their shard yet
+    labels: list[str] = field(default_factory=list)
+    dropped: dict[str, str] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)  # damaged files, whose frames or scans are not in the shard
+
+
+def write_shard(task: ShardTask) -> Receipt:
+    """Goes on past damaged files, so that one pass names them all. Holds a few frames at a time."""
+    receipt, url = Receipt(task.name, task.stamp), f"{task.folder}/{task.name}"
+    with storage.naming(url, "write"):
+        fs, path = storage.locate(url)
+        with (
+            fs.open(path, "wb") as file,
+            TarWriter(_Tally(file, receipt), encoder=False, compress=False, mtime=0) as tar,
+        ):
+            for number, read in enumerate(task.scans.values(), task.first):
+                try:
+                    scan = read()
+                except DataError as error:
+                    receipt.problems.append(str(error))
+                else:  # The key is a number, because a dot in an id would merge samples.
+                    _write_scan(scan, f"{number:06d}", tar, receipt, task.threads)
+    storage.write_file(task.receipt_url, layout.to_json(asdict(receipt)))
+    return receipt
+
+
+@dataclass
+class _Tally:
+    """A file that counts its bytes into a receipt."""
+
+    file: BinaryIO
+    receipt: Receipt
+
+    def write(self, content: bytes) -> None:
+        self.file.write(content)
+        self.receipt.bytes += len(content)
+        self.receipt.crc32 = zlib.crc32(content, self.receipt.crc32)
+
+
+def _encode(scan: Scan, number: int) -> Members | DataError:
+    try:
+        return layout.encode_frame(shrunk(upright(scan.frames[number])))
+    except DataError as error:
+        return error
+
+
+def _write_scan(scan: Scan, key: str, tar: TarWriter, receipt: Receipt, threads: int) -> None:
+    def write(name: str, members: Members) -> Span:
+        offset = tar.tarstream.offset
+        tar.write({"__key__": name, **members})
+        tar.tarstream.members.clear()  # tarfile would keep every header.
+        return Span(offset, tar.tarstream.offset - offset, layout.checksum(members))
+
+    receipt.dropped |= {f"{scan.id}/{name}": why for name, why in scan.dropped.items()}
+    frames: list[Span] = []
+    for members in ahead(partial(_encode, scan), range(len(scan.frames)), threads):
+        if isinstance(members, DataError):
+            receipt.problems.append(str(members))
+        else:
+            frames.append(write(f"{key}_{len(frames):06d}", members))
+    if not frames:
+        receipt.dropped[scan.id] = "no usable frame"
+        return
+    sets = {name: [vars(item) for item in items] for name, items in scan.descriptions.items() if items}
+    spans = {name: write(f"{key}_{name}", {layout.DESCRIPTIONS: layout.to_json(items)}) for name, items in sets.items()}
+    record = {name: getattr(scan, name) for name in ("id", "boxes", "labels", "background", "source_to_world")}
+    span = write(key, {layout.RECORD: layout.to_json(record | {"frames": frames, "descriptions": spans})})
+    counts = {name: len(items) for name, items in sets.items()}
+    receipt.index.append(vars(IndexEntry(scan.id, -1, span, len(frames), len(scan.boxes), counts)))
+    receipt.labels = sorted({*receipt.labels, *scan.labels})
