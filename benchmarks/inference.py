@@ -4,9 +4,7 @@ The weights are random. The time covers the network and the choice of the 1,000 
 """
 
 import argparse
-import resource
 import statistics
-import sys
 import time
 from collections.abc import Callable
 
@@ -16,7 +14,7 @@ import torch.nn.functional as F
 from scipy.spatial.transform import Rotation
 
 from bip3d.data.prompts import PromptEncoder, build_tokenizer
-from bip3d.inference.devices import pick_dtype
+from bip3d.inference.devices import peak_memory, pick_dtype
 from bip3d.inference.postprocess import best_pairs
 from bip3d.models.config import ModelConfig
 from bip3d.models.inputs import Views
@@ -80,8 +78,7 @@ def main() -> None:
         times.append(seconds(lambda: detect(views), device))
     rate, elapsed = statistics.median(rates), statistics.median(times)
     matmul_time = (GFLOP_A_VIEW * options.views + GFLOP_OF_TEXT) / rate
-    resident = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    peak = torch.cuda.max_memory_allocated() if device.type == "cuda" else resident
+    peak = peak_memory(device)
     print(f"{options.views} views, {prompts.ids.shape[1]} tokens, {device}, {dtype}, {torch.get_num_threads()} threads")
     print(f"matmul time {matmul_time:.3f} s at {rate:.0f} GFLOP/s")
     print(f"inference   {elapsed:.3f} s = {elapsed / matmul_time:.2f}× matmul time, peak memory {peak / 1e9:.2f} GB")

@@ -98,32 +98,32 @@ def against_bare_decoding(url: str) -> None:
     os.sched_setaffinity(0, [min(cores)])  # Threads that start from here on inherit it.
     ours = partial(next, batches(url))
     ours()
-    pairs = [(seconds_each(bare, 10), seconds_each(ours, 10)) for _ in range(7)]
+    pairs = [(seconds_each(bare, 10), seconds_each(ours, 10)) for _ in range(15)]
     os.sched_setaffinity(0, cores)
     floor, sample = map(statistics.median, zip(*pairs, strict=True))
     print(f"one sample, one core: {sample:.3f} s = {sample / floor:.2f}× its bare decode and warp ({floor:.3f} s)")
 
 
 def from_s3(url: str, folder: Path) -> None:
-    with s3_store(folder, free_ports(1)[0], "benchmark", "benchmark") as variables:
-        with Proxy(variables["AWS_ENDPOINT_URL"]) as proxy:
-            os.environ.update(variables, AWS_ENDPOINT_URL=proxy.url)
-            storage.make_folder("s3://shards/set")
-            for path in Path(url).iterdir():
-                storage.write_file(f"s3://shards/set/{path.name}", path.read_bytes())
-            shards, before = ShardSet("s3://shards/set"), proxy.bytes.value
-            used = sum(len(content) for members in shards.scan(0).fetch(range(VIEWS)) for content in members.values())
-            print(f"bytes fetched: {(proxy.bytes.value - before) / used:.3f}× the {used / 1e6:.1f} MB used")
+    store = s3_store(folder, free_ports(1)[0], "benchmark", "benchmark")
+    with store as variables, Proxy(variables["AWS_ENDPOINT_URL"]) as proxy:
+        os.environ.update(variables, AWS_ENDPOINT_URL=proxy.url)
+        storage.make_folder("s3://shards/set")
+        for path in Path(url).iterdir():
+            storage.write_file(f"s3://shards/set/{path.name}", path.read_bytes())
+        shards, before = ShardSet("s3://shards/set"), proxy.bytes.value
+        used = sum(len(content) for members in shards.scan(0).fetch(range(VIEWS)) for content in members.values())
+        print(f"bytes fetched: {(proxy.bytes.value - before) / used:.3f}× the {used / 1e6:.1f} MB used")
 
-            proxy.delay.value = 0.05
-            local, remote = (partial(next, batches(place)) for place in (url, shards.url))
-            rates = []
-            for _ in range(5):
-                for work in (local, remote):
-                    seconds_each(work, 6)  # Uses up what was fetched while it stood still.
-                    rates.append(1 / seconds_each(work, SAMPLES))
-            disk, s3 = statistics.median(rates[::2]), statistics.median(rates[1::2])
-            print(f"S3 with 50 ms added: {s3:.1f} samples/s = {s3 / disk:.0%} of disk's {disk:.1f}")
+        proxy.delay.value = 0.05
+        local, remote = (partial(next, batches(place)) for place in (url, shards.url))
+        rates = []
+        for _ in range(5):
+            for work in (local, remote):
+                seconds_each(work, 6)  # Uses up what was fetched while it stood still.
+                rates.append(1 / seconds_each(work, SAMPLES))
+        disk, s3 = statistics.median(rates[::2]), statistics.median(rates[1::2])
+        print(f"S3 with 50 ms added: {s3:.1f} samples/s = {s3 / disk:.0%} of disk's {disk:.1f}")
 
 
 def large_index(url: str, folder: Path, scans: int) -> None:

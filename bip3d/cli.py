@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from bip3d.errors import Bip3dError
+from bip3d.errors import Bip3dError, TerminatedError
 from bip3d.fields import require
 from bip3d.redaction import without_credentials
 from data_shards.errors import DataError
@@ -21,7 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options.run(options)
     except (Bip3dError, DataError, OSError) as error:
         print(without_credentials(f"error: {error}"), file=sys.stderr)
-        return 1
+        return 143 if isinstance(error, TerminatedError) else 1
     except KeyboardInterrupt:
         return 130
     return 0
@@ -37,7 +37,10 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument(
         "overrides", nargs="*", metavar="key=value", help="such as data.train=SHARDS or preset=swin_tiny"
     )
-    train.add_argument("--config", type=Path, metavar="YAML", help="a file of settings")
+    source = train.add_mutually_exclusive_group()
+    source.add_argument("--config", metavar="YAML", help="a file of settings")
+    source.add_argument("--resume", metavar="RUN", help="go on with the run in this folder or URL, with its settings")
+    train.add_argument("--dry-run", action="store_true", help="check data, storage and cluster, and print the plan")
     train.add_argument("--show", action="store_true", help="print all settings, and stop")
     train.set_defaults(run=_train)
 
@@ -84,15 +87,22 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _train(options: argparse.Namespace) -> None:
-    from bip3d.training.overrides import load_settings, to_yaml
+    from bip3d.training.overrides import load_settings, resumed_settings, to_yaml
 
-    settings = load_settings(options.config, options.overrides)
+    if options.resume is None:
+        settings = load_settings(options.config, options.overrides)
+    else:
+        settings = resumed_settings(options.resume, options.overrides)
     if options.show:
         print(to_yaml(settings), end="")
-        return
-    from bip3d.training.run import train
+    elif options.dry_run:
+        from bip3d.training.dry_run import dry_run
 
-    train(settings)
+        dry_run(settings)
+    else:
+        from bip3d.training.run import train
+
+        train(settings)
 
 
 def _shard(options: argparse.Namespace) -> None:

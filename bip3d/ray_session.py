@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import signal
 import site
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -11,7 +12,7 @@ from pathlib import Path
 from bip3d.errors import Bip3dError
 from bip3d.fields import require
 
-_PRIVATE = {
+LOOPBACK = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, this keeps Ray's listeners on loopback.
     "GLOO_SOCKET_IFNAME": "lo",
     "NCCL_SOCKET_IFNAME": "lo",
@@ -20,18 +21,22 @@ _PRIVATE = {
 }
 
 
+def is_private() -> bool:
+    """Whether `ray_session` starts a Ray of its own, which nobody shares and nothing enlarges."""
+    return (os.environ.get("RAY_ADDRESS") or "local") == "local"
+
+
 @contextmanager
 def ray_session() -> Iterator[None]:
     """Join the cluster that RAY_ADDRESS names. Without one, start a Ray that reaches no other machine."""
-    address = os.environ.get("RAY_ADDRESS") or "local"
     # Ray reads some of these when it is imported.
-    with _environment(_PRIVATE if address == "local" else {}):
+    with _environment(LOOPBACK if is_private() else {}):
         import ray
 
         if ray.is_initialized():
             yield
             return
-        with _start_private() if address == "local" else _join(address):
+        with _start_private() if is_private() else _join(os.environ["RAY_ADDRESS"]):
             try:
                 yield
             finally:
@@ -62,7 +67,7 @@ def _start_private() -> Iterator[None]:
         Path(home, "token").write_text(secrets.token_hex(32))
         for_workers = {"env_vars": {"HOME": str(Path.home())}}
         with _environment({"RAY_AUTH_TOKEN_PATH": f"{home}/token"}):
-            with _environment({"HOME": home, "PYTHONUSERBASE": site.getuserbase()}):
+            with _environment({"HOME": home, "PYTHONUSERBASE": site.getuserbase()}), _sigterm_blocked():
                 ray.init(
                     "local",
                     include_dashboard=False,
@@ -71,6 +76,16 @@ def _start_private() -> Iterator[None]:
                     runtime_env=for_workers,
                 )
             yield
+
+
+@contextmanager
+def _sigterm_blocked() -> Iterator[None]:
+    """Schedulers signal all of a job's processes. Ray's inherit this block, and so live to deliver a checkpoint."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager

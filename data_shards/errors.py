@@ -13,6 +13,10 @@ class StorageError(DataError):
     """A store did not answer. The data may be fine, and a later try may work."""
 
 
+class NewerFormatError(DataError):
+    """A later release wrote the file."""
+
+
 def raise_problems(problems: Sequence[str], advice: str = "") -> None:
     """Raise one error that names them all, if there are any."""
     if problems:

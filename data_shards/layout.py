@@ -1,8 +1,6 @@
 """The shard format, version 1. docs/formats.md describes it."""
 
-import io
 import json
-import tarfile
 import zlib
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -18,6 +16,8 @@ SPLITS = ("train", "val", "test")  # the folders that a dataset with several is 
 # The members of a sample.
 COLOR, DEPTH, CAMERA, RECORD, DESCRIPTIONS = "jpg", "depth.png", "json", "scan.json", "descriptions.json"
 
+_BLOCK = 512  # bytes; a tar member is one block of header, and its content in whole blocks
+
 Members = dict[str, bytes]
 
 
@@ -26,7 +26,7 @@ class Span(NamedTuple):
 
     offset: int
     length: int
-    crc32: int  # of its members' contents, in the order of their names
+    crc32: int  # of each member's extension and content, in the order of the extensions
 
 
 @dataclass
@@ -42,7 +42,7 @@ class IndexEntry:
 def checksum(members: Members) -> int:
     value = 0
     for name in sorted(members):
-        value = zlib.crc32(members[name], value)
+        value = zlib.crc32(members[name], zlib.crc32(name.encode(), value))
     return value
 
 
@@ -52,10 +52,13 @@ def manifest_checksum(manifest: dict[str, Any]) -> int:
 
 def unpack(content: bytes, span: Span) -> Members | None:
     """Split the bytes of one span into its members, by extension. None if they are not what was written."""
+    members, at = {}, 0
     try:
-        with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as tar:
-            members = {m.name.partition(".")[2]: content[m.offset_data : m.offset_data + m.size] for m in tar}
-    except tarfile.TarError:
+        while at < len(content):  # tarfile would take a twentieth of a sample's time, to check what the CRC covers.
+            name, size = content[at : at + 100].rstrip(b"\0").decode(), int(content[at + 124 : at + 135], 8)
+            members[name.partition(".")[2]] = content[at + _BLOCK : at + _BLOCK + size]
+            at += _BLOCK + abs(size) + -size % _BLOCK
+    except ValueError:
         return None
     return members if members and checksum(members) == span.crc32 else None
 

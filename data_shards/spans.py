@@ -7,6 +7,7 @@ from data_shards import storage
 from data_shards.cache import Cache
 from data_shards.errors import DataError
 from data_shards.layout import Members, Span, unpack
+from data_shards.ranges import fetch_ranges
 
 
 def read_spans(url: str, spans: Sequence[Span], cache: Cache | None = None) -> list[Members]:
@@ -24,7 +25,7 @@ def read_spans(url: str, spans: Sequence[Span], cache: Cache | None = None) -> l
         wanted = [span for span in keys if span not in found]
         starts, ends = [span.offset for span in wanted], [span.offset + span.length for span in wanted]
         failure: Exception | None = None
-        for span, content in zip(wanted, fs.cat_ranges([path] * len(wanted), starts, ends), strict=True):
+        for span, content in zip(wanted, fetch_ranges(fs, path, starts, ends), strict=True):
             if isinstance(content, Exception) or len(content) != span.length:
                 failure = content if isinstance(content, Exception) else OSError(f"a response has {len(content)} bytes")
                 if (size := fs.size(path)) < span.offset + span.length:

@@ -1,5 +1,6 @@
 """Files on disk or at any fsspec URL, with bounded retries and errors that name the file."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,13 +8,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import fsspec
+from fsspec.implementations.local import LocalFileSystem
 
 from data_shards.errors import DataError, StorageError
 
 T = TypeVar("T")
 
 PAUSES = (0.1, 0.4, 1.5, 4.0)  # seconds before each further try
-_S3 = {"max_pool_connections": 96, "retries": {"mode": "standard", "total_max_attempts": 3}}
+_DRAFT = ".bip3d-draft"  # ends the name of a file that is being written
+_S3 = {
+    "signature_version": "s3v4",
+    "max_pool_connections": 96,
+    "retries": {"mode": "standard", "total_max_attempts": 3},
+}
 
 
 def absolute(url: str) -> str:
@@ -64,7 +71,19 @@ def read_file(url: str) -> bytes:
 
 
 def write_file(url: str, content: bytes) -> None:
-    retried(url, lambda fs, path: fs.pipe_file(path, content), "write")
+    """The file appears whole or not at all."""
+
+    def write(fs: Any, path: str) -> None:
+        if not isinstance(fs, LocalFileSystem):  # Object stores publish an upload when it ends.
+            fs.pipe_file(path, content)
+            return
+        with (draft := Path(path + _DRAFT)).open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+
+    retried(url, write, "write")
 
 
 def make_folder(url: str) -> None:
@@ -86,6 +105,7 @@ def listing(url: str) -> dict[str, int]:
             return {}
         if any(entry["name"] == path and entry["type"] == "file" for entry in entries):
             raise NotADirectoryError("it is a file, not a folder")
-        return {name: entry["size"] for entry in entries if (name := entry["name"].rpartition("/")[2])}
+        sizes = {entry["name"].rpartition("/")[2]: entry["size"] for entry in entries}
+        return {name: size for name, size in sizes.items() if name and not name.endswith(_DRAFT)}
 
     return retried(url, list_folder)

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from data_shards.errors import DataError
+from data_shards.errors import DataError, NewerFormatError
 
 
 def parse_versioned(content: bytes, path: str, name: str, version: int) -> dict[str, Any]:
@@ -15,7 +15,7 @@ def parse_versioned(content: bytes, path: str, name: str, version: int) -> dict[
     if not isinstance(record, dict) or record.get("format") != name or not isinstance(record.get("version"), int):
         raise DataError(f"{path} is not a {name} file")
     if record["version"] > version:
-        raise DataError(
+        raise NewerFormatError(
             f"{path} has format version {record['version']}; this release reads up to {version}: upgrade it"
         )
     return record

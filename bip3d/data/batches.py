@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bip3d.data.camera import View
+from bip3d.data.camera import Warped
 from bip3d.data.prompts import PromptEncoder
 from bip3d.data.samples import Sample
 from bip3d.losses.criterion import Targets
@@ -26,10 +26,10 @@ class Batch(Tensors):
     totals: tuple[int, int, int]  # real targets, noisy copies and views, which the losses are divided by
 
 
-def pack_views(scans: Sequence[Sequence[View]]) -> Views:
-    views = [view for scan in scans for view in scan]
-    color, depth, intrinsics, poses = (np.stack([getattr(view, name) for view in views]) for name in vars(views[0]))
-    return Views.from_cameras(color, depth, intrinsics, poses, [len(scan) for scan in scans])
+def pack_views(scans: Sequence[Warped]) -> Views:
+    fields = zip(*(vars(scan).values() for scan in scans), strict=True)
+    color, depth, intrinsics, poses = (np.concatenate(arrays) if len(scans) > 1 else arrays[0] for arrays in fields)
+    return Views.from_cameras(color, depth, intrinsics, poses, [len(scan.color) for scan in scans])
 
 
 def collate(samples: Sequence[Sample], encoder: PromptEncoder) -> Batch:

@@ -1,6 +1,8 @@
 """The standard camera, and the one warp that takes a frame to it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -28,35 +30,39 @@ class CameraConfig:
 
 
 @dataclass
-class View:
-    color: np.ndarray  # (height, width, 3), uint8 RGB
-    depth: np.ndarray  # (height, width), float32 metres, 0 where missing
-    intrinsics: np.ndarray  # (3, 3)
-    camera_to_world: np.ndarray  # (4, 4)
+class Warped:
+    """The views of one scan."""
+
+    color: np.ndarray  # (views, height, width, 3), uint8 RGB
+    depth: np.ndarray  # (views, height, width), float32 metres, 0 where missing
+    intrinsics: np.ndarray  # (views, 3, 3)
+    camera_to_world: np.ndarray  # (views, 4, 4)
 
 
 def stretched_intrinsics(frame: Frame, camera: CameraConfig) -> np.ndarray:
     return resized_intrinsics(frame.intrinsics, frame.color.shape, (camera.height, camera.width))
 
 
-def warp_frame(frame: Frame, camera: CameraConfig, shift: float = 0.0) -> View:
-    """Standardise and crop in one resampling, padding with zeros. `shift` moves the image down, in heights."""
+def warp_frames(frames: Sequence[Frame], camera: CameraConfig, shifts: np.ndarray | float = 0.0) -> Warped:
+    """Standardise and crop in one resampling, padding with zeros. `shifts` move the images down, in heights."""
     if camera.standardise:
         assert camera.focal is not None, "the focal lengths are worked out before training"
-        intrinsics = pinhole(camera.focal[0], camera.focal[1], camera.width / 2, camera.height / 2)
+        standard = pinhole(camera.focal[0], camera.focal[1], camera.width / 2, camera.height / 2)
+        intrinsics = np.tile(standard, (len(frames), 1, 1))
     else:
-        intrinsics = stretched_intrinsics(frame, camera)
-    intrinsics[1, 2] += shift * camera.height
+        intrinsics = np.stack([stretched_intrinsics(frame, camera) for frame in frames])
+    intrinsics[:, 1, 2] += shifts * camera.height
 
-    def resample(image: np.ndarray, source: np.ndarray, interpolation: int) -> np.ndarray:
-        to_source = (source @ np.linalg.inv(intrinsics))[:2]
-        return cv2.warpAffine(
-            image, to_source, (camera.width, camera.height), flags=interpolation | cv2.WARP_INVERSE_MAP
-        )
+    def resample(image: np.ndarray, to_source: np.ndarray, interpolation: int, out: Any = None) -> np.ndarray:
+        return cv2.warpAffine(image, to_source[:2], shape[:0:-1], out, interpolation | cv2.WARP_INVERSE_MAP)
 
-    color = resample(frame.color, frame.intrinsics, _INTERPOLATIONS[camera.interpolation])
-    if frame.depth is None:
-        depth = np.zeros(color.shape[:2], np.float32)
-    else:  # Nearest, so that no depth is invented between foreground and background.
-        depth = resample(frame.depth, frame.depth_intrinsics, cv2.INTER_NEAREST) / np.float32(frame.depth_scale)
-    return View(color, depth, intrinsics, frame.camera_to_world)
+    shape = len(frames), camera.height, camera.width
+    colors, depths = np.empty((*shape, 3), np.uint8), np.empty(shape, np.float32)
+    for frame, to_rays, color, depth in zip(frames, np.linalg.inv(intrinsics), colors, depths, strict=True):
+        resample(frame.color, frame.intrinsics @ to_rays, _INTERPOLATIONS[camera.interpolation], color)
+        if frame.depth is None:
+            depth[:] = 0
+        else:  # Nearest, so that no depth is invented between foreground and background.
+            units = resample(frame.depth, frame.depth_intrinsics @ to_rays, cv2.INTER_NEAREST)
+            np.divide(units, np.float32(frame.depth_scale), out=depth)
+    return Warped(colors, depths, intrinsics, np.stack([frame.camera_to_world for frame in frames]))

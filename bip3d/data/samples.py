@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from bip3d.data.camera import CameraConfig, View, warp_frame
+from bip3d.data.camera import CameraConfig, Warped, warp_frames
 from bip3d.data.config import DataConfig
 from bip3d.losses.config import LossConfig
 from bip3d.losses.denoising import NoisyCopies, noisy_copies
@@ -16,7 +16,7 @@ from data_shards.scan import Scan
 
 @dataclass
 class Sample:
-    views: list[View]
+    views: Warped
     phrases: list[str]
     boxes: np.ndarray  # (targets, 9), world frame
     box_phrases: np.ndarray  # (targets,), positions in `phrases`
@@ -33,12 +33,12 @@ class SampleMaker:
 
     def __call__(self, scan: Scan, random: Generator, annotated: Sequence[str]) -> Sample:
         """`scan` holds just the sample's frames. The prompt names `annotated` classes, as others may lack boxes."""
-        views = [warp_frame(frame, self.camera, random.uniform(-1, 1) * self.data.shift) for frame in scan.frames]
-        depth_target = np.stack([view.depth[::DEPTH_STEP, ::DEPTH_STEP] for view in views])
+        views = warp_frames(scan.frames, self.camera, random.uniform(-1, 1, len(scan.frames)) * self.data.shift)
+        depth_target = views.depth[:, ::DEPTH_STEP, ::DEPTH_STEP].copy()
         if random.random() < self.data.depth_grid_mask:
-            grid_mask([view.depth for view in views], random)
+            grid_mask(views.depth, random)
         if random.random() < self.data.image_grid_mask:
-            grid_mask([view.color for view in views], random)
+            grid_mask(views.color, random)
 
         low, high = self.data.heights
         seen = sorted({number for frame in scan.frames for number in frame.visible})
@@ -58,7 +58,7 @@ def class_prompt(present: Sequence[str], classes: Sequence[str], size: int, rand
     return [phrases[i] for i in random.permutation(len(phrases))]
 
 
-def grid_mask(images: Sequence[np.ndarray], random: Generator) -> None:
+def grid_mask(images: np.ndarray, random: Generator) -> None:
     """Blank the same squares, a quarter of the area, in every image, in place."""
     height, width = images[0].shape[:2]
     period = random.integers(2, height + 1)

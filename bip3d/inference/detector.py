@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import torch
 
 from bip3d.data.batches import pack_views
-from bip3d.data.camera import warp_frame
+from bip3d.data.camera import warp_frames
 from bip3d.data.prompts import PromptEncoder
 from bip3d.errors import Bip3dError
 from bip3d.evaluation.objects import Objects
@@ -28,7 +28,7 @@ class Detector:
         """Return the benchmark's output for all frames of an aligned, upright scan."""
         network = self.bundle.network
         device = network.decoder.anchors.device
-        views = pack_views([[warp_frame(frame, self.bundle.camera) for frame in scan.frames]]).to(device)
+        views = pack_views([warp_frames(scan.frames, self.bundle.camera)]).to(device)
         prompts = self.encoder.encode([classes]).to(device)
         with torch.autocast(device.type, self.dtype, enabled=self.dtype != torch.float32):
             predictions = network(views, prompts)

@@ -1,5 +1,7 @@
 """Choosing a device and a precision."""
 
+import resource
+
 import torch
 
 from bip3d.fields import require
@@ -17,3 +19,10 @@ def pick_dtype(name: str, device: torch.device) -> torch.dtype:
         fast = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
         return torch.bfloat16 if fast else torch.float32
     return getattr(torch, name)
+
+
+def peak_memory(device: torch.device) -> int:
+    """The most bytes that this process has held: in tensors on a GPU, or in all on a CPU."""
+    if device.type == "cuda":
+        return torch.cuda.max_memory_allocated(device)
+    return 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -1,6 +1,9 @@
 """The whole network."""
 
+from functools import partial
+
 from torch import nn
+from torch.utils.checkpoint import checkpoint
 
 from bip3d.models.config import ModelConfig
 from bip3d.models.decoder import Decoder
@@ -23,6 +26,12 @@ class BIP3D(nn.Module):
         self.feature_enhancer = FeatureEnhancer(config)
         self.spatial_enhancer = SpatialEnhancer(config)
         self.decoder = Decoder(config)
+
+    def recompute_activations(self) -> None:
+        """From now on, keep only the inputs of the layers that see every image token, and run them again backwards."""
+        blocks = [block for stage in self.image_encoder.layers for block in stage.blocks]
+        for module in (*blocks, *self.feature_enhancer.image_layers, self.spatial_enhancer.ffn):
+            module.forward = partial(checkpoint, module.forward, use_reentrant=False)
 
     def forward(self, views: Views, prompts: Prompts, noisy: NoisyQueries | None = None) -> Predictions:
         tokens = sum(height * width for height, width in views.shapes)

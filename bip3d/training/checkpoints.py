@@ -4,62 +4,107 @@ DeepSpeed's own are pickles tied to one world size. These execute nothing, and f
 """
 
 import json
-import shutil
-from dataclasses import dataclass
-from pathlib import Path
+import re
+import zlib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save
 from torch import Tensor
 
 from bip3d.errors import Bip3dError
-from bip3d.fields import require
-from bip3d.training.optimizer import MOMENTS
-from bip3d.weights.folder import ModelBundle, load_model, save_model
+from bip3d.weights.folder import ModelBundle, load_model, model_files
+from data_shards import storage
+from data_shards.errors import DataError, NewerFormatError, StorageError
 from data_shards.versioned import parse_versioned
 
 FORMAT, VERSION = "bip3d-checkpoint", 1
-_POSITION, _MOMENTS = "checkpoint.json", "optimizer.safetensors"
-_KEPT = 2
+_SEAL, _MOMENTS = "checkpoint.json", "optimizer.safetensors"
+_NEWEST = 2  # are kept, so that a damaged one has one before it
+
+
+@dataclass
+class Position:
+    step: int = 0  # steps taken; with the seed and the batch size, this is the place in the data
+    loss_scale: float = 2.0**10  # for float16
+    unlogged: dict[str, float] = field(default_factory=dict)  # sums over the steps since the last log entry
 
 
 @dataclass
 class Checkpoint:
     bundle: ModelBundle
-    moments: dict[str, Tensor]  # empty at step 0
-    step: int  # steps taken; with the seed and the batch size, this is the position in the data
+    moments: dict[str, Tensor] = field(default_factory=dict)  # empty at step 0
+    position: Position = field(default_factory=Position)
 
 
-def list_checkpoints(output: Path) -> list[Path]:
-    """Return a run's finished checkpoints, oldest first."""
-    return sorted((output / "checkpoints").glob("step-*"))
+def checkpoint_files(checkpoint: Checkpoint) -> dict[str, bytes]:
+    """The last file holds the others' checksums. Until it is there, the folder is not a checkpoint."""
+    files = {f"model/{name}": content for name, content in model_files(checkpoint.bundle).items()}
+    files[_MOMENTS] = save(checkpoint.moments)
+    position, checksums = vars(checkpoint.position), {name: zlib.crc32(content) for name, content in files.items()}
+    seal = {"position": position, "crc32": checksums | {"position": zlib.crc32(json.dumps(position).encode())}}
+    return files | {_SEAL: json.dumps({"format": FORMAT, "version": VERSION, **seal}, indent=2).encode()}
 
 
-def save_checkpoint(checkpoint: Checkpoint, output: Path) -> None:
-    """The folder gets its name only when it is whole, and only then do older ones go."""
-    unfinished = output / "checkpoints" / "unfinished"
-    shutil.rmtree(unfinished, ignore_errors=True)
-    save_model(checkpoint.bundle, unfinished / "model")
-    save_file(checkpoint.moments, unfinished / _MOMENTS)
-    (unfinished / _POSITION).write_text(json.dumps({"format": FORMAT, "version": VERSION, "step": checkpoint.step}))
-    unfinished.rename(unfinished.with_name(f"step-{checkpoint.step:08d}"))
-    for old in list_checkpoints(output)[:-_KEPT]:
-        shutil.rmtree(old)
+def load_checkpoint(folder: str) -> Checkpoint:
+    seal = parse_versioned(storage.read_file(path := f"{folder}/{_SEAL}"), path, FORMAT, VERSION)
 
+    def read(url: str) -> bytes:
+        content = storage.read_file(url)
+        if zlib.crc32(content) != seal["crc32"][url.removeprefix(f"{folder}/")]:
+            raise DataError(f"{url} is damaged: it fails its checksum")
+        return content
 
-def load_checkpoint(folder: Path) -> Checkpoint:
-    require((folder / _POSITION).is_file(), f"{folder} is not a checkpoint: it has no {_POSITION}")
-    step = parse_versioned((folder / _POSITION).read_bytes(), str(folder / _POSITION), FORMAT, VERSION).get("step")
-    if not isinstance(step, int) or step < 1:
-        raise Bip3dError(f"{folder / _POSITION} is damaged: it gives no step")
-    bundle = load_model(folder / "model")
     try:
-        moments = load_file(folder / _MOMENTS)
-    except (OSError, SafetensorError) as error:
-        raise Bip3dError(f"cannot read {folder / _MOMENTS}: {error}") from error
-    for name, parameter in bundle.network.named_parameters():
-        for key in (f"{name}.{moment}" for moment in MOMENTS):
-            require(
-                key in moments and moments[key].shape == parameter.shape, f"{folder / _MOMENTS} has no fitting {key}"
-            )
-    return Checkpoint(bundle, moments, step)
+        if zlib.crc32(json.dumps(seal["position"]).encode()) != seal["crc32"]["position"]:
+            raise DataError(f"{path} is damaged: it fails its checksum")
+        bundle = load_model(f"{folder}/model", read)
+        return Checkpoint(bundle, load(read(f"{folder}/{_MOMENTS}")), Position(**seal["position"]))
+    except (KeyError, TypeError) as error:
+        raise DataError(f"{path} is damaged: {error!r}") from error
+
+
+class Checkpoints:
+    """Those of one run, on disk or at a URL."""
+
+    def __init__(self, output: str) -> None:
+        self._root = f"{output}/checkpoints"
+
+    def folder(self, step: int) -> str:
+        return f"{self._root}/step-{step:08d}"
+
+    def steps(self) -> list[int]:
+        """Return those that were written to the end, oldest first."""
+        return [step for step in self._begun() if _SEAL in storage.listing(self.folder(step))]
+
+    def store(self, step: int, files: Mapping[str, bytes], spared: Collection[int]) -> None:
+        """Older ones go only once this one is whole."""
+        self._remove(step)  # An earlier try may have come this far.
+        storage.make_folder(f"{self.folder(step)}/model")
+        for name, content in files.items():
+            storage.write_file(f"{self.folder(step)}/{name}", content)
+        kept = {*[other for other in self.steps() if other <= step][-_NEWEST:], *spared}
+        for other in self._begun():
+            if other < step and other not in kept:
+                self._remove(other)
+
+    def load_newest(self) -> tuple[Checkpoint | None, list[str]]:
+        """Return the newest that is sound, if any was written, and what is wrong with those after it."""
+        problems: list[str] = []
+        for step in reversed(self.steps()):
+            try:
+                return load_checkpoint(self.folder(step)), problems
+            except (NewerFormatError, StorageError):  # The checkpoint may be fine.
+                raise
+            except (Bip3dError, DataError) as error:
+                problems.append(str(error))
+        if problems:
+            raise Bip3dError("\n".join([f"every checkpoint in {self._root} is damaged:", *problems]))
+        return None, []
+
+    def _begun(self) -> list[int]:
+        return sorted(int(name[5:]) for name in storage.listing(self._root) if re.fullmatch(r"step-\d{8,}", name))
+
+    def _remove(self, step: int) -> None:
+        storage.remove(f"{self.folder(step)}/{_SEAL}")  # First, so that what a kill leaves is no checkpoint.
+        storage.remove(self.folder(step))

@@ -28,20 +28,36 @@ class Engine:
         self.network, self.stage = network, settings.train.zero_stage
         # ZeRO-3 leaves only slices in `network`, and hangs when ranks run it unequally often.
         self._plain = copy.deepcopy(network) if self.stage == 3 else network
+        if settings.train.activation_checkpointing:
+            network.recompute_activations()
         self._optimizer = build_optimizer(network, settings.optimizer)
         self._workers = layout.workers
         self._averaged_over = layout.workers * layout.accumulation
         bucket = min(sum(parameter.numel() for parameter in network.parameters()) + 1024, _BUCKET)
-        config = {
+        offload = (
+            {"offload_optimizer": {"device": "cpu", "pin_memory": layout.device == "cuda"}}
+            if settings.train.offload
+            else {}
+        )
+        config: dict[str, Any] = {
             "train_micro_batch_size_per_gpu": layout.micro_batch,
             "gradient_accumulation_steps": layout.accumulation,
             "gradient_clipping": settings.optimizer.clip_norm,
-            "zero_optimization": {"stage": self.stage, "reduce_bucket_size": bucket},
+            "zero_optimization": {"stage": self.stage, "reduce_bucket_size": bucket, **offload},
+            "zero_force_ds_cpu_optimizer": False,  # DeepSpeed's own would need a compiler.
             # Not DeepSpeed's `bf16` mode, which also casts the buffers that hold geometry.
-            "torch_autocast": {"enabled": dtype != torch.float32, "dtype": "bfloat16"},
+            "torch_autocast": {"enabled": dtype != torch.float32, "dtype": str(dtype).removeprefix("torch.")},
         }
+        if dtype == torch.float16:  # Sum gradients in float32, because they are unscaled by then.
+            config["torch_autocast"]["lower_precision_safe_modules"] = []
         self._engine, *_ = deepspeed.initialize(model=network, optimizer=self._optimizer, config=config)
         self._create_moments()
+        self.loss_scale = 1.0
+        if dtype == torch.float16:
+            # DeepSpeed's scaler would clip the gradients while they are scaled, and never back off after an overflow.
+            self._engine.optimizer.torch_autocast_gradscaler = None
+            for parameter in network.parameters():
+                parameter.register_hook(lambda gradient: gradient / self.loss_scale)
 
     def _create_moments(self) -> None:
         """AdamW would wait for its first step, but resuming needs them before it.
@@ -62,9 +78,14 @@ class Engine:
 
     def learn(self, loss: Tensor, rate: float) -> None:
         """Add one micro-batch's share of the global loss. The step's last one updates the weights."""
-        self._engine.backward(loss * self._averaged_over)
+        self._engine.backward(loss * (self._averaged_over * self.loss_scale))
         set_learning_rate(self._optimizer, rate)
         self._engine.step()
+
+    @property
+    def overflowed(self) -> bool:
+        """Whether ZeRO left the last update out, on all ranks, because a gradient was not finite."""
+        return self.stage > 0 and bool(self._engine.optimizer.overflow)
 
     def whole_network(self) -> BIP3D:
         """Return a network with all its weights, which ranks can run independently."""

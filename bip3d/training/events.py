@@ -1,6 +1,7 @@
-"""What the first worker tells the driver. Only the driver shows progress and talks to MLflow."""
+"""What the first worker tells the driver. Only the driver shows progress, writes files and talks to MLflow."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from bip3d.evaluation.detection import Scores
 
 @dataclass
 class Started:
+    step: int
     description: str
 
 
@@ -19,10 +21,24 @@ class Progressed:
 
 
 @dataclass
+class Checkpointed:
+    step: int
+    files: dict[str, bytes]
+
+
+@dataclass
 class Evaluated:
     step: int
     scores: Scores
     picture: np.ndarray  # uint8 RGB
 
 
-Event = Started | Progressed | Evaluated
+Event = Started | Progressed | Checkpointed | Evaluated
+
+
+class Driver(Protocol):
+    """As the first worker sees it."""
+
+    def tell(self, event: Event) -> None: ...
+
+    def wants_stop(self) -> bool: ...

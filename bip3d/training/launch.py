@@ -1,86 +1,86 @@
-"""Running the workers under Ray Train. Import this only inside `ray_session`."""
+"""One try at running the workers under Ray Train. Import this only inside `ray_session`."""
 
-import queue
+import signal
 import tempfile
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from contextlib import closing
 from typing import Any
 
 import ray
 import ray.train.torch
 import torch
-from ray.train import RunConfig, ScalingConfig, TrainingFailedError
-from ray.util.queue import Queue
+from ray.train import FailureConfig, RunConfig, ScalingConfig, TrainingFailedError
 
 from bip3d.errors import Bip3dError
-from bip3d.training.checkpoints import Checkpoint
-from bip3d.training.cluster import Layout, plan_layout
+from bip3d.redaction import without_credentials
 from bip3d.training.events import Event
+from bip3d.training.job import Job
+from bip3d.training.link import Link
 from bip3d.training.rendezvous import torch_config
-from bip3d.training.settings import Settings
 from bip3d_kernels.selfcheck import KernelMismatchError
-from data_shards.errors import DataError
-from data_shards.selection import Selection
-
-_EXPLAINED = (Bip3dError, DataError, KernelMismatchError)
+from data_shards.errors import DataError, StorageError
 
 
-def run_workers(
-    settings: Settings, start: Checkpoint, shards: tuple[Selection, Selection], handle: Callable[[Event], None]
-) -> None:
-    """Train to the end, calling `handle` on a second thread with each event."""
-    largest_node = max(node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"])
-    layout = plan_layout(settings.train, ray.cluster_resources(), largest_node)
-    events = Queue(actor_options={"num_cpus": 0})
-    scratch = tempfile.TemporaryDirectory(prefix="bip3d-workers-")
-    trainer = ray.train.torch.TorchTrainer(
-        _work,
-        train_loop_config={"job": ray.put((settings, layout, start, shards)), "events": events},
-        torch_config=torch_config(layout.device, scratch.name),
-        scaling_config=ScalingConfig(
-            num_workers=layout.workers, use_gpu=layout.device == "cuda", resources_per_worker={"CPU": layout.cpus}
-        ),
-        run_config=RunConfig(
-            name="ray",
-            storage_path=str(Path(str(settings.output))),
-            worker_runtime_env={"env_vars": _worker_environment(layout)},
-        ),
-    )
-    finished = False
+class WorkersLostError(Exception):
+    """A worker, its node or its store failed, in a way that another try may not meet."""
 
-    def relay() -> None:
-        while not (finished and events.empty()):
-            try:
-                event = events.get(timeout=1)
-            except queue.Empty:
-                continue
-            handle(event)
 
-    with scratch, ThreadPoolExecutor(1) as pool:
-        relaying = pool.submit(relay)
+def run_workers(job: Job, handle: Callable[[Event], None], stop: Callable[[], bool]) -> None:
+    """Train to the end, or to a checkpoint soon after `stop` is true. `handle` gets each event on a second thread."""
+    layout, finished, interrupt = job.layout, threading.Event(), signal.getsignal(signal.SIGINT)
+    environment = {"DS_ACCELERATOR": layout.device, "OMP_NUM_THREADS": str(max(int(layout.cpus), 1))}
+    with (
+        tempfile.TemporaryDirectory(prefix="bip3d-") as scratch,
+        closing(Link()) as link,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        trainer = ray.train.torch.TorchTrainer(
+            _work,
+            train_loop_config={"job": ray.put(job), "link": link},
+            torch_config=torch_config(layout.device, scratch),
+            scaling_config=ScalingConfig(
+                num_workers=layout.workers, use_gpu=layout.device == "cuda", resources_per_worker=layout.bundle
+            ),
+            # Ray's own restarts would keep the number of workers, and need storage that all nodes share.
+            run_config=RunConfig(
+                storage_path=scratch,
+                failure_config=FailureConfig(max_failures=0, controller_failure_limit=0),
+                worker_runtime_env={"env_vars": environment},
+            ),
+        )
+        relaying = pool.submit(link.relay, handle, stop, finished)
         try:
             trainer.fit()
         except TrainingFailedError as error:
-            for failure in getattr(error, "worker_failures", {}).values():
-                if isinstance(failure, _EXPLAINED):
-                    raise Bip3dError(str(failure)) from error
-            raise
+            failures = list(getattr(error, "worker_failures", {}).values())
+            if lasting := [failure for failure in failures if isinstance(failure, Bip3dError)]:
+                raise Bip3dError(str(lasting[0])) from error
+            raise WorkersLostError(_cause(failures) if failures else str(error)) from error
         except SystemExit as error:  # Ray answers Ctrl-C with exit code 0, which would pass for success.
             raise KeyboardInterrupt from error
         finally:
-            finished = True
+            finished.set()
+            if threading.current_thread() is threading.main_thread():
+                signal.signal(signal.SIGINT, interrupt)
     relaying.result()
-    events.shutdown()
 
 
-def _worker_environment(layout: Layout) -> dict[str, str]:
-    return {"DS_ACCELERATOR": layout.device, "OMP_NUM_THREADS": str(max(int(layout.cpus), 1))}
+def _cause(failures: list[Exception]) -> str:
+    """Those who only lost touch with the failed worker have nothing to tell."""
+    first = min(failures, key=lambda failure: "Connection" in str(failure) and not isinstance(failure, StorageError))
+    return f"{type(first).__name__}: {first}"
 
 
 def _work(config: dict[str, Any]) -> None:
     from bip3d.training.loop import Worker  # Here, so that only workers load DeepSpeed.
 
-    settings, layout, start, shards = ray.get(config["job"])
-    torch.set_num_threads(max(int(layout.cpus), 1))
-    Worker(settings, layout, start, shards, ray.train.torch.get_device(), config["events"].put).run()
+    job = ray.get(config["job"])
+    torch.set_num_threads(max(int(job.layout.cpus), 1))
+    try:
+        Worker(job, ray.train.torch.get_device(), config["link"]).run()
+    except (Bip3dError, DataError, KernelMismatchError) as error:
+        # A loader process sends its whole traceback, which ends with the message. Ray logs what is raised here.
+        message = without_credentials(str(error).rpartition("data_shards.errors.")[2].strip())
+        raise (StorageError if isinstance(error, StorageError) else Bip3dError)(message) from None

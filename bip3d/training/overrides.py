@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import io
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,14 +16,18 @@ from bip3d.errors import Bip3dError
 from bip3d.fields import require
 from bip3d.redaction import without_credentials
 from bip3d.training.settings import DEFAULT_PRESET, PRESETS, Settings
+from data_shards import storage
+
+CONFIG = "config.yaml"  # in a run's folder
 
 
-def load_settings(config: Path | None = None, overrides: Sequence[str] = ()) -> Settings:
+def load_settings(config: Path | str | None = None, overrides: Sequence[str] = ()) -> Settings:
     """Later sources win: the preset, then the file, then the overrides."""
     layers: list[tuple[str, Any]] = []
     if config is not None:
-        with _blaming(str(config)), config.open(encoding="utf-8-sig") as file:
-            layers.append((str(config), OmegaConf.load(file)))
+        with _blaming(str(config)):
+            text = storage.read_file(str(config)).decode("utf-8-sig")
+            layers.append((str(config), OmegaConf.load(io.StringIO(text))))
     for word in overrides:
         require("=" in word, f"{word!r} is not a setting: write key=value")
         with _blaming(word):
@@ -39,11 +44,28 @@ def load_settings(config: Path | None = None, overrides: Sequence[str] = ()) -> 
     merged = OmegaConf.structured(PRESETS[preset]())
     for source, layer in layers:
         with _blaming(source):
+            given = flatten(OmegaConf.to_container(layer))  # type: ignore[arg-type]
+            require(
+                None in (given.get("train.steps"), given.get("train.samples")),
+                f"{source} gives both train.steps and train.samples",
+            )
+            if "train.steps" in given:
+                merged.train.samples = None
             merged = OmegaConf.merge(merged, layer)
     with _blaming(str(config or "the settings")):
         settings = OmegaConf.to_object(merged)
     assert isinstance(settings, Settings)
     settings.check()
+    if (train := settings.train).samples is not None:
+        train.steps, train.samples = -(-train.samples // train.batch_size), None
+    return settings
+
+
+def resumed_settings(run: str, overrides: Sequence[str]) -> Settings:
+    """Return a run's own settings with `overrides`, set to go on in its folder."""
+    settings = load_settings(f"{run.rstrip('/')}/{CONFIG}", overrides)
+    require(settings.output is None, "--resume goes on in the run's own folder, so output cannot be set")
+    settings.output, settings.train.resume = run, True
     return settings
 
 

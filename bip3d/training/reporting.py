@@ -1,32 +1,52 @@
 """Turns the workers' events into a progress bar, files in the run's folder, and MLflow entries."""
 
 import sys
-from pathlib import Path
 
 from tqdm import tqdm
 
 from bip3d.evaluation.detection import Scores
 from bip3d.evaluation.table import score_json
-from bip3d.training.events import Evaluated, Event, Progressed, Started
+from bip3d.redaction import without_credentials
+from bip3d.training.events import Checkpointed, Evaluated, Event, Progressed, Started
+from bip3d.training.run_folder import RunFolder
 from bip3d.training.tracking import Tracker
 from bip3d.visualization.overlays import to_png
+from data_shards.errors import StorageError
+
+
+def say(text: str) -> None:
+    tqdm.write(without_credentials(text))
+    sys.stdout.flush()
 
 
 class Reporter:
-    def __init__(self, tracker: Tracker, output: Path, steps: range, partial: str | None) -> None:
-        self.partial = partial
-        self.tracker, self.output, self.steps = tracker, output, steps
-        self.scores: Scores = {}
-        self.picture = output / "pictures"
+    def __init__(self, tracker: Tracker, folder: RunFolder, steps: int, partial: str | None) -> None:
+        self.tracker, self.folder, self.steps, self.partial = tracker, folder, steps, partial
+        self.scores: Scores | None = None  # the final ones
+        self.picture = ""
+        self.stored_step = 0  # of the last checkpoint that this process stored
         self._bar: tqdm | None = None
 
     def __call__(self, event: Event) -> None:
+        try:
+            self._handle(event)
+        except StorageError as error:  # The workers still hold everything, and the next checkpoint may get through.
+            if event.step == self.steps:
+                raise
+            say(f"warning: training goes on, but step {event.step} was not stored: {error}")
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    def _handle(self, event: Event) -> None:
         match event:
             case Started():
-                print(f"Workers: {event.description}", flush=True)
+                self.close()
+                say(f"Workers: {event.description}")
                 interval = 1 if sys.stderr.isatty() else 20  # Spare the log files.
                 self._bar = tqdm(
-                    desc="Training", initial=self.steps.start, total=self.steps.stop, unit="step", mininterval=interval
+                    desc="Training", initial=event.step, total=self.steps, unit="step", mininterval=interval
                 )
             case Progressed():
                 assert self._bar is not None
@@ -34,22 +54,29 @@ class Reporter:
                     self._bar.set_postfix(loss=f"{event.metrics['loss/total']:.2f}", refresh=False)
                     self.tracker.log_metrics(event.metrics, event.step)
                 self._bar.update(event.step - self._bar.n)
+            case Checkpointed():
+                best = self.folder.record.best_step
+                self.folder.checkpoints.store(event.step, event.files, [] if best is None else [best])
+                self.stored_step = event.step
             case Evaluated():
                 self._record(event)
 
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
-
     def _record(self, event: Evaluated) -> None:
-        self.scores, self.picture = event.scores, self.output / "pictures" / f"step-{event.step:08d}.png"
-        self.picture.parent.mkdir(exist_ok=True)
-        self.picture.write_bytes(to_png(event.picture))
         self.tracker.log_metrics({"val": event.scores}, event.step)
-        self.tracker.log_file(self.picture, "pictures")
-        if event.step < self.steps.stop:
+        self.picture = f"pictures/step-{event.step:08d}.png"
+        self._keep(self.picture, to_png(event.picture))
+        if event.step in self.folder.checkpoints.steps():  # One that was not stored cannot be the best one kept.
+            self.folder.record.scores[str(event.step)] = event.scores["0.25"]["overall"]
+            self.folder.save_record()
+        elif event.step == self.steps:
+            return
+        if event.step < self.steps:
             overall = ", ".join(f"AP@{threshold} {at['overall']:.3f}" for threshold, at in event.scores.items())
-            tqdm.write(f"Step {event.step}: {overall}")
+            say(f"Step {event.step}: {overall}" + " (partial)" * bool(self.partial))
         else:
-            (self.output / "metrics.json").write_text(score_json(event.scores, self.partial) + "\n")
-            self.tracker.log_file(self.output / "metrics.json")
+            self._keep("metrics.json", f"{score_json(event.scores, self.partial)}\n".encode())
+            self.scores = event.scores
+
+    def _keep(self, name: str, content: bytes) -> None:
+        self.tracker.log_file(name, content)
+        self.folder.write(name, content)

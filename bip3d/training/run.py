@@ -1,101 +1,104 @@
 """A training run, from settings to a scored model folder. This part runs in the driver."""
 
 import dataclasses
-import shutil
-from contextlib import closing
-from datetime import datetime
-from itertools import count
-from pathlib import Path
+from contextlib import closing, suppress
 
 from bip3d.data.sets import open_data
 from bip3d.errors import Bip3dError
 from bip3d.evaluation.table import score_table
 from bip3d.fields import require
 from bip3d.ray_session import ray_session
-from bip3d.redaction import without_credentials
-from bip3d.training.checkpoints import Checkpoint, list_checkpoints, load_checkpoint
+from bip3d.training.checkpoints import Checkpoint
 from bip3d.training.initial_model import initial_model
-from bip3d.training.overrides import flatten, to_yaml
-from bip3d.training.reporting import Reporter
+from bip3d.training.overrides import CONFIG, to_yaml
+from bip3d.training.reporting import Reporter, say
+from bip3d.training.run_folder import RunFolder
 from bip3d.training.settings import Settings
 from bip3d.training.tracking import Tracker
+from data_shards.errors import DataError
 from data_shards.rooms import generated_rooms
 from data_shards.selection import Selection
-from data_shards.writer import write_shards
+from data_shards.writer import is_finished, write_shards
 
 
-def train(settings: Settings) -> Path:
+def train(settings: Settings) -> str:
     """Train, score and return the run's folder. Whatever can be checked is checked before Ray starts."""
-    if settings.output is not None:
-        chosen = Path(settings.output).expanduser()
-        taken = chosen.exists() and (not chosen.is_dir() or any(chosen.iterdir()))
-        require(not taken, f"output={chosen} already exists and is not empty; choose another folder")
-    resumed = None if settings.train.resume is None else load_checkpoint(Path(settings.train.resume).expanduser())
+    folder, steps = RunFolder(settings), settings.train.steps
+    if folder.record.finished_at == steps:
+        say(f"{folder.url} has finished its {steps} steps. To train on, raise train.steps.")
+        return folder.url
     generated = settings.data.train is None
-    output = _new_folder(settings.output) if generated else None
-    shards = _generate_rooms(settings, output) if output else open_data(settings.data)
-    start = _resume(resumed, settings, shards[0]) if resumed else Checkpoint(initial_model(settings, shards[0]), {}, 0)
-    output = output or _new_folder(settings.output)
+    if generated:
+        folder.create(settings)
+    data = open_data(_with_rooms(settings, folder.url).data if generated else settings.data)
+    fingerprints = [shards.fingerprint for shards in data]
+    for key, found, stored in zip(("train", "val"), fingerprints, folder.record.fingerprints, strict=False):
+        require(found == stored, f"data.{key} holds other scans than {folder.url} was run with")
+    start = _newest_state(settings, folder, data[0])
+    require(start.position.step <= steps, f"{folder.url} is at step {start.position.step}, beyond train.steps")
 
-    tracker = Tracker(settings.mlflow, output)
-    # The saved settings can start the run again, so they leave out where this one went.
-    (output / "config.yaml").write_text(to_yaml(dataclasses.replace(settings, output=None)), encoding="utf-8")
-    settings = dataclasses.replace(settings, output=str(output))
-    print(f"Scans: {len(shards[0])} to train on, {len(shards[1])} to validate on. Writing to {output}", flush=True)
+    tracker = Tracker(settings.mlflow, folder.url, folder.record.mlflow_run)
+    with tracker.running():
+        folder.create(settings)
+        if folder.record.mlflow_run is None:
+            facts = {"data_fingerprint": dict(zip(("train", "val"), fingerprints, strict=True)), "output": folder.url}
+            tracker.log_settings(dataclasses.asdict(settings) | facts)
+            tracker.log_file(CONFIG, to_yaml(dataclasses.replace(settings, output=None)).encode())
+        tracker.set_tags({f"resumed_with.{key}": value for key, value in folder.changes.items()})
+        tracker.set_tags({"partial": data[1].partial} if data[1].partial else {})
+        folder.record.mlflow_run, folder.record.fingerprints = tracker.run_id, fingerprints
+        folder.save_record()
+        say(f"Scans: {len(data[0])} to train on, {len(data[1])} to validate on. Writing to {folder.url}")
+        with ray_session(), closing(Reporter(tracker, folder, steps, data[1].partial)) as reporter:
+            from bip3d.training.recovery import train_to_the_end
 
-    reporter = Reporter(tracker, output, range(start.step, settings.train.steps), shards[1].partial)
-    with tracker.running(), ray_session(), closing(reporter):
-        from bip3d.training.launch import run_workers
+            try:
+                train_to_the_end(settings, start, lambda: _newest_state(settings, folder, data[0]), data, reporter)
+            except Bip3dError as error:
+                raise type(error)(f"{error}\n{_how_to_go_on(folder)}") from error
+        folder.finish(steps)
 
-        fingerprints = {"train": shards[0].fingerprint, "val": shards[1].fingerprint}
-        tracker.log_settings(dataclasses.asdict(settings) | {"data_fingerprint": fingerprints})
-        tracker.log_file(output / "config.yaml")
-        try:
-            run_workers(settings, start, shards, reporter)
-        except Bip3dError as error:
-            kept = list_checkpoints(output)
-            note = f"The last good checkpoint is {kept[-1]}" if kept else "No checkpoint had been written yet."
-            raise Bip3dError(f"{error}\n{note}") from error
-        shutil.copytree(list_checkpoints(output)[-1] / "model", output / "model")
-
-    print(f"\nScores on {'unseen generated rooms' if generated else without_credentials(shards[1].name)}\n")
-    print(score_table(reporter.scores, shards[1].partial))
-    print(f"\nModel:   {output / 'model'}\nPicture: {reporter.picture}\nMLflow:  {tracker.how_to_open}")
-    return output
-
-
-def _new_folder(chosen: str | None) -> Path:
-    if chosen is not None:
-        folder = Path(chosen).expanduser().resolve()
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder
-    stamp = f"{datetime.now():%Y%m%d-%H%M%S}"
-    for attempt in count(1):
-        folder = Path("runs", stamp if attempt == 1 else f"{stamp}-{attempt}").resolve()
-        try:
-            folder.mkdir(parents=True)
-            break
-        except FileExistsError:
-            continue
-    return folder
+    assert reporter.scores is not None
+    say(f"\nScores on {'unseen generated rooms' if generated else data[1].name}\n")
+    say(score_table(reporter.scores, data[1].partial))
+    say(f"\nModel:   {folder.url}/model")
+    if (best := folder.record.best_step) not in (None, steps):
+        say(f"Best:    {folder.checkpoints.folder(best)}/model (AP@0.25 {folder.record.scores[str(best)]:.3f})")
+    say(f"Picture: {folder.url}/{reporter.picture}\nMLflow:  {tracker.how_to_open}")
+    return folder.url
 
 
-def _generate_rooms(settings: Settings, output: Path) -> tuple[Selection, Selection]:
-    print("No data was given, so this trains on generated rooms. Its scores say nothing about real scans.", flush=True)
+def _with_rooms(settings: Settings, output: str) -> Settings:
+    say("No data was given, so this trains on generated rooms. Its scores say nothing about real scans.")
     for split, rooms in (("train", settings.data.train_rooms), ("val", settings.data.val_rooms)):
-        write_shards(generated_rooms(split, rooms), str(output / "rooms" / split), description=f"Rooms ({split})")
-    return Selection([str(output / "rooms" / "train")]), Selection([str(output / "rooms" / "val")])
+        if not is_finished(url := f"{output}/rooms/{split}"):
+            write_shards(generated_rooms(split, rooms), url, description=f"Rooms ({split})")
+    data = dataclasses.replace(settings.data, train=f"{output}/rooms/train", val=f"{output}/rooms/val")
+    return dataclasses.replace(settings, data=data)
 
 
-def _resume(checkpoint: Checkpoint, settings: Settings, shards: Selection) -> Checkpoint:
-    """The checkpoint's model wins over the settings, so refuse settings that would be ignored."""
-    source, bundle = f"train.resume={settings.train.resume}", checkpoint.bundle
-    require(checkpoint.step < settings.train.steps, f"{source} is at step {checkpoint.step}: raise train.steps")
-    require(bundle.classes == shards.classes, f"{source} was trained on other classes than {shards.name} has")
-    stored = flatten({"model": dataclasses.asdict(bundle.network.config), "camera": dataclasses.asdict(bundle.camera)})
-    wanted = flatten(dataclasses.asdict(settings))
-    for key, value in stored.items():
-        derived = key in ("model.text.vocabulary", "model.decoder.labels") or wanted[key] is None
-        require(derived or wanted[key] == value, f"{source} has {key}={value}, not {wanted[key]}: use its config.yaml")
-    bundle.eval_views = settings.data.eval_views
+def _newest_state(settings: Settings, folder: RunFolder, shards: Selection) -> Checkpoint:
+    """The newest sound checkpoint, or else the starting weights, which the seed fixes."""
+    checkpoint, problems = folder.checkpoints.load_newest()
+    for problem in problems:
+        say(f"warning: falling back to an older checkpoint, because {problem}")
+    if checkpoint is None:
+        checkpoint = Checkpoint(initial_model(settings, shards, say))
+    else:
+        say(f"Resuming from {folder.checkpoints.folder(checkpoint.position.step)}")
+    folder.record.scores = {
+        step: ap for step, ap in folder.record.scores.items() if int(step) <= checkpoint.position.step
+    }
     return checkpoint
+
+
+def _how_to_go_on(folder: RunFolder) -> str:
+    note = "The checkpoints cannot be listed"
+    with suppress(DataError):
+        steps = folder.checkpoints.steps()
+        note = (
+            f"The last good checkpoint is {folder.checkpoints.folder(steps[-1])}"
+            if steps
+            else "There is no checkpoint yet"
+        )
+    return f"{note}. To go on: bip3d train --resume {folder.url}"

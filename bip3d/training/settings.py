@@ -14,6 +14,7 @@ from bip3d.models.config import ModelConfig
 class InitConfig:
     """Where the starting weights come from. None starts that part at random."""
 
+    grounding_dino: str | None = None  # a Hugging Face model, or its folder; it takes the place of the next two
     image: str | None = "swin_tiny_patch4_window7_224.ms_in1k"  # a timm model
     text: str | None = "google-bert/bert-base-uncased"  # a Hugging Face model, or its folder
     quick_start: bool = False  # see bip3d/models/quick_start.py
@@ -35,17 +36,22 @@ class OptimizerConfig:
 @dataclass
 class TrainConfig:
     steps: int = setting(93000, low=1)
+    samples: int | None = setting(None, low=1)  # another way to give the length, which then sets `steps`
     batch_size: int = setting(8, low=1)  # samples in a step, over all workers
     micro_batch: int = setting(1, low=1)  # at most this many in a worker's forward pass; the rest accumulate
     workers: int | None = setting(None, low=1)  # None: one for each GPU, as far as they divide the batch
     max_cpu_workers: int = setting(1, low=1)  # the same limit without GPUs; each worker holds a whole model
     device: str = setting("auto", choices=("auto", "cpu", "cuda"))
-    precision: str = setting("auto", choices=("auto", "float32", "bfloat16"))  # auto: bfloat16 on GPUs that have it
+    precision: str = setting("auto", choices=("auto", "float32", "bfloat16", "float16"))  # auto: see `pick_dtype`
     zero_stage: int = setting(1, choices=(0, 1, 2, 3))
+    offload: bool = False  # keep and update the optimiser's state in CPU memory
+    activation_checkpointing: bool = False
     checkpoint_every: int = setting(2000, low=1)
     evaluate_every: int = setting(10000, low=1)
     log_every: int = setting(20, low=1)
-    resume: str | None = None  # a checkpoint folder
+    resume: bool = False  # go on with the run in `output`, if there is one
+    restarts: int = setting(3, low=0)  # in a row, with no new checkpoint between them
+    wait_minutes: float = setting(30.0, low=0)  # for a cluster to have room
 
 
 @dataclass
@@ -57,7 +63,7 @@ class TrackingConfig:
 @dataclass
 class Settings:
     preset: str = "swin_tiny"
-    output: str | None = None  # None: a new folder under runs/
+    output: str | None = None  # None: a new folder under BIP3D_RUNS, or else runs/
     seed: int = setting(0, low=0, high=2**32 - 1)
     data: DataConfig = field(default_factory=DataConfig)
     camera: CameraConfig = field(default_factory=CameraConfig)
@@ -75,9 +81,9 @@ class Settings:
         self.data.check()
         train = self.train
         require(self.output != "", "output cannot be empty")
-        require(
-            "://" not in (self.output or ""), f"output must be a folder that all workers can write, not {self.output}"
-        )
+        require(self.output is not None or not train.resume, "train.resume needs output, the folder of the run")
+        require(train.zero_stage > 0 or not train.offload, "train.offload needs a train.zero_stage of 1 to 3")
+        require(train.zero_stage > 0 or train.precision != "float16", "float16 needs a train.zero_stage of 1 to 3")
         require(
             train.batch_size % (train.workers or 1) == 0,
             f"train.workers is {train.workers}, which does not divide train.batch_size, {train.batch_size}",

@@ -1,22 +1,32 @@
-"""One MLflow run: settings, losses, throughput, scores and pictures."""
+"""One MLflow run, through any number of restarts: settings, losses, throughput, scores and pictures."""
 
 import logging
 import os
 import re
 import shlex
 import sys
+import tempfile
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
-from bip3d.errors import Bip3dError
+from bip3d.errors import Bip3dError, TerminatedError
+from bip3d.ray_session import require_lasting
 from bip3d.redaction import without_credentials
 from bip3d.training.overrides import flatten
 from bip3d.training.settings import TrackingConfig
+
+_DEFAULTS = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",  # MLflow's own would hold up checkpoints for minutes in an outage.
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",  # It would print the URI's password.
+}
+_OUTAGE_PAUSE = 60  # seconds between tries
 
 
 def _metric_name(key: str) -> str:
@@ -24,34 +34,55 @@ def _metric_name(key: str) -> str:
     return re.sub(r"[^\w/. -]|(?<!\d)\.|/(?=/|$)", "_", key)[:250]
 
 
-class Tracker:
-    def __init__(self, config: TrackingConfig, output: Path) -> None:
-        os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
-        from mlflow import MlflowClient  # After the line above, which MLflow reads on import.
+def tracking_uri(config: TrackingConfig, output: str) -> tuple[str, Path | None]:
+    """Return MLflow's address, and the folder for its artifacts if no server keeps them."""
+    given = config.uri or os.environ.get("MLFLOW_TRACKING_URI")
+    if given and not given.startswith("sqlite:"):
+        return given, None
+    home = Path("runs").resolve() if "://" in output else Path(output).parent
+    require_lasting(str(home), "with no MLflow server, MLflow's folder")
+    return given or f"sqlite:///{home / 'mlflow.db'}", home
 
-        logging.getLogger("mlflow").setLevel(logging.WARNING)
-        given = config.uri or os.environ.get("MLFLOW_TRACKING_URI")
-        self.uri = given or f"sqlite:///{output.parent / 'mlflow.db'}"
-        # With no server to keep them, artifacts go beside the runs rather than into the working directory.
-        artifacts = (output.parent / "mlflow-artifacts").as_uri() if self.uri.startswith("sqlite:") else None
-        try:
-            with FileLock(output.parent / ".mlflow.lock"):  # Runs that create one database at once would crash.
-                self._client = MlflowClient(self.uri)
-                known = self._client.get_experiment_by_name(config.experiment)
-                experiment = (
-                    known.experiment_id if known else self._client.create_experiment(config.experiment, artifacts)
-                )
-            self._run = self._client.create_run(experiment, run_name=output.name).info.run_id
-        except Exception as error:  # MLflow passes on the errors of its many stores.
-            raise Bip3dError(without_credentials(f"cannot start an MLflow run at {self.uri}: {error}")) from error
+
+@contextmanager
+def connected(uri: str) -> Iterator[Any]:
+    """Yield a client, and turn its failures into one that names the store."""
+    os.environ.update(_DEFAULTS | {name: os.environ[name] for name in _DEFAULTS if name in os.environ})
+    from mlflow import MlflowClient  # After the line above, part of which MLflow reads on import.
+
+    logging.getLogger("mlflow").setLevel(logging.WARNING)
+    try:
+        yield MlflowClient(uri)
+    except Exception as error:  # MLflow passes on the errors of its many stores.
+        raise Bip3dError(without_credentials(f"cannot use MLflow at {uri}: {error}")) from None
+
+
+class Tracker:
+    def __init__(self, config: TrackingConfig, output: str, run_id: str | None) -> None:
+        """Go on with the run `run_id`, or start one."""
+        self.uri, home = tracking_uri(config, output)
+        self._logged: dict[str, int] = {}  # the first metric of each kind of entry → its last step
+        self._waiting: list[Callable[[], object]] = []
+        self._next_try = 0.0
+        # Runs that create one database at once would crash.
+        with nullcontext() if home is None else FileLock(home / ".mlflow.lock"), connected(self.uri) as client:
+            if run_id is None:
+                known = client.get_experiment_by_name(config.experiment)
+                artifacts = home and (home / "mlflow-artifacts").as_uri()
+                experiment = known.experiment_id if known else client.create_experiment(config.experiment, artifacts)
+                run_id = client.create_run(experiment, run_name=output.rpartition("/")[2]).info.run_id
+            else:
+                client.update_run(run_id, status="RUNNING")
+                for key in ("loss/total", "val/0.25/overall"):
+                    self._logged[key] = max((m.step for m in client.get_metric_history(run_id, key)), default=0)
+        self._client, self.run_id = client, run_id
 
     @property
     def how_to_open(self) -> str:
         if self.uri.startswith("http"):
-            return without_credentials(self.uri)
+            return self.uri
         program = Path(sys.executable).with_name("mlflow")  # The environment may not be activated.
-        command = [str(program) if program.exists() else "mlflow", "ui", "--backend-store-uri", self.uri]
-        return without_credentials(shlex.join(command))
+        return shlex.join([str(program) if program.exists() else "mlflow", "ui", "--backend-store-uri", self.uri])
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -59,36 +90,52 @@ class Tracker:
         try:
             yield
             status = "FINISHED"
-        except (KeyboardInterrupt, SystemExit):
+        except (KeyboardInterrupt, SystemExit, TerminatedError):
             status = "KILLED"
             raise
         finally:
-            with self._tolerant():
-                self._client.set_terminated(self._run, status)
+            self._next_try = 0
+            self._send(lambda: self._client.set_terminated(self.run_id, status))
 
     def log_settings(self, settings: Mapping[str, Any]) -> None:
         from mlflow.entities import Param
 
         params = [Param(key, without_credentials(str(value))) for key, value in flatten(settings).items()]
-        self._client.log_batch(self._run, params=params)
+        self._send(lambda: self._client.log_batch(self.run_id, params=params))
+
+    def set_tags(self, tags: Mapping[str, Any]) -> None:
+        from mlflow.entities import RunTag
+
+        if entries := [RunTag(key, without_credentials(str(value))) for key, value in tags.items()]:
+            self._send(lambda: self._client.log_batch(self.run_id, tags=entries))
 
     def log_metrics(self, metrics: Mapping[str, Any], step: int) -> None:
-        """Nested keys are joined with a slash."""
+        """Nested keys are joined with a slash. A step that a restart repeats is not logged again."""
         from mlflow.entities import Metric
 
         now = int(time.time() * 1000)
         entries = [Metric(_metric_name(key), value, now, step) for key, value in flatten(metrics, "/").items()]
-        with self._tolerant():
-            self._client.log_batch(self._run, metrics=entries)
+        if step > self._logged.get(entries[0].key, 0):
+            self._logged[entries[0].key] = step
+            self._send(lambda: self._client.log_batch(self.run_id, metrics=entries))
 
-    def log_file(self, path: Path, folder: str | None = None) -> None:
-        with self._tolerant():
-            self._client.log_artifact(self._run, str(path), folder)
+    def log_file(self, name: str, content: bytes) -> None:
+        def upload() -> None:
+            folder, _, base = name.rpartition("/")
+            with tempfile.TemporaryDirectory() as scratch:
+                Path(scratch, base).write_bytes(content)
+                self._client.log_artifact(self.run_id, f"{scratch}/{base}", folder or None)
 
-    @contextmanager
-    def _tolerant(self) -> Iterator[None]:
-        """An outage of the tracking server must not cost the run."""
-        try:
-            yield
-        except Exception as error:
-            print(without_credentials(f"warning: could not log to MLflow: {error}"), file=sys.stderr)
+        self._send(upload)
+
+    def _send(self, call: Callable[[], object]) -> None:
+        """An outage of the server must not cost the run, so entries wait until it is back."""
+        self._waiting.append(call)
+        while self._waiting and time.monotonic() >= self._next_try:
+            call = self._waiting.pop(0)
+            try:
+                call()
+            except Exception as error:
+                print(without_credentials(f"warning: could not log to MLflow: {error}"), file=sys.stderr)
+                self._waiting.append(call)  # At the back, in case it is this entry that the server refuses.
+                self._next_try = time.monotonic() + _OUTAGE_PAUSE

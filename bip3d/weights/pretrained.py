@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import timm
+from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
-from transformers import AutoTokenizer, BertModel, logging
+from transformers import AutoConfig, AutoTokenizer, BertModel, logging
 
 from bip3d.errors import Bip3dError
 from bip3d.models.network import BIP3D
@@ -13,20 +14,30 @@ from bip3d.weights.loading import load_exactly
 
 
 @contextmanager
-def _fetching(name: str) -> Iterator[None]:
+def fetching(name: str, advice: str = "") -> Iterator[None]:
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()  # It would list the pretraining heads that we leave out; we check the rest.
     try:
         yield
-    except (OSError, RuntimeError, ValueError) as error:
-        raise Bip3dError(f"cannot load the pretrained model {name}: {error}") from error
+    except Exception as error:  # The hub, its HTTP client and each weights format have errors of their own.
+        raise Bip3dError(f"cannot load the pretrained model {name}: {str(error).rstrip('.')}{advice}") from error
     finally:
         logging.set_verbosity(verbosity)
 
 
+def check_available(image: str | None, text: str | None) -> None:
+    """Fetch only the descriptions of a timm model and a Hugging Face one."""
+    if image is not None:
+        with fetching(image):
+            hf_hub_download(timm.get_pretrained_cfg(image, allow_unregistered=False).hf_hub_id, "config.json")
+    if text is not None:
+        with fetching(text):
+            AutoConfig.from_pretrained(text)
+
+
 def load_imagenet_swin(model: BIP3D, name: str) -> None:
     """Load the timm model `name`. The neck, and the norms of all stages but the last, stay new."""
-    with _fetching(name):
+    with fetching(name):
         swin = timm.create_model(name, pretrained=True, num_classes=0).state_dict()
     encoder = model.image_encoder
     new = {key: value for key, value in encoder.state_dict().items() if key.startswith(("neck.", "norms."))}
@@ -36,12 +47,12 @@ def load_imagenet_swin(model: BIP3D, name: str) -> None:
 
 def load_bert(model: BIP3D, name: str) -> None:
     """Load the Hugging Face model or folder `name`."""
-    with _fetching(name):
+    with fetching(name):
         bert, report = BertModel.from_pretrained(name, add_pooling_layer=False, output_loading_info=True)
     found = {key: value for key, value in bert.state_dict().items() if key not in report["missing_keys"]}
     load_exactly(model.text_encoder.bert, found, f"{name} does not fit model.text")
 
 
 def bert_tokenizer(name: str) -> Tokenizer:
-    with _fetching(name):
+    with fetching(name):
         return AutoTokenizer.from_pretrained(name).backend_tokenizer

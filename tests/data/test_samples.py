@@ -7,7 +7,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bip3d.data.camera import CameraConfig, warp_frame
+from bip3d.data.camera import CameraConfig, Warped, warp_frames
 from bip3d.data.prompts import PromptEncoder, build_tokenizer
 from bip3d.data.samples import class_prompt, grid_mask
 from bip3d.data.statistics import kmeans_anchors
@@ -37,7 +37,8 @@ def edge_frame(scale=1000):
 @pytest.mark.parametrize("standardise", [True, False])
 @pytest.mark.parametrize(("shift", "scale"), [(0, 1000), (0.05, 4000), (-0.03, 10000)])
 def test_colour_depth_and_intrinsics_agree_after_the_warp(standardise, shift, scale):
-    view = warp_frame(shrunk(edge_frame(scale)), CameraConfig(standardise=standardise), shift)
+    views = warp_frames([shrunk(edge_frame(scale))], CameraConfig(standardise=standardise), shift)
+    view = Warped(*(array[0] for array in vars(views).values()))
     assert set(np.unique(view.depth)) <= {0, 1.5, 4}
     column, row = pixel_of([0.1, -0.2, 1], view.intrinsics, view.camera_to_world)
     for near in (view.color[..., 0] > 150, view.depth == 1.5):
@@ -60,7 +61,7 @@ def test_the_grid_mask_blanks_a_quarter_of_every_view_alike():
 def test_the_depth_target_is_taken_before_the_grid_mask(rooms, setup):
     masked, clean = Setup(rooms, "data.depth_grid_mask=1").sample(), setup.sample()
     np.testing.assert_array_equal(masked.depth_target, clean.depth_target)
-    assert (masked.views[0].depth == 0).sum() > (clean.views[0].depth == 0).sum()
+    assert (masked.views.depth == 0).sum() > (clean.views.depth == 0).sum()
 
 
 def test_targets_are_the_visible_boxes_and_point_at_their_own_names(setup):

@@ -1,30 +1,38 @@
 """jobs/train_det.py, with the Ray that it starts itself."""
 
 import json
+import os
+import signal
+import time
+from contextlib import suppress
 from types import SimpleNamespace
 
 import cv2
+import psutil
 import pytest
 from mlflow import MlflowClient
 
+from bip3d.training.checkpoints import Checkpoints
 from bip3d.training.overrides import flatten, load_settings
+from tests.helpers import start_job
 
 
 @pytest.fixture(scope="module")
-def run(job, tmp_path_factory):
+def run(guard_log, tmp_path_factory):
     folder, home = tmp_path_factory.mktemp("job"), tmp_path_factory.mktemp("home")
     sizes = "data.train_rooms=5", "data.val_rooms=3", "train.steps=12", "train.checkpoint_every=4", "train.log_every=4"
-    result = job(folder, *sizes, "train.evaluate_every=8", "train.precision=float32", HOME=str(home))
-    assert result.returncode == 0, result.stderr
+    job = start_job("train_det.py", folder, *sizes, "train.evaluate_every=8", "train.precision=float32", HOME=str(home))
+    text = job.communicate()[0]
+    assert job.returncode == 0, text
     (output,) = (folder / "runs").glob("2*")
-    return SimpleNamespace(result=result, output=output, home=home)
+    return SimpleNamespace(text=text, output=output, home=home)
 
 
 def test_it_says_what_it_did_and_where_to_look(run):
     for part in ("generated rooms", "kernels, ZeRO-1", "AP@0.25", "mlflow ui --backend-store-uri sqlite:////"):
-        assert part in run.result.stdout
-    assert "12/12" in run.result.stderr
-    picture = run.result.stdout.partition("Picture: ")[2].splitlines()[0]
+        assert part in run.text
+    assert "12/12" in run.text
+    picture = run.text.partition("Picture: ")[2].splitlines()[0]
     assert cv2.imread(picture).std() > 10
     assert [path.name for path in sorted(run.output.glob("checkpoints/*"))] == ["step-00000008", "step-00000012"]
     assert load_settings(run.output / "config.yaml").train.steps == 12
@@ -62,7 +70,16 @@ def test_evaluate_repeats_the_runs_scores_from_the_model_and_from_files(run, cli
     assert "already exists" in cli("evaluate", *model)[2]
 
 
-def test_a_finished_run_is_not_overwritten(run, cli):
-    code, _, errors = cli("train", f"output={run.output}")
-    assert code == 1
-    assert "not empty" in errors
+def test_sigterm_to_every_process_leaves_a_checkpoint(guard_log, rooms, tmp_path):
+    data = f"data.train={rooms[0]}", f"data.val={rooms[1]}"
+    job = start_job("train_det.py", tmp_path, *data, "output=run", "train.checkpoint_every=2000")
+    for line in job.stdout:
+        if line.startswith("Workers:"):
+            break
+    time.sleep(3)
+    for process in [*psutil.Process(job.pid).children(recursive=True), job]:  # as Slurm does
+        with suppress(ProcessLookupError):
+            os.kill(process.pid, signal.SIGTERM)
+    text = job.communicate()[0]
+    assert (job.returncode, "bip3d train --resume" in text) == (143, True), text
+    assert 0 < Checkpoints(str(tmp_path / "run")).load_newest()[0].position.step < 900

@@ -59,15 +59,25 @@ def test_shown_settings_load_again(cli, tmp_path, preset):
     assert load_settings(tmp_path / "shown.yaml") == PRESETS[preset]()
 
 
-def test_the_shipped_recipe_loads():
-    settings = load_settings(Path(__file__).parents[2] / "jobs/det_tiny.yaml", ["data.train=a", "data.val=b"])
-    assert (settings.model.width, settings.data.views, settings.train.batch_size) == (256, 18, 8)
+def test_a_length_in_samples_follows_the_batch_and_gives_way_to_steps():
+    recipe, data = Path(__file__).parents[2] / "jobs/scaleup_arkit.yaml", ["data.train=a", "data.val=b"]
+    lengths = [
+        load_settings(recipe, data + more).train.steps for more in ([], ["train.batch_size=64"], ["train.steps=3"])
+    ]
+    assert lengths == [37500, 18750, 3]
+
+
+def test_a_recipe_names_the_variable_that_it_lacks(cli, monkeypatch):
+    monkeypatch.delenv("BIP3D_DATA", raising=False)
+    assert "BIP3D_DATA" in cli("train", "--config", Path(__file__).parents[2] / "jobs/det_tiny.yaml")[2]
 
 
 def test_passwords_are_not_shown(cli):
     output = cli("train", "mlflow.uri=https://ann:s3cret@localhost/x", "--show")[1]
     assert "https://***@localhost/x" in output
     assert "s3cret" not in output
+    assert "s3cret" not in cli("train", "mlflow.uri=postgresql://localhost/x?user=ann&password=s3cret", "--show")[1]
+    assert "s3cret" not in cli("train", "data.train=nowhere://ann:s3cret@x/y", "data.val=b")[2]
 
 
 def test_help_loads_no_heavy_library():
@@ -93,11 +103,12 @@ def test_pretrained_parts_learn_more_slowly(rooms):
 
 
 def test_layouts():
-    assert plan_layout(TrainConfig(), {"CPU": 64, "GPU": 6}, 32) == Layout("cuda", 4, 1, 1, 2)
-    assert plan_layout(TrainConfig(micro_batch=3), {"CPU": 2}, 2) == Layout("cpu", 1, 2, 2, 4)
-    assert plan_layout(TrainConfig(workers=4), {"CPU": 2}, 2) == Layout("cpu", 4, 0.5, 1, 2)
-    with pytest.raises(Bip3dError, match="Ray sees no GPU"):
-        plan_layout(TrainConfig(device="cuda"), {"CPU": 2}, 2)
+    assert plan_layout(TrainConfig(), [{"CPU": 32, "GPU": 3}] * 2, True) == Layout("cuda", 4, 1, 1, 2)
+    assert plan_layout(TrainConfig(micro_batch=3), [{"CPU": 2}], False) == Layout("cpu", 1, 2, 2, 4)
+    assert plan_layout(TrainConfig(workers=4), [{"CPU": 2}], False) == Layout("cpu", 4, 0.5, 1, 2)
+    assert plan_layout(TrainConfig(workers=2), [{"CPU": 1}, {"CPU": 3}], False).cpus == 1
+    busy = plan_layout(TrainConfig(), [{"CPU": 8}], True)  # It waits for a GPU, rather than train on the CPUs.
+    assert (busy, busy.fits([{"CPU": 8}])) == (Layout("cuda", 1, 1, 1, 8), False)
 
 
 def test_the_matching_weight_grows_geometrically():

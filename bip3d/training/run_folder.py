@@ -1,0 +1,97 @@
+"""A run's folder, on disk or at a URL: whether it may be used, and what it remembers for resuming."""
+
+import dataclasses
+import json
+import os
+import secrets
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from bip3d.errors import Bip3dError
+from bip3d.fields import require
+from bip3d.ray_session import require_lasting
+from bip3d.training.checkpoints import Checkpoints
+from bip3d.training.overrides import CONFIG, flatten, load_settings, to_yaml
+from bip3d.training.settings import Settings
+from data_shards import storage
+from data_shards.versioned import parse_versioned
+
+FORMAT, VERSION = "bip3d-run", 1
+_RECORD = "run.json"
+# These would make it another run. The data may move, since its fingerprint is compared.
+_FIXED = ("seed", "model.", "camera.", "loss.", "init.", "data.", "train.batch_size", "mlflow.experiment")
+_FREE = ("data.train", "data.val", "data.cache", "data.cache_gb", "data.prefetch", "data.loader_workers")
+
+
+@dataclass
+class Record:
+    mlflow_run: str | None = None
+    fingerprints: list[str] = field(default_factory=list)  # of the training and the validation data
+    scores: dict[str, float] = field(default_factory=dict)  # step → AP@0.25
+    finished_at: int | None = None  # the step whose weights are in `model/`
+
+    @property
+    def best_step(self) -> int | None:
+        return max(map(int, self.scores), key=lambda step: (self.scores[str(step)], step), default=None)
+
+
+class RunFolder:
+    """Opening one writes nothing."""
+
+    def __init__(self, settings: Settings) -> None:
+        name = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"  # A store cannot reserve a name.
+        given = settings.output or f"{(os.environ.get('BIP3D_RUNS') or 'runs').rstrip('/')}/{name}"
+        require_lasting(given, "output")
+        self.url, self.record = storage.absolute(given), Record()
+        self.checkpoints = Checkpoints(self.url)
+        self.changes: dict[str, object] = {}  # settings that differ from those that the run had until now
+        names = storage.listing(self.url)
+        self.resumed = settings.train.resume and CONFIG in names
+        if not self.resumed:
+            hint = f"; to go on with its run, use --resume {given}" if CONFIG in names else "; choose another folder"
+            require(not names, f"output={given} already exists and is not empty{hint}")
+            return
+        self._compare(load_settings(f"{self.url}/{CONFIG}"), settings)
+        if _RECORD in names:
+            content = parse_versioned(storage.read_file(path := f"{self.url}/{_RECORD}"), path, FORMAT, VERSION)
+            try:
+                self.record = Record(**{item.name: content[item.name] for item in dataclasses.fields(Record)})
+            except KeyError as error:
+                raise Bip3dError(f"{path} lacks the key {error}") from error
+
+    def _compare(self, stored: Settings, settings: Settings) -> None:
+        before, now = (flatten(dataclasses.asdict(_portable(item))) for item in (stored, settings))
+        self.changes = {key: value for key, value in now.items() if value != before[key]}
+        for key, value in self.changes.items():
+            fixed = key.startswith(_FIXED) and key not in _FREE
+            require(not fixed, f"{self.url} was run with {key}={before[key]}; it cannot go on with {value}")
+
+    def create(self, settings: Settings) -> None:
+        storage.make_folder(self.url)
+        self.write(CONFIG, to_yaml(_portable(settings)).encode())
+
+    def write(self, name: str, content: bytes) -> None:
+        if "/" in name:
+            storage.make_folder(f"{self.url}/{name.rpartition('/')[0]}")
+        storage.write_file(f"{self.url}/{name}", content)
+
+    def save_record(self) -> None:
+        self.write(_RECORD, json.dumps({"format": FORMAT, "version": VERSION, **vars(self.record)}, indent=2).encode())
+
+    def finish(self, step: int) -> None:
+        """Publish the checkpoint of `step` as the run's model."""
+        source = f"{self.checkpoints.folder(step)}/model"
+        for name in sorted(storage.listing(source), key=lambda name: name.endswith("model.json")):
+            self.write(f"model/{name}", storage.read_file(f"{source}/{name}"))
+        self.record.finished_at = step
+        self.save_record()
+
+
+def _portable(settings: Settings) -> Settings:
+    """Return settings that start the same run anew, from any directory."""
+    places = {}
+    for key, urls in (("train", settings.data.train), ("val", settings.data.val)):
+        if urls is not None:
+            places[key] = storage.absolute(urls) if isinstance(urls, str) else [storage.absolute(url) for url in urls]
+    data, train = dataclasses.replace(settings.data, **places), dataclasses.replace(settings.train, resume=False)  # type: ignore[arg-type]
+    return dataclasses.replace(settings, output=None, data=data, train=train)

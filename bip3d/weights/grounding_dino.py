@@ -1,0 +1,128 @@
+"""The paper's starting weights: all that BIP3D shares with Grounding DINO, from transformers' form of it."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from transformers import AutoConfig, GroundingDinoConfig, GroundingDinoForObjectDetection
+
+from bip3d.fields import require
+from bip3d.models.config import ModelConfig
+from bip3d.models.network import BIP3D
+from bip3d.weights.loading import load_exactly
+from bip3d.weights.pretrained import fetching
+
+_SWIN = r"^model\.backbone\.conv_encoder\.model"
+# Applied in order, each to the result of those before. What then still starts with "model." is not used.
+_RENAMES = (
+    (rf"{_SWIN}\.swin\.embeddings\.patch_embeddings\.projection", "image_encoder.patch_embed.proj"),
+    (rf"{_SWIN}\.swin\.embeddings\.norm", "image_encoder.patch_embed.norm"),
+    (
+        rf"{_SWIN}\.swin\.encoder\.layers\.(\d)\.downsample",
+        lambda m: f"image_encoder.layers.{int(m[1]) + 1}.downsample",
+    ),
+    (rf"{_SWIN}\.swin\.encoder", "image_encoder"),
+    (rf"{_SWIN}\.hidden_states_norms\.stage(\d)", lambda m: f"image_encoder.norms.{int(m[1]) - 2}"),
+    (r"\.attention\.relative_position_bias\.", ".attn."),
+    (r"\.attention\.o_proj", ".attn.proj"),
+    (r"\.layernorm_before", ".norm1"),
+    (r"\.layernorm_after", ".norm2"),
+    (r"^model\.input_proj_vision", "image_encoder.neck.levels"),
+    (r"^model\.text_backbone", "text_encoder.bert"),
+    (r"^model\.text_projection", "text_encoder.projection"),
+    (r"^model\.level_embed", "feature_enhancer.level_embed.weight"),
+    (r"^model\.encoder\.layers\.(\d+)\.fusion_layer", r"feature_enhancer.fusions.\1"),
+    (r"\.(vision|text)_param", r".\1_gain"),
+    (r"\.layer_norm_(vision|text)", r".\1.norm"),
+    (r"\.attn\.(vision|text)_proj", r".\1.match"),
+    (r"\.attn\.values_(vision|text)_proj", r".\1.value"),
+    (r"\.attn\.out_(vision|text)_proj", r".\1.output"),
+    (r"\.vision", ".image"),
+    (r"^model\.encoder\.layers\.(\d+)\.text_enhancer_layer", r"feature_enhancer.text_layers.\1"),
+    (r"^model\.encoder\.layers\.(\d+)\.deformable_layer", r"feature_enhancer.image_layers.\1"),
+    (r"(_layers\.\d+)\.(layer_norm_before|self_attn_layer_norm)", r"\1.attention_norm"),
+    (r"(_layers\.\d+)\.(layer_norm_after|final_layer_norm)", r"\1.ffn_norm"),
+    (r"(text_layers\.\d+)\.self_attn", r"\1.attention"),
+    (r"\.self_attn\.(?:sampling|attention)_(offsets|weights)", r".\1"),
+    (r"\.self_attn\.(value|output)_proj", r".\1"),
+    (r"^model\.decoder\.layer_norm", "decoder.norm"),
+    (r"^model\.decoder\.layers\.(\d+)\.encoder_attn\.value_proj", r"decoder.values.\1"),
+    (r"^model\.(decoder\.layers\.\d+)\.encoder_attn\.output_proj", r"\1.aggregation.output"),
+    (r"^model\.(decoder\.layers\.\d+)\.(?!encoder_attn\.)", r"\1."),
+    (r"\.self_attn_layer_norm", ".norms.0"),
+    (r"\.encoder_attn_text_layer_norm", ".norms.1"),
+    (r"\.encoder_attn_layer_norm", ".norms.2"),
+    (r"\.final_layer_norm", ".norms.3"),
+    (r"\.self_attn\.", ".self_attention."),
+    (r"\.encoder_attn_text\.", ".text_attention."),
+    (r"\.out_proj", ".output"),
+    (r"(?<!mlp)\.fc1", ".ffn.expand"),
+    (r"(?<!mlp)\.fc2", ".ffn.reduce"),
+)
+# BIP3D's own parts. Any other tensor that the source lacks is an error.
+_NEW = (
+    r"depth_encoder|spatial_enhancer|decoder\.(anchors|query|label_embed|box_embed|heads)"
+    r"|decoder\.layers\.\d+\.aggregation\.(?!output)\w+"
+)
+_ADVICE = "; for ImageNet and BERT instead, set init.grounding_dino=null"
+
+
+def check_available(name: str, model: ModelConfig) -> None:
+    """Fetch only the description, and compare the sizes that no tensor's shape would give away."""
+    with fetching(name, _ADVICE):
+        config = AutoConfig.from_pretrained(name)
+    require(isinstance(config, GroundingDinoConfig), f"{name} is a {config.model_type} model, not Grounding DINO")
+    sizes = {
+        "image.width": (config.backbone_config.embed_dim, model.image.width),
+        "image.window": (config.backbone_config.window_size, model.image.window),
+        "heads": (config.encoder_attention_heads, model.heads),
+        "enhancer.text_heads": (config.encoder_attention_heads // 2, model.enhancer.text_heads),
+        "decoder.heads": (config.decoder_attention_heads, model.decoder.heads),
+        "text.heads": (config.text_config.num_attention_heads, model.text.heads),
+    }
+    for key, (theirs, ours) in sizes.items():
+        require(theirs == ours, f"{name} needs model.{key}={theirs}, not {ours}: is the preset the one for its size?")
+
+
+def has_tokenizer(name: str) -> bool:
+    """A folder that only a model was saved to has none, and transformers would make up an empty one."""
+    return not Path(name).is_dir() or any(Path(name, file).exists() for file in ("tokenizer.json", "vocab.txt"))
+
+
+def load_grounding_dino(model: BIP3D, name: str) -> str:
+    """Load the Hugging Face model or folder `name`. Return a report of what was loaded, and what is new."""
+    with fetching(name, _ADVICE):
+        source, report = GroundingDinoForObjectDetection.from_pretrained(name, output_loading_info=True)
+    tensors = {key: value for key, value in source.state_dict().items() if key not in report["missing_keys"]}
+    found = _converted(tensors)
+    new = {key: value for key, value in model.state_dict().items() if re.match(_NEW, key)}
+    load_exactly(model, new | found, f"{name} does not fit the model")
+
+    sizes: dict[bool, Counter] = {False: Counter(), True: Counter()}
+    for key, parameter in model.named_parameters():
+        part = (
+            re.sub(r"\.layers\.\d+(\.aggregation).*", r"\1", own[0])
+            if (own := re.match(_NEW, key))
+            else key.split(".")[0]
+        )
+        sizes[key in new][part] += parameter.numel()
+    loaded, fresh = (
+        ", ".join(f"{part} {n / 1e6:.2f}" for part, n in sizes[is_new].items()) for is_new in (False, True)
+    )
+    return f"Loaded from {name}, in millions of weights: {loaded}\nNew: {fresh}"
+
+
+def _converted(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    renamed = {}
+    for name, tensor in tensors.items():
+        for pattern, replacement in _RENAMES:
+            name = re.sub(pattern, replacement, name)  # type: ignore[arg-type]
+        if not name.startswith(("model.", "bbox_embed.")):
+            renamed[name] = tensor
+    for name in [name for name in renamed if ".attention.q_proj." in name]:
+        parts = [name.replace("q_proj", f"{letter}_proj") for letter in "qkv"]
+        if all(part in renamed for part in parts):
+            renamed[name.replace("attention.q_proj", "attn.qkv")] = torch.cat([renamed.pop(part) for part in parts])
+    return renamed

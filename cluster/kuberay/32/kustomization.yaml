@@ -1,0 +1,15 @@
+# The same job on four nodes. It goes on with the same run, if that exists.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [../8]
+patches:
+  - target: {kind: RayJob}
+    patch: |-
+      - op: replace
+        path: /spec/rayClusterSpec/workerGroupSpecs/0/replicas
+        value: 4
+      - op: replace
+        path: /spec/entrypoint
+        value: >-
+          jobs/scaleup_arkit.yaml 'output=${oc.env:BIP3D_RUNS}/scaleup' train.resume=true
+          train.device=cuda train.workers=32

@@ -1,0 +1,78 @@
+"""The cluster files against their schemas. What no schema is at hand for is listed in docs/cluster.md."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+import jsonschema
+import kubernetes_validate
+import pytest
+import yaml
+from ray.runtime_env import RuntimeEnv
+
+from bip3d.training.overrides import load_settings
+from tests.helpers import REPOSITORY
+
+
+def read(name):
+    return yaml.safe_load((REPOSITORY / "cluster" / name).read_text())
+
+
+def tool(name, *arguments):
+    result = subprocess.run(
+        [Path(sys.executable).with_name(name), *arguments], capture_output=True, text=True, check=False
+    )
+    return result.returncode, result.stdout
+
+
+def test_the_launcher_file_and_the_runtime_environment():
+    jsonschema.validate(
+        launcher := read("aws.yaml"), json.loads((files("ray.autoscaler") / "ray-schema.json").read_text())
+    )
+    assert launcher["max_workers"] * launcher["available_node_types"]["gpu"]["resources"]["GPU"] == 32
+    assert set(read("runtime_env.yaml")) <= RuntimeEnv.known_fields
+    assert RuntimeEnv(**read("runtime_env.yaml")).env_vars()
+
+
+def test_the_dockerfile_and_the_compose_file():
+    assert tool("hadolint", REPOSITORY / "Dockerfile") == (0, "")
+    assert (
+        tool("check-jsonschema", "--builtin-schema", "vendor.compose-spec", REPOSITORY / "cluster/compose.yaml")[0] == 0
+    )
+    assert all(
+        port.startswith("127.0.0.1:")
+        for service in read("compose.yaml")["services"].values()
+        for port in service["ports"]
+    )
+
+
+def test_the_kuberay_jobs_pods_and_commands(monkeypatch):
+    monkeypatch.setenv("BIP3D_DATA", "s3://data")
+    monkeypatch.setenv("BIP3D_RUNS", "s3://runs")
+    job = read("kuberay/8/rayjob.yaml")["spec"]
+    (workers,) = job["rayClusterSpec"]["workerGroupSpecs"]
+    for group in (job["rayClusterSpec"]["headGroupSpec"], workers):
+        pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "pod"}, **group["template"]}
+        kubernetes_validate.validate(pod, "1.33", strict=True)
+    replicas, command = (
+        step["value"] for step in yaml.safe_load(read("kuberay/32/kustomization.yaml")["patches"][0]["patch"])
+    )
+    for nodes, entrypoint in ((workers["replicas"], job["entrypoint"]), (replicas, command)):
+        recipe, *overrides = shlex.split(entrypoint)
+        settings = load_settings(REPOSITORY / recipe, overrides)
+        assert (settings.train.workers, settings.output) == (8 * nodes, "s3://runs/scaleup")
+
+
+@pytest.mark.parametrize("name", ["det_tiny", "det_tiny_rgb", "scaleup_arkit"])
+def test_a_recipe_is_a_command(name):
+    environment = os.environ | {
+        "BIP3D_DATA": "s3://data",
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+    }
+    shown = yaml.safe_load(subprocess.check_output([f"jobs/{name}.yaml", "--show"], cwd=REPOSITORY, env=environment))
+    assert (shown["data"]["val"], shown["model"]["use_depth"]) == ("s3://data/val", "rgb" not in name)
+    assert shown["init"]["grounding_dino"].endswith("base" if shown["model"]["image"]["width"] == 128 else "tiny")

@@ -1,0 +1,65 @@
+import json
+from pathlib import Path
+
+import pytest
+import torch
+
+from bip3d.errors import Bip3dError
+from bip3d.training.checkpoints import Checkpoint, Checkpoints, Position, checkpoint_files
+from data_shards.errors import NewerFormatError
+from tests.helpers import Setup
+
+
+@pytest.fixture
+def store(rooms):
+    bundle = Setup(rooms).bundle
+
+    def store(checkpoints, step, spared=()):
+        files = checkpoint_files(Checkpoint(bundle, {"a.exp_avg": torch.full([3], 0.5)}, Position(step)))
+        checkpoints.store(step, files, spared)
+
+    return store
+
+
+def test_the_two_newest_and_the_best_are_kept_and_an_unfinished_one_is_not_seen(store, tmp_path):
+    checkpoints = Checkpoints(str(tmp_path))
+    for step in range(1, 6):
+        store(checkpoints, step, [2])
+    assert checkpoints.steps() == [2, 4, 5]
+    Path(checkpoints.folder(5), "checkpoint.json").unlink()
+    checkpoint, problems = checkpoints.load_newest()
+    assert (checkpoint.position.step, problems) == (4, [])
+
+
+@pytest.mark.parametrize(
+    "name", ["model/model.safetensors", "optimizer.safetensors", "model/tokenizer.json", "checkpoint.json"]
+)
+@pytest.mark.parametrize("damage", ["flip", "cut"])
+def test_a_damaged_checkpoint_falls_back_but_never_to_nothing(store, tmp_path, name, damage):
+    def spoil(step):
+        content = (path := Path(checkpoints.folder(step), name)).read_bytes()
+        flipped = (
+            content.replace(b"1024", b"1025") if name == "checkpoint.json" else content[:-1] + bytes([content[-1] ^ 1])
+        )
+        path.write_bytes(flipped if damage == "flip" else content[:-9])
+
+    checkpoints = Checkpoints(str(tmp_path))
+    for step in (1, 2):
+        store(checkpoints, step)
+    spoil(2)
+    checkpoint, (problem,) = checkpoints.load_newest()
+    assert (checkpoint.position.step, f"step-00000002/{name} is damaged" in problem) == (1, True)
+    spoil(1)
+    with pytest.raises(Bip3dError, match="every checkpoint"):
+        checkpoints.load_newest()
+
+
+def test_a_later_releases_checkpoint_is_not_taken_for_damage(store, tmp_path):
+    checkpoints = Checkpoints(str(tmp_path))
+    for step in (1, 2):
+        store(checkpoints, step)
+    (path := Path(checkpoints.folder(2), "checkpoint.json")).write_text(
+        json.dumps(json.loads(path.read_text()) | {"version": 2})
+    )
+    with pytest.raises(NewerFormatError):
+        checkpoints.load_newest()
