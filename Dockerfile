@@ -22,6 +22,7 @@ RUN echo '{}' > /home/bip3d/ray_bootstrap_config.yaml \
     && chown bip3d /home/bip3d/ray_bootstrap_config.yaml
 USER 1000
 ENV RAY_USAGE_STATS_ENABLED=0 \
+    RAY_USAGE_STATS_REPORT_URL=nowhere \
     RAY_JOB_STOP_WAIT_TIME_S=300 \
     MLFLOW_DISABLE_TELEMETRY=true
 CMD ["bip3d", "--help"]

@@ -17,6 +17,7 @@ LOOPBACK = {
     "GLOO_SOCKET_IFNAME": "lo",
     "NCCL_SOCKET_IFNAME": "lo",
     "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "nowhere",  # `ray start` would still report that it does not report.
     "RAY_AUTH_MODE": "token",
 }
 

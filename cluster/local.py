@@ -82,6 +82,7 @@ def local_cluster(
             "PYTHONUSERBASE": site.getuserbase(),
             "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",
             "RAY_JOB_STOP_WAIT_TIME_S": "300",  # for a last checkpoint; Ray's default is 3
+            "RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S": "0",  # There is no other node for work to move to.
         }
         agent_port, client_port = free_ports(2)
         command = [

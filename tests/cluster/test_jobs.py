@@ -24,6 +24,12 @@ from data_shards.writer import write_shards
 from tests.helpers import REPOSITORY, start_job
 
 RAY = str(Path(sys.executable).with_name("ray"))
+JOIN = """
+import types
+from ray.scripts import scripts
+scripts.ray_constants = types.SimpleNamespace(**vars(scripts.ray_constants) | {"ENABLE_RAY_CLUSTER": True})
+scripts.main()
+"""
 DATA = "data.train=s3://shards/jobs/train", "data.val=s3://shards/jobs/val", "data.views=2", "data.eval_views=2"
 LENGTH = (
     "train.steps=90",
@@ -46,8 +52,10 @@ def head(s3, guard_log, tmp_path_factory):
 
 @contextmanager
 def node(head):
+    """`ray start` refuses to join a head that keeps to loopback, so this lifts just that check."""
     log, address = head.folder / f"node-{time.monotonic_ns()}.log", head.variables["RAY_ADDRESS"]
-    command = [RAY, "start", "--block", f"--address={address}", "--num-cpus=1", "--dashboard-agent-listen-port=0"]
+    command = [sys.executable, "-c", JOIN, "start", "--block", f"--address={address}", "--num-cpus=1", "--num-gpus=0"]
+    command += ["--dashboard-agent-listen-port=0"]
     with serving(
         command, log, lambda: "runtime started" in log.read_text(), head.variables | {"PYTHONUNBUFFERED": "1"}
     ) as process:
