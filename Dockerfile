@@ -14,7 +14,9 @@ COPY bip3d bip3d
 COPY data_shards data_shards
 COPY kernels kernels
 COPY jobs jobs
-RUN pip install --no-cache-dir .
+# boto3 is for Ray's autoscaler on AWS.
+# hadolint ignore=DL3013
+RUN pip install --no-cache-dir . boto3
 
 # Ray's head probes cloud metadata addresses unless this file exists.
 RUN echo '{}' > /home/bip3d/ray_bootstrap_config.yaml \

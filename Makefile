@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: install demo test lint bench bench-gpu
+.PHONY: install demo cluster test lint bench bench-gpu
 
 install: $(READY)
 
@@ -13,6 +13,9 @@ $(READY): pyproject.toml
 
 demo: $(READY)
 	$(BIN)/python jobs/train_det.py
+
+cluster: $(READY)
+	$(BIN)/python -m cluster.local
 
 test: $(READY)
 	$(BIN)/python -m pytest
@@ -26,6 +29,8 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python kernels/benchmark.py
 	$(BIN)/python benchmarks/inference.py
+	$(BIN)/python -m benchmarks.loading
+	$(BIN)/python -m benchmarks.memory
 
 # Installs nothing: it needs only torch, triton, timm, transformers, numba, scipy and pytest in $(PYTHON).
 bench-gpu: export PYTHONPATH := .:kernels

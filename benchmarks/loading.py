@@ -56,7 +56,7 @@ def scannet_like(folder: Path) -> Scan:
         paths = folder / f"{number}.jpg", folder / f"{number}.png"
         cv2.imwrite(paths[0], color.clip(0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 80])
         cv2.imwrite(paths[1], depth.astype(np.uint16))
-        readers.append(partial(_read, paths, shot.camera_to_world, shot.visible))
+        readers.append(partial(_read, paths, shot.camera_to_world, list(shot.visible)))
     boxes, labels = np.array([item.box for item in room.items]), [item.label for item in room.items]
     texts = [
         Description("the chair that is nearest to the table", n, [0], ["chair"], [[[4, 9]]]) for n in range(FRAMES)

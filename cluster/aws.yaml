@@ -48,8 +48,7 @@ available_node_types:
       BlockDeviceMappings: *disk
 
 setup_commands: []  # The image has it all.
-head_setup_commands:
-  - pip install --user boto3  # for the autoscaler
+head_setup_commands: []
 head_start_ray_commands:
   - ray stop
   - cd /opt/bip3d && ray start --head --port=6379 --autoscaling-config=~/ray_bootstrap_config.yaml

@@ -18,7 +18,7 @@ class Cache:
     max_bytes: int
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
-        found = {}
+        found: dict[str, bytes] = {}
         with self._database() as database:
             for key in keys:
                 found.update(database.execute("SELECT key, content FROM samples WHERE key = ?", (key,)))

@@ -27,7 +27,10 @@ def encode_depth(depth: np.ndarray) -> bytes:
 
 
 def _decode(content: bytes, name: str, flags: int) -> np.ndarray:
-    image = cv2.imdecode(np.frombuffer(content, np.uint8), flags) if content else None
+    try:
+        image = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
+    except cv2.error:  # It is empty, or claims over 2³⁰ pixels.
+        image = None
     if image is None:
         raise DataError(f"{name} is cut short, or is not an image")
     return image

@@ -15,7 +15,8 @@ class Selection:
     """Scans are numbered set after set. Opening one checks its files' sizes, and reads no frame."""
 
     def __init__(self, urls: Sequence[str], sources: Sequence[str] | None = None, cache: Cache | None = None) -> None:
-        self.sets, problems = [], []
+        self.sets: list[ShardSet] = []
+        problems: list[str] = []
         for url in urls:
             try:
                 self.sets.append(ShardSet(url, cache))

@@ -70,12 +70,12 @@ def read_file(url: str) -> bytes:
     return retried(url, lambda fs, path: fs.cat_file(path))
 
 
-def write_file(url: str, content: bytes) -> None:
+def write_file(url: str, content: bytes | memoryview) -> None:
     """The file appears whole or not at all."""
 
     def write(fs: Any, path: str) -> None:
         if not isinstance(fs, LocalFileSystem):  # Object stores publish an upload when it ends.
-            fs.pipe_file(path, content)
+            fs.pipe_file(path, bytes(content))
             return
         with (draft := Path(path + _DRAFT)).open("wb") as file:
             file.write(content)
@@ -92,7 +92,15 @@ def make_folder(url: str) -> None:
 
 def remove(url: str) -> None:
     """Remove a file or a folder, if it is there."""
-    retried(url, lambda fs, path: fs.rm(path, recursive=True) if fs.exists(path) else None, "remove")
+
+    def remove_all(fs: Any, path: str) -> None:
+        if not isinstance(fs, LocalFileSystem):  # Their `rm` would read the path as a pattern.
+            for file in fs.find(path):
+                fs.rm_file(file)
+        elif fs.exists(path):
+            fs.rm(path, recursive=True)
+
+    retried(url, remove_all, "remove")
 
 
 def listing(url: str) -> dict[str, int]:

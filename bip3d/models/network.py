@@ -31,7 +31,7 @@ class BIP3D(nn.Module):
         """From now on, keep only the inputs of the layers that see every image token, and run them again backwards."""
         blocks = [block for stage in self.image_encoder.layers for block in stage.blocks]
         for module in (*blocks, *self.feature_enhancer.image_layers, self.spatial_enhancer.ffn):
-            module.forward = partial(checkpoint, module.forward, use_reentrant=False)
+            module.forward = partial(checkpoint, module.forward, use_reentrant=False)  # type: ignore[method-assign]
 
     def forward(self, views: Views, prompts: Prompts, noisy: NoisyQueries | None = None) -> Predictions:
         tokens = sum(height * width for height, width in views.shapes)

@@ -1,8 +1,8 @@
 """Starting weights that suit a run of minutes. The network is unchanged; a long run would find the like by itself."""
 
-import torch
+from typing import Any
 
-from bip3d.models.network import BIP3D
+import torch
 
 _LEVEL_LOGITS = (2.0, 0.5, -1.0, -2.0)  # finest first
 _OWN_POINT_LOGIT = 3.0
@@ -10,8 +10,8 @@ _DEPTHS = (1.0, 5.0)  # metres
 
 
 @torch.no_grad()
-def quick_start(network: BIP3D) -> None:
-    """Change a newly built network in place."""
+def quick_start(network: Any) -> None:
+    """Change a newly built `BIP3D` in place."""
     for layer in network.decoder.layers:
         # Each group starts on its own key point at the finest level, so a query can tell where surfaces lie.
         aggregation = layer.aggregation

@@ -74,7 +74,8 @@ def _check_geometry(shards: ShardSet, scans: int, rows: dict[str, list[np.ndarra
             by_source[source_of(entry.id)].append(number)
     for source, numbers in by_source.items():
         chosen = [numbers[place] for place in spread(len(numbers), scans)]
-        values, shown = defaultdict(list), 0
+        values: dict[str, list[float]] = defaultdict(list)
+        shown = 0
         for number, found in zip(chosen, ahead(lambda number: _examine(shards, number), chosen, 4), strict=True):
             problems += found.problems
             for name, value in found.agreement.items():

@@ -6,20 +6,22 @@ DeepSpeed's own are pickles tied to one world size. These execute nothing, and f
 import json
 import re
 import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 
 from safetensors.torch import load, save
 from torch import Tensor
 
 from bip3d.errors import Bip3dError
+from bip3d.training.optimizer import MOMENTS
 from bip3d.weights.folder import ModelBundle, load_model, model_files
 from data_shards import storage
 from data_shards.errors import DataError, NewerFormatError, StorageError
 from data_shards.versioned import parse_versioned
 
 FORMAT, VERSION = "bip3d-checkpoint", 1
-_SEAL, _MOMENTS = "checkpoint.json", "optimizer.safetensors"
+_SEAL = "checkpoint.json"  # Until it is there, a folder is not a checkpoint.
 _NEWEST = 2  # are kept, so that a damaged one has one before it
 
 
@@ -33,17 +35,22 @@ class Position:
 @dataclass
 class Checkpoint:
     bundle: ModelBundle
-    moments: dict[str, Tensor] = field(default_factory=dict)  # empty at step 0
+    moments: dict[str, dict[str, Tensor]] = field(default_factory=dict)  # kind → parameter → value; none at step 0
     position: Position = field(default_factory=Position)
 
 
-def checkpoint_files(checkpoint: Checkpoint) -> dict[str, bytes]:
-    """The last file holds the others' checksums. Until it is there, the folder is not a checkpoint."""
-    files = {f"model/{name}": content for name, content in model_files(checkpoint.bundle).items()}
-    files[_MOMENTS] = save(checkpoint.moments)
-    position, checksums = vars(checkpoint.position), {name: zlib.crc32(content) for name, content in files.items()}
-    seal = {"position": position, "crc32": checksums | {"position": zlib.crc32(json.dumps(position).encode())}}
-    return files | {_SEAL: json.dumps({"format": FORMAT, "version": VERSION, **seal}, indent=2).encode()}
+def checkpoint_files(
+    bundle: ModelBundle, moments: Iterable[tuple[str, dict[str, Tensor]]], position: Position
+) -> Iterator[tuple[str, bytes]]:
+    """Yield the files one by one, as each can take a gigabyte. The last holds the others' checksums."""
+    checksums = {"position": zlib.crc32(json.dumps(vars(position)).encode())}
+    model = ((f"model/{name}", content) for name, content in model_files(bundle))
+    for name, content in chain(model, ((f"{kind}.safetensors", save(tensors)) for kind, tensors in moments)):
+        checksums[name] = zlib.crc32(content)
+        yield name, content
+        del content
+    seal = {"format": FORMAT, "version": VERSION, "position": vars(position), "crc32": checksums}
+    yield _SEAL, json.dumps(seal, indent=2).encode()
 
 
 def load_checkpoint(folder: str) -> Checkpoint:
@@ -59,7 +66,8 @@ def load_checkpoint(folder: str) -> Checkpoint:
         if zlib.crc32(json.dumps(seal["position"]).encode()) != seal["crc32"]["position"]:
             raise DataError(f"{path} is damaged: it fails its checksum")
         bundle = load_model(f"{folder}/model", read)
-        return Checkpoint(bundle, load(read(f"{folder}/{_MOMENTS}")), Position(**seal["position"]))
+        moments = {kind: load(read(f"{folder}/{kind}.safetensors")) for kind in MOMENTS}
+        return Checkpoint(bundle, moments, Position(**seal["position"]))
     except (KeyError, TypeError) as error:
         raise DataError(f"{path} is damaged: {error!r}") from error
 
@@ -77,7 +85,7 @@ class Checkpoints:
         """Return those that were written to the end, oldest first."""
         return [step for step in self._begun() if _SEAL in storage.listing(self.folder(step))]
 
-    def store(self, step: int, files: Mapping[str, bytes], spared: Collection[int]) -> None:
+    def store(self, step: int, files: Mapping[str, bytes | memoryview], spared: Collection[int]) -> None:
         """Older ones go only once this one is whole."""
         self._remove(step)  # An earlier try may have come this far.
         storage.make_folder(f"{self.folder(step)}/model")

@@ -1,7 +1,7 @@
 """DeepSpeed around a finished model, and access to its state by parameter name at any ZeRO stage."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import deepspeed
@@ -94,24 +94,24 @@ class Engine:
                 plain.data.copy_(utils.safe_get_full_fp32_param(sliced))
         return self._plain
 
-    def moments(self, keep: bool) -> dict[str, Tensor]:
-        """Gather Adam's moments as `<parameter>.<moment>`, onto the CPU of the ranks that `keep` them."""
-        state = {}
-        for name, parameter in self.network.named_parameters():
-            for key in MOMENTS:
-                value = (
-                    utils.safe_get_full_optimizer_state(parameter, key)
-                    if self.stage
-                    else self._optimizer.state[parameter][key]
-                )
+    def moments(self, keep: bool) -> Iterator[tuple[str, dict[str, Tensor]]]:
+        """Gather each kind of Adam's moments in turn, onto the CPU of the ranks that `keep` them."""
+        for key in MOMENTS:
+            state = {}
+            for name, parameter in self.network.named_parameters():
+                if self.stage:
+                    value = utils.safe_get_full_optimizer_state(parameter, key)
+                else:
+                    value = self._optimizer.state[parameter][key]
                 if keep:
-                    state[f"{name}.{key}"] = value.cpu().contiguous()
-        return state
+                    state[name] = value.cpu().contiguous()
+            yield key, state
+            state.clear()
 
-    def restore_moments(self, state: Mapping[str, Tensor], step: int) -> None:
+    def restore_moments(self, state: Mapping[str, Mapping[str, Tensor]], step: int) -> None:
         for name, parameter in self.network.named_parameters():
             for key in MOMENTS:
-                value = state[f"{name}.{key}"].to(parameter.device)
+                value = state[key][name].to(parameter.device)
                 if self.stage == 3:  # Here the full setter fails on a size that the ranks do not divide.
                     slices = F.pad(value.flatten(), (0, -value.numel() % self._workers)).view(self._workers, -1)
                     utils.safe_set_local_optimizer_state(parameter, slices[dist.get_rank()], key)

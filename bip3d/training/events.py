@@ -1,5 +1,6 @@
 """What the first worker tells the driver. Only the driver shows progress, writes files and talks to MLflow."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -23,7 +24,7 @@ class Progressed:
 @dataclass
 class Checkpointed:
     step: int
-    files: dict[str, bytes]
+    files: dict[str, memoryview]
 
 
 @dataclass
@@ -40,5 +41,7 @@ class Driver(Protocol):
     """As the first worker sees it."""
 
     def tell(self, event: Event) -> None: ...
+
+    def store(self, step: int, files: Iterable[tuple[str, bytes]]) -> None: ...
 
     def wants_stop(self) -> bool: ...

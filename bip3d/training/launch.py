@@ -15,8 +15,8 @@ from ray.train import FailureConfig, RunConfig, ScalingConfig, TrainingFailedErr
 
 from bip3d.errors import Bip3dError
 from bip3d.redaction import without_credentials
+from bip3d.training.cluster import Layout
 from bip3d.training.events import Event
-from bip3d.training.job import Job
 from bip3d.training.link import Link
 from bip3d.training.rendezvous import torch_config
 from bip3d_kernels.selfcheck import KernelMismatchError
@@ -27,9 +27,9 @@ class WorkersLostError(Exception):
     """A worker, its node or its store failed, in a way that another try may not meet."""
 
 
-def run_workers(job: Job, handle: Callable[[Event], None], stop: Callable[[], bool]) -> None:
-    """Train to the end, or to a checkpoint soon after `stop` is true. `handle` gets each event on a second thread."""
-    layout, finished, interrupt = job.layout, threading.Event(), signal.getsignal(signal.SIGINT)
+def run_workers(job: ray.ObjectRef, layout: Layout, handle: Callable[[Event], None], stop: Callable[[], bool]) -> None:
+    """Run a `Job` to its end, or to a checkpoint soon after `stop`. `handle` gets each event on a second thread."""
+    finished, interrupt = threading.Event(), signal.getsignal(signal.SIGINT)
     environment = {"DS_ACCELERATOR": layout.device, "OMP_NUM_THREADS": str(max(int(layout.cpus), 1))}
     with (
         tempfile.TemporaryDirectory(prefix="bip3d-") as scratch,
@@ -38,7 +38,7 @@ def run_workers(job: Job, handle: Callable[[Event], None], stop: Callable[[], bo
     ):
         trainer = ray.train.torch.TorchTrainer(
             _work,
-            train_loop_config={"job": ray.put(job), "link": link},
+            train_loop_config={"job": job, "link": link},
             torch_config=torch_config(layout.device, scratch),
             scaling_config=ScalingConfig(
                 num_workers=layout.workers, use_gpu=layout.device == "cuda", resources_per_worker=layout.bundle
@@ -58,6 +58,8 @@ def run_workers(job: Job, handle: Callable[[Event], None], stop: Callable[[], bo
             if lasting := [failure for failure in failures if isinstance(failure, Bip3dError)]:
                 raise Bip3dError(str(lasting[0])) from error
             raise WorkersLostError(_cause(failures) if failures else str(error)) from error
+        except ray.exceptions.RayError as error:  # The controller itself died.
+            raise WorkersLostError(str(error)) from error
         except SystemExit as error:  # Ray answers Ctrl-C with exit code 0, which would pass for success.
             raise KeyboardInterrupt from error
         finally:
@@ -70,10 +72,13 @@ def run_workers(job: Job, handle: Callable[[Event], None], stop: Callable[[], bo
 def _cause(failures: list[Exception]) -> str:
     """Those who only lost touch with the failed worker have nothing to tell."""
     first = min(failures, key=lambda failure: "Connection" in str(failure) and not isinstance(failure, StorageError))
+    first = getattr(first, "health_check_failure", first)  # Such as running out of memory.
     return f"{type(first).__name__}: {first}"
 
 
 def _work(config: dict[str, Any]) -> None:
+    if ray.train.get_context().get_world_rank() == 0:
+        config["link"].report_reservation()
     from bip3d.training.loop import Worker  # Here, so that only workers load DeepSpeed.
 
     job = ray.get(config["job"])

@@ -2,10 +2,14 @@
 
 import queue
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import starmap
+from typing import Any
 
+import numpy as np
 import ray
+from ray.util.placement_group import PlacementGroup
 from ray.util.queue import Queue
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
@@ -21,16 +25,23 @@ class Link:
             Queue(actor_options={"num_cpus": 0, "scheduling_strategy": here}) for _ in range(2)
         )
         self._stop = False
+        self._reservation: PlacementGroup | None = None
+
+    def report_reservation(self) -> None:
+        """In the worker. When Ray Train's clean-up fails too, it leaves the workers' resources reserved."""
+        self._events.put(ray.util.get_current_placement_group())
 
     def tell(self, event: Event) -> None:
-        """In the worker. It goes on as soon as the driver has a checkpoint, while that is being stored."""
-        if not isinstance(event, Checkpointed):
-            self._events.put(event)
-            return
-        self._events.put([reference := ray.put(event)])  # In a list, Ray passes on just the reference.
-        while self._replies.get() != _RECEIVED:  # The object would die with this worker.
+        """In the worker."""
+        self._events.put(event)
+
+    def store(self, step: int, files: Iterable[tuple[str, bytes]]) -> None:
+        """In the worker. It goes on as soon as the driver has the checkpoint, while that is being written."""
+        # As arrays, which the driver reads in Ray's shared memory without a copy.
+        references = dict(starmap(lambda name, content: (name, ray.put(np.frombuffer(content, np.uint8))), files))
+        self._events.put((step, references))
+        while self._replies.get() != _RECEIVED:  # The objects would die with this worker.
             self._stop = True
-        del reference
 
     def wants_stop(self) -> bool:
         """In the worker."""
@@ -43,21 +54,28 @@ class Link:
         while not (finished.is_set() and self._events.empty()):
             if not asked and (asked := failure is not None or stop()):
                 self._replies.put(_STOP)
-            with suppress(queue.Empty, ray.exceptions.ObjectLostError):
-                event = self._events.get(timeout=0.2)
-                if isinstance(event, list):
-                    try:
-                        event = ray.get(event[0])
-                    finally:
-                        self._replies.put(_RECEIVED)
-                try:
-                    handle(event)
-                except Exception as error:
-                    failure = failure or error
-                del event
+            try:
+                with suppress(queue.Empty, ray.exceptions.ObjectLostError):
+                    self._dispatch(self._events.get(timeout=0.2), handle)
+            except Exception as error:
+                failure = failure or error
         if failure is not None:
             raise failure
 
+    def _dispatch(self, message: Any, handle: Callable[[Event], None]) -> None:
+        if isinstance(message, PlacementGroup):
+            self._reservation = message
+        elif isinstance(message, tuple):
+            try:
+                files = {name: ray.get(reference).data for name, reference in message[1].items()}
+            finally:
+                self._replies.put(_RECEIVED)
+            handle(Checkpointed(message[0], files))
+        else:
+            handle(message)
+
     def close(self) -> None:
+        if self._reservation is not None:
+            ray.util.remove_placement_group(self._reservation)
         for channel in (self._events, self._replies):
             channel.shutdown(force=True)

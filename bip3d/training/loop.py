@@ -20,9 +20,9 @@ from bip3d.fields import require
 from bip3d.inference.detector import Detector
 from bip3d.inference.devices import peak_memory, pick_dtype
 from bip3d.losses.criterion import compute_losses
-from bip3d.training.checkpoints import Checkpoint, checkpoint_files
+from bip3d.training.checkpoints import checkpoint_files
 from bip3d.training.engine import Engine
-from bip3d.training.events import Checkpointed, Driver, Evaluated, Event, Progressed, Started
+from bip3d.training.events import Driver, Evaluated, Event, Progressed, Started
 from bip3d.training.job import Job
 from bip3d.training.optimizer import learning_rate
 from bip3d.training.validation import validate
@@ -167,9 +167,11 @@ class Worker:
             )
         moments = self.engine.moments(keep=self.rank == 0)
         if self.rank == 0:
-            files = checkpoint_files(Checkpoint(replace(self.start.bundle, network=network), moments, self.position))
-            moments.clear()
-            self._tell(Checkpointed(step, files))
+            self.driver.store(
+                step, checkpoint_files(replace(self.start.bundle, network=network), moments, self.position)
+            )
+        else:
+            list(moments)  # Gathering needs every rank.
 
     def _evaluate(self) -> None:
         network = self.engine.whole_network()

@@ -2,8 +2,11 @@
 
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+import ray
 
 from bip3d.errors import Bip3dError, TerminatedError
 from bip3d.training.checkpoints import Checkpoint
@@ -15,29 +18,31 @@ from bip3d.training.settings import Settings
 from data_shards.errors import StorageError
 from data_shards.selection import Selection
 
+_PAUSE = 30  # seconds before the second restart in a row; it grows, to outlast an outage
+
 
 def train_to_the_end(
-    settings: Settings,
-    start: Checkpoint,
-    reload: Callable[[], Checkpoint],
-    data: tuple[Selection, Selection],
-    reporter: Reporter,
+    settings: Settings, next_state: Callable[[], Checkpoint], data: tuple[Selection, Selection], reporter: Reporter
 ) -> None:
-    """Each try plans afresh, for the nodes that are left. `reload` gives the newest state that was stored."""
-    failures, state = 0, start
+    """Each try plans afresh, for the nodes that are left, and starts from `next_state`: the newest that was stored."""
+    failures = first_step = 0
     while True:
         stop = threading.Event()
         try:
-            state = reload() if failures else state
             with _on_sigterm(_terminate):
-                layout = wait_for_room(settings.train, say)
-            scored = str(state.position.step) in reporter.folder.record.scores
+                time.sleep(_PAUSE * max(failures - 1, 0) ** 2)
+                layout, state = wait_for_room(settings.train, say), next_state()
+            first_step = state.position.step
+            job = ray.put(Job(settings, layout, state, str(first_step) in reporter.folder.record.scores, *data))
+            del state  # It takes gigabytes.
             with _on_sigterm(stop.set):
-                run_workers(Job(settings, layout, state, scored, *data), reporter, stop.is_set)
+                run_workers(job, layout, reporter, stop.is_set)
         except (StorageError, WorkersLostError) as error:
-            failures = 1 if reporter.stored_step > state.position.step else failures + 1
+            failures = 1 if reporter.stored_step > first_step else failures + 1
+            first_step = max(first_step, reporter.stored_step)
             if failures > settings.train.restarts and not stop.is_set():
                 raise Bip3dError(f"gave up after {failures - 1} restarts with no new checkpoint: {error}") from error
+            reporter.close()
             say(f"The workers failed: {str(error).strip().splitlines()[0][:300]}")
         if reporter.scores is not None:
             return

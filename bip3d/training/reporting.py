@@ -42,7 +42,6 @@ class Reporter:
     def _handle(self, event: Event) -> None:
         match event:
             case Started():
-                self.close()
                 say(f"Workers: {event.description}")
                 interval = 1 if sys.stderr.isatty() else 20  # Spare the log files.
                 self._bar = tqdm(

@@ -34,26 +34,33 @@ def train(settings: Settings) -> str:
     fingerprints = [shards.fingerprint for shards in data]
     for key, found, stored in zip(("train", "val"), fingerprints, folder.record.fingerprints, strict=False):
         require(found == stored, f"data.{key} holds other scans than {folder.url} was run with")
-    start = _newest_state(settings, folder, data[0])
-    require(start.position.step <= steps, f"{folder.url} is at step {start.position.step}, beyond train.steps")
+    first = [_newest_state(settings, folder, data[0])]  # Now, to fail early; in a list, to be given away.
 
-    tracker = Tracker(settings.mlflow, folder.url, folder.record.mlflow_run)
+    def next_state() -> Checkpoint:
+        return first.pop() if first else _newest_state(settings, folder, data[0])
+
+    tracker = Tracker(settings.mlflow, folder.url, folder.record.mlflow_run, folder.record.mlflow_folder)
     with tracker.running():
         folder.create(settings)
-        if folder.record.mlflow_run is None:
+        if tracker.run_id != folder.record.mlflow_run:
+            if folder.record.mlflow_run is not None:
+                say(f"warning: {tracker.uri} lacks this run's MLflow run, so its curves go on in a new one")
             facts = {"data_fingerprint": dict(zip(("train", "val"), fingerprints, strict=True)), "output": folder.url}
             tracker.log_settings(dataclasses.asdict(settings) | facts)
             tracker.log_file(CONFIG, to_yaml(dataclasses.replace(settings, output=None)).encode())
         tracker.set_tags({f"resumed_with.{key}": value for key, value in folder.changes.items()})
         tracker.set_tags({"partial": data[1].partial} if data[1].partial else {})
         folder.record.mlflow_run, folder.record.fingerprints = tracker.run_id, fingerprints
+        folder.record.mlflow_folder = tracker.folder
         folder.save_record()
+        if data[0].partial:
+            say(f"The training data is partial: {data[0].partial}")
         say(f"Scans: {len(data[0])} to train on, {len(data[1])} to validate on. Writing to {folder.url}")
         with ray_session(), closing(Reporter(tracker, folder, steps, data[1].partial)) as reporter:
             from bip3d.training.recovery import train_to_the_end
 
             try:
-                train_to_the_end(settings, start, lambda: _newest_state(settings, folder, data[0]), data, reporter)
+                train_to_the_end(settings, next_state, data, reporter)
             except Bip3dError as error:
                 raise type(error)(f"{error}\n{_how_to_go_on(folder)}") from error
         folder.finish(steps)
@@ -85,7 +92,9 @@ def _newest_state(settings: Settings, folder: RunFolder, shards: Selection) -> C
     if checkpoint is None:
         checkpoint = Checkpoint(initial_model(settings, shards, say))
     else:
-        say(f"Resuming from {folder.checkpoints.folder(checkpoint.position.step)}")
+        step = checkpoint.position.step
+        require(step <= settings.train.steps, f"{folder.url} is at step {step}, beyond train.steps")
+        say(f"Resuming from {folder.checkpoints.folder(step)}")
     folder.record.scores = {
         step: ap for step, ap in folder.record.scores.items() if int(step) <= checkpoint.position.step
     }

@@ -26,6 +26,7 @@ _FREE = ("data.train", "data.val", "data.cache", "data.cache_gb", "data.prefetch
 @dataclass
 class Record:
     mlflow_run: str | None = None
+    mlflow_folder: str | None = None  # of its SQLite store, if it has no server
     fingerprints: list[str] = field(default_factory=list)  # of the training and the validation data
     scores: dict[str, float] = field(default_factory=dict)  # step → AP@0.25
     finished_at: int | None = None  # the step whose weights are in `model/`

@@ -34,12 +34,17 @@ def _metric_name(key: str) -> str:
     return re.sub(r"[^\w/. -]|(?<!\d)\.|/(?=/|$)", "_", key)[:250]
 
 
-def tracking_uri(config: TrackingConfig, output: str) -> tuple[str, Path | None]:
-    """Return MLflow's address, and the folder for its artifacts if no server keeps them."""
+def tracking_uri(config: TrackingConfig, output: str, earlier: str | None = None) -> tuple[str, Path | None]:
+    """Return MLflow's address, and the folder for its artifacts if no server keeps them.
+
+    `earlier` is the folder that a resumed run has used, wherever it was started from.
+    """
     given = config.uri or os.environ.get("MLFLOW_TRACKING_URI")
     if given and not given.startswith("sqlite:"):
         return given, None
     home = Path("runs").resolve() if "://" in output else Path(output).parent
+    if earlier is not None and Path(earlier, "mlflow.db").is_file():
+        home = Path(earlier)
     require_lasting(str(home), "with no MLflow server, MLflow's folder")
     return given or f"sqlite:///{home / 'mlflow.db'}", home
 
@@ -57,16 +62,26 @@ def connected(uri: str) -> Iterator[Any]:
         raise Bip3dError(without_credentials(f"cannot use MLflow at {uri}: {error}")) from None
 
 
+def _has_run(client: Any, run_id: str) -> bool:
+    try:
+        return client.get_run(run_id).info.lifecycle_stage == "active"
+    except Exception as error:
+        if getattr(error, "error_code", None) != "RESOURCE_DOES_NOT_EXIST":
+            raise
+        return False
+
+
 class Tracker:
-    def __init__(self, config: TrackingConfig, output: str, run_id: str | None) -> None:
-        """Go on with the run `run_id`, or start one."""
-        self.uri, home = tracking_uri(config, output)
+    def __init__(self, config: TrackingConfig, output: str, run_id: str | None, earlier: str | None) -> None:
+        """Go on with the run `run_id` if the store has it, and otherwise start one."""
+        self.uri, home = tracking_uri(config, output, earlier)
+        self.folder = None if home is None else str(home)
         self._logged: dict[str, int] = {}  # the first metric of each kind of entry → its last step
         self._waiting: list[Callable[[], object]] = []
         self._next_try = 0.0
         # Runs that create one database at once would crash.
         with nullcontext() if home is None else FileLock(home / ".mlflow.lock"), connected(self.uri) as client:
-            if run_id is None:
+            if run_id is None or not _has_run(client, run_id):
                 known = client.get_experiment_by_name(config.experiment)
                 artifacts = home and (home / "mlflow-artifacts").as_uri()
                 experiment = known.experiment_id if known else client.create_experiment(config.experiment, artifacts)

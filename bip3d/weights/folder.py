@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,20 +42,18 @@ class _Description:
     eval_views: int
 
 
-def model_files(bundle: ModelBundle) -> dict[str, bytes]:
-    """Return a model folder's files. The description comes last, so an unfinished folder does not load."""
+def model_files(bundle: ModelBundle) -> Iterator[tuple[str, bytes]]:
+    """Yield a model folder's files. The description comes last, so an unfinished folder does not load."""
     description = _Description(bundle.network.config, bundle.camera, bundle.classes, bundle.eval_views)
     content = {"format": FORMAT, "version": VERSION, **dataclasses.asdict(description)}
-    return {
-        _WEIGHTS: save({name: tensor.contiguous() for name, tensor in bundle.network.state_dict().items()}),
-        _TOKENIZER: bundle.tokenizer.to_str().encode(),
-        _DESCRIPTION: (json.dumps(content, indent=2) + "\n").encode(),
-    }
+    yield _WEIGHTS, save({name: tensor.contiguous() for name, tensor in bundle.network.state_dict().items()})
+    yield _TOKENIZER, bundle.tokenizer.to_str().encode()
+    yield _DESCRIPTION, (json.dumps(content, indent=2) + "\n").encode()
 
 
 def save_model(bundle: ModelBundle, folder: Path | str) -> None:
     storage.make_folder(str(folder))
-    for name, content in model_files(bundle).items():
+    for name, content in model_files(bundle):
         storage.write_file(f"{folder}/{name}", content)
 
 

@@ -130,7 +130,7 @@ def _read_scan(
             if pose is None:
                 scan.dropped[color.name] = "no pose"
                 continue
-            poses[color], keys = pose, {**record, **image}
+            poses[color], keys = pose, image | {key: value for key, value in record.items() if value is not None}
             depth_camera = next((as_intrinsics(keys[key]) for key in _DEPTH_KEYS if keys.get(key) is not None), None)
             depth = _inside(root, image["depth_path"]) if image.get("depth_path") else None
             visible = image.get("visible_instance_ids")

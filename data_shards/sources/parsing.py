@@ -14,7 +14,7 @@ from data_shards.errors import DataError
 from data_shards.images import decode_color, decode_depth
 from data_shards.scan import Frame, pinhole, resized_intrinsics
 
-_MALFORMED = (AttributeError, EOFError, IndexError, OverflowError, RecursionError, TypeError, ValueError)
+_MALFORMED = (AttributeError, EOFError, IndexError, OverflowError, RuntimeError, TypeError, ValueError)
 
 
 @contextmanager

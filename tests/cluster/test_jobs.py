@@ -119,7 +119,7 @@ def test_a_run_survives_losing_a_worker_a_node_and_its_driver(head, tmp_path):
         job = start("--resume", url)
         output += job.communicate()[0]
         assert job.returncode == 0, output
-    for name in ("model/model.safetensors", "checkpoints/step-00000090/optimizer.safetensors", "metrics.json"):
+    for name in ("model/model.safetensors", "checkpoints/step-00000090/exp_avg.safetensors", "metrics.json"):
         assert storage.read_file(f"{url}/{name}") == storage.read_file(f"s3://runs/unbroken/{name}")
     assert curves(head, "broken") == curves(head, "unbroken")
     assert os.environ["AWS_SECRET_ACCESS_KEY"] not in output + storage.read_file(f"{url}/config.yaml").decode()

@@ -5,7 +5,8 @@ import pytest
 import torch
 
 from bip3d.errors import Bip3dError
-from bip3d.training.checkpoints import Checkpoint, Checkpoints, Position, checkpoint_files
+from bip3d.training.checkpoints import Checkpoints, Position, checkpoint_files
+from bip3d.training.optimizer import MOMENTS
 from data_shards.errors import NewerFormatError
 from tests.helpers import Setup
 
@@ -15,7 +16,9 @@ def store(rooms):
     bundle = Setup(rooms).bundle
 
     def store(checkpoints, step, spared=()):
-        files = checkpoint_files(Checkpoint(bundle, {"a.exp_avg": torch.full([3], 0.5)}, Position(step)))
+        files = dict(
+            checkpoint_files(bundle, [(kind, {"a": torch.full([3], 0.5)}) for kind in MOMENTS], Position(step))
+        )
         checkpoints.store(step, files, spared)
 
     return store
@@ -32,7 +35,7 @@ def test_the_two_newest_and_the_best_are_kept_and_an_unfinished_one_is_not_seen(
 
 
 @pytest.mark.parametrize(
-    "name", ["model/model.safetensors", "optimizer.safetensors", "model/tokenizer.json", "checkpoint.json"]
+    "name", ["model/model.safetensors", "exp_avg.safetensors", "model/tokenizer.json", "checkpoint.json"]
 )
 @pytest.mark.parametrize("damage", ["flip", "cut"])
 def test_a_damaged_checkpoint_falls_back_but_never_to_nothing(store, tmp_path, name, damage):

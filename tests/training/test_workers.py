@@ -50,7 +50,7 @@ def baseline(run):
 def halfway(baseline, request):
     """A copy of the baseline, whose newest checkpoint is damaged."""
     copy = shutil.copytree(baseline, baseline.with_name(re.sub(r"\W", "_", request.node.name)))
-    (copy / "checkpoints/step-00000004/optimizer.safetensors").write_bytes(b"")
+    (copy / "checkpoints/step-00000004/exp_avg.safetensors").write_bytes(b"")
     (copy / "run.json").write_text(json.dumps(json.loads((copy / "run.json").read_text()) | {"finished_at": None}))
     shutil.rmtree(copy / "model")
     return copy
@@ -65,7 +65,7 @@ def distance(found, expected, name):
 def assert_same_training(found, expected):
     """Adam's first moment is linear in the gradients, so it shows a wrong scale that the weights would hide."""
     assert distance(found, expected, "model/model.safetensors") < 2e-5
-    assert distance(found, expected, "optimizer.safetensors") < 2e-3
+    assert distance(found, expected, "exp_avg.safetensors") < 2e-3
     scores = [
         json.loads((output / "metrics.json").read_text())["0.25"]["overall_recall"] for output in (found, expected)
     ]
@@ -77,17 +77,19 @@ def test_two_workers_go_on_with_one_workers_run_at_any_stage(baseline, halfway, 
     options = f"train.zero_stage={stage}", f"train.offload={lean}", f"train.activation_checkpointing={lean}"
     code, output, errors = cli("train", "--resume", halfway, "train.workers=2", *options)
     assert code == 0, errors
-    assert re.search(r"falling back.*step-00000004/optimizer.*\nResuming from .*step-00000002", output)
+    assert re.search(r"falling back.*step-00000004/exp_avg.*\nResuming from .*step-00000002", output)
     assert_same_training(halfway, baseline)
 
 
 def test_float16_backs_off_from_an_overflow_and_loses_no_step(baseline, halfway, cli):
     checkpoint = load_checkpoint(str(halfway / "checkpoints/step-00000002"))
     checkpoint.position.loss_scale = 2.0**18
-    Checkpoints(str(halfway)).store(2, checkpoint_files(checkpoint), ())
+    Checkpoints(str(halfway)).store(
+        2, dict(checkpoint_files(checkpoint.bundle, checkpoint.moments.items(), checkpoint.position)), ()
+    )
     assert cli("train", "--resume", halfway, "train.workers=2", "train.zero_stage=2", "train.precision=float16")[0] == 0
     assert load_checkpoint(str(halfway / "checkpoints/step-00000004")).position.loss_scale < 2**18
-    assert 0 < distance(halfway, baseline, "optimizer.safetensors") < 0.05
+    assert 0 < distance(halfway, baseline, "exp_avg.safetensors") < 0.05
 
 
 def test_bfloat16_trains_with_loader_processes(run, baseline):

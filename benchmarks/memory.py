@@ -1,0 +1,72 @@
+"""Memory of each of two CPU workers that train Swin-B, at each ZeRO stage: `python -m benchmarks.memory`."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import torch
+import torch.distributed as dist
+import torch.multiprocessing
+
+from bip3d.data.sets import open_data
+from bip3d.inference.devices import peak_memory
+from bip3d.training.checkpoints import Checkpoint
+from bip3d.training.cluster import plan_layout
+from bip3d.training.events import Event
+from bip3d.training.initial_model import initial_model
+from bip3d.training.job import Job
+from bip3d.training.loop import Worker
+from bip3d.training.overrides import load_settings
+from data_shards.rooms import generated_rooms
+from data_shards.writer import write_shards
+
+WORKERS = 2
+SETTINGS = "preset=swin_base", "init.image=null", "init.text=null", "train.batch_size=2", "train.steps=2"
+CASES = [*((stage, 1, False) for stage in range(4)), (2, 1, True), (2, 3, False), (2, 3, True)]
+
+
+class _StepsOnly(Worker):
+    def _tell(self, event: Event) -> None:
+        pass
+
+    def _save(self) -> None:
+        pass
+
+    def _evaluate(self) -> None:
+        pass
+
+
+def _work(rank: int, folder: str, stage: int, views: int, recompute: bool) -> None:
+    os.environ.update(RANK=str(rank), LOCAL_RANK=str(rank), WORLD_SIZE=str(WORKERS))
+    torch.set_num_threads(1)
+    store = Path(folder, f"store-{stage}-{views}-{recompute}").as_uri()
+    dist.init_process_group("gloo", store, rank=rank, world_size=WORKERS)
+    case = f"train.zero_stage={stage}", f"data.views={views}", f"train.activation_checkpointing={recompute}"
+    places = f"data.train={folder}/rooms", f"data.val={folder}/rooms", f"train.workers={WORKERS}"
+    settings = load_settings(None, [*SETTINGS, *case, *places])
+    data, device = open_data(settings.data), torch.device("cpu")
+    start = Checkpoint(initial_model(settings, data[0]))
+    weights = sum(parameter.numel() for parameter in start.bundle.network.parameters())
+    layout = plan_layout(settings.train, [{"CPU": WORKERS}], has_gpus=False)
+    worker = _StepsOnly(Job(settings, layout, start, False, *data), device, None)  # type: ignore[arg-type]
+    worker.run()
+    resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    if rank == 0:
+        print(
+            f"{weights / 1e6:.0f} M weights, ZeRO-{stage}, {views} views{', activation checkpointing' * recompute}: "
+            f"peak {peak_memory(device) / 1e9:.1f} GB, between steps {resident / 1e9:.1f} GB",
+            flush=True,
+        )
+
+
+def main() -> None:
+    # With a fixed threshold, glibc returns freed tensors to the system at once.
+    os.environ.update(DS_ACCELERATOR="cpu", GLOO_SOCKET_IFNAME="lo", MALLOC_MMAP_THRESHOLD_="65536")
+    with tempfile.TemporaryDirectory() as folder:
+        write_shards(generated_rooms("train", 4), f"{folder}/rooms")
+        for case in CASES:
+            torch.multiprocessing.spawn(_work, (folder, *case), WORKERS)
+
+
+if __name__ == "__main__":
+    main()
