@@ -3,6 +3,8 @@
 import os
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 import torch
 import torch.distributed as dist
@@ -12,7 +14,6 @@ from bip3d.data.sets import open_data
 from bip3d.inference.devices import peak_memory
 from bip3d.training.checkpoints import Checkpoint
 from bip3d.training.cluster import plan_layout
-from bip3d.training.events import Event
 from bip3d.training.initial_model import initial_model
 from bip3d.training.job import Job
 from bip3d.training.loop import Worker
@@ -26,9 +27,6 @@ CASES = [*((stage, 1, False) for stage in range(4)), (2, 1, True), (2, 3, False)
 
 
 class _StepsOnly(Worker):
-    def _tell(self, event: Event) -> None:
-        pass
-
     def _save(self) -> None:
         pass
 
@@ -48,7 +46,8 @@ def _work(rank: int, folder: str, stage: int, views: int, recompute: bool) -> No
     start = Checkpoint(initial_model(settings, data[0]))
     weights = sum(parameter.numel() for parameter in start.bundle.network.parameters())
     layout = plan_layout(settings.train, [{"CPU": WORKERS}], has_gpus=False)
-    worker = _StepsOnly(Job(settings, layout, start, False, *data), device, None)  # type: ignore[arg-type]
+    driver: Any = SimpleNamespace(tell=lambda event: None, wants_stop=lambda: False)
+    worker = _StepsOnly(Job(settings, layout, start, False, *data), device, driver)
     worker.run()
     resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     if rank == 0:

@@ -17,6 +17,10 @@ from bip3d.training.optimizer import MOMENTS, build_optimizer, set_learning_rate
 from bip3d.training.settings import Settings
 
 _BUCKET = 25_000_000  # elements; DeepSpeed's default would allocate 2 GB
+# By default ZeRO-3 keeps a billion weights gathered, which is all of ours.
+_STAGE_3 = dict.fromkeys(
+    ("stage3_max_live_parameters", "stage3_max_reuse_distance", "stage3_prefetch_bucket_size"), _BUCKET
+)
 
 
 class Engine:
@@ -43,7 +47,7 @@ class Engine:
             "train_micro_batch_size_per_gpu": layout.micro_batch,
             "gradient_accumulation_steps": layout.accumulation,
             "gradient_clipping": settings.optimizer.clip_norm,
-            "zero_optimization": {"stage": self.stage, "reduce_bucket_size": bucket, **offload},
+            "zero_optimization": {"stage": self.stage, "reduce_bucket_size": bucket, **_STAGE_3, **offload},
             "zero_force_ds_cpu_optimizer": False,  # DeepSpeed's own would need a compiler.
             # Not DeepSpeed's `bf16` mode, which also casts the buffers that hold geometry.
             "torch_autocast": {"enabled": dtype != torch.float32, "dtype": str(dtype).removeprefix("torch.")},

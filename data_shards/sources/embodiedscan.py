@@ -1,8 +1,10 @@
 """EmbodiedScan v1 and v2: its annotations, over the files of ScanNet, 3RScan, Matterport3D and ARKitScenes."""
 
+import gc
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -35,6 +37,19 @@ def find_infos(folder: Path) -> dict[str, Path]:
     return {}
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """The annotations are millions of small objects, which the garbage collector would walk again and again."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_without_collection()
 def open_split(infos: Path, root: Path | None = None) -> Source:
     """`root` holds the sources' folders. By default it is the nearest above `infos` that has one."""
     root = root or next((p for p in infos.parents[:2] if any((p / name).is_dir() for name in SOURCES)), infos.parent)

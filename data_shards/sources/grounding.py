@@ -43,7 +43,7 @@ def _parse(record: dict[str, Any], number: int) -> list[Any]:
         spans = [[span] for span in positive] if len(positive) == len(ids) else [[] for _ in ids]
     else:
         spans = [positive]
-    spans = [[[int(a), int(b)] for a, b in ranges if 0 <= a < b <= len(text)] for ranges in spans]
+    spans = [[[int(a), int(b)] for a, b in ranges if 0 <= int(a) < int(b) <= len(text)] for ranges in spans]
     for ranges, name in zip(spans, names, strict=False):
         if not ranges and name and (match := re.search(re.escape(name), text, re.IGNORECASE)):
             ranges.append(list(match.span()))
