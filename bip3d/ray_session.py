@@ -63,6 +63,7 @@ def _start_private() -> Iterator[None]:
     """
     import ray
 
+    ray._private.ray_constants.ENABLE_RAY_CLUSTER = False  # The caller may have imported Ray before LOOPBACK was set.
     with tempfile.TemporaryDirectory(prefix="bip3d-ray-") as home:
         Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
         Path(home, "token").write_text(secrets.token_hex(32))

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +52,9 @@ def _without_collection() -> Iterator[None]:
 @_without_collection()
 def open_split(infos: Path, root: Path | None = None) -> Source:
     """`root` holds the sources' folders. By default it is the nearest above `infos` that has one."""
-    root = root or next((p for p in infos.parents[:2] if any((p / name).is_dir() for name in SOURCES)), infos.parent)
+    root = root or next(
+        (p for p in infos.parents[:2] if any(_folder(p, name).is_dir() for name in SOURCES)), infos.parent
+    )
     content = load_pickle(infos)
     with parsing(infos):
         categories = content["metainfo"]["categories"]
@@ -87,10 +89,18 @@ def open_split(infos: Path, root: Path | None = None) -> Source:
     return source
 
 
+@cache
+def _folder(root: Path, name: str) -> Path:
+    """The annotations say 3rscan, where a download is called 3RScan."""
+    alike = (path for path in root.iterdir() if path.name.casefold() == name.casefold())
+    return root / name if (root / name).exists() else next(alike, root / name)
+
+
 def _inside(root: Path, relative: str) -> Path:
     if relative.startswith("/") or ".." in relative.split("/"):
         raise ValueError(f"the path {relative} leads out of the dataset")
-    return root / relative
+    name, _, rest = relative.partition("/")
+    return _folder(root, name) / rest
 
 
 def _locate(scan_id: str, record: Mapping[str, Any], root: Path) -> Path | None:
@@ -101,7 +111,7 @@ def _locate(scan_id: str, record: Mapping[str, Any], root: Path) -> Path | None:
     images = [_inside(root, image[key]) for image in ends for key in ("img_path", "depth_path") if image.get(key)]
     match source_of(scan_id):
         case "scannet":
-            return scannet.locate(root, scan_id.rpartition("/")[2], images)
+            return scannet.locate(_folder(root, "scannet"), scan_id.rpartition("/")[2], images)
         case "3rscan":
             return rscan.locate(images)
     return images[0].parent if images[0].parent.is_dir() else None

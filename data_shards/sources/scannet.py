@@ -105,7 +105,7 @@ def open_recording(place: Path) -> PosedImages | Sens:
 
 def locate(root: Path, scene: str, images: list[Path]) -> Path | None:
     """Return the scene's extracted folder if it is whole, else its `.sens` file, else whatever there is."""
-    packed = [root / "scannet" / folder / scene / f"{scene}.sens" for folder in ("scans", "scans_test")]
+    packed = [root / folder / scene / f"{scene}.sens" for folder in ("scans", "scans_test")]
     sens = next((path for path in packed if path.is_file()), None)
     if sens is not None and not all(path.is_file() for path in images):
         return sens

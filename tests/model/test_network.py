@@ -80,7 +80,7 @@ def test_every_parameter_gets_a_gradient_with_one_view_no_objects_and_no_depth(r
     setup = Setup(rooms, *overrides)
     scan = setup.shards.scan(0).read([0])
     scan = replace(scan, boxes=np.zeros((0, 9)), labels=[], frames=[replace(scan.frames[0], depth=None, visible=[])])
-    total_loss(setup, setup.batch(setup.make_sample(scan, np.random.default_rng(0)))).backward()
+    total_loss(setup, setup.batch(setup.make_sample(scan, np.random.default_rng(0), setup.bundle.classes))).backward()
     assert [name for name, p in setup.network.named_parameters() if p.grad is None or not p.grad.isfinite().all()] == []
 
 

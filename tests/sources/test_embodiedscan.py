@@ -81,6 +81,8 @@ def test_all_sources_give_the_same_geometry_and_descriptions(cli, root, tmp_path
 def test_archives_alone_give_a_partial_set_with_partial_scores(cli, root, rooms, tmp_path):
     for name in ("scannet/posed_images", "3rscan/0a1b-2c3d/sequence", "matterport3d", "arkitscenes"):
         shutil.rmtree(root / name)
+    for name in ("ScanNet", "3RScan"):
+        (root / name.lower()).rename(root / name)
     output = shard(cli, root, tmp_path / "out", "--split", "val")
     assert "Absent scans: 1 of arkitscenes (all), 2 of matterport3d (all)" in output
     scans = read_all(tmp_path / "out")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import ray
 import torch
 from safetensors.torch import load_file
 
@@ -114,6 +115,10 @@ def test_a_damaged_shard_on_one_rank_stops_the_run_by_name(run, root):
     (damaged / "shard-00001.tar").write_bytes(content)
     with pytest.raises(Bip3dError, match=r"damaged/shard-00001\.tar is damaged(?s:.*)step-00000004"):
         run("damaged-run", "train.workers=2", f"data.val={damaged}")
+
+
+def test_a_private_ray_keeps_to_loopback_though_it_was_imported_before(cluster):
+    assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
 
 
 def test_a_run_is_not_changed_or_resumed_by_accident(baseline, halfway, rooms, cli):
