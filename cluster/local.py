@@ -17,6 +17,7 @@ from pathlib import Path
 
 from bip3d.ray_session import LOOPBACK
 from cluster.services import HOST, ServiceError, answers, free_ports, s3_store, serving
+from data_shards import storage
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 PORTS = (6379, 8265, 5000, 8333)  # Ray, its dashboard and job API, MLflow, S3
@@ -63,8 +64,8 @@ def local_cluster(
         "RAY_API_SERVER_ADDRESS": dashboard,
         "MLFLOW_TRACKING_URI": mlflow,
         "MLFLOW_DISABLE_TELEMETRY": "true",
-        "BIP3D_RUNS": _from_anywhere(os.environ.get("BIP3D_RUNS") or str(REPOSITORY / "runs")),
-        "BIP3D_DATA": _from_anywhere(os.environ.get("BIP3D_DATA") or str(REPOSITORY / "shards")),
+        "BIP3D_RUNS": storage.absolute(os.environ.get("BIP3D_RUNS") or str(REPOSITORY / "runs")),
+        "BIP3D_DATA": storage.absolute(os.environ.get("BIP3D_DATA") or str(REPOSITORY / "shards")),
     }
     programs = Path(sys.executable).parent
     with ExitStack() as stack:
@@ -103,10 +104,6 @@ def local_cluster(
 
         stack.enter_context(serving(command, folder / "ray.log", ready, variables | for_jobs, REPOSITORY))
         yield variables
-
-
-def _from_anywhere(url: str) -> str:
-    return url if "://" in url else str(Path(url).expanduser().resolve())
 
 
 def main() -> int:

@@ -11,7 +11,7 @@ from bip3d.fields import require
 from bip3d.ray_session import is_private, ray_session
 from bip3d.training.cluster import all_nodes, describe, require_room
 from bip3d.training.reporting import say
-from bip3d.training.run_folder import RunFolder
+from bip3d.training.run_folder import RunFolder, output_of
 from bip3d.training.settings import Settings
 from bip3d.training.tracking import connected, tracking_uri
 from bip3d.weights import grounding_dino, pretrained
@@ -84,9 +84,7 @@ def _output(settings: Settings) -> str:
 
 
 def _mlflow(settings: Settings) -> str:
-    uri, home = tracking_uri(
-        settings.mlflow, storage.absolute(settings.output or os.environ.get("BIP3D_RUNS", "runs") + "/new")
-    )
+    uri, home = tracking_uri(settings.mlflow, storage.absolute(output_of(settings)))
     if home is None:
         with connected(uri) as client:
             client.get_experiment_by_name(settings.mlflow.experiment)

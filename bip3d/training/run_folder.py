@@ -36,12 +36,17 @@ class Record:
         return max(map(int, self.scores), key=lambda step: (self.scores[str(step)], step), default=None)
 
 
+def output_of(settings: Settings) -> str:
+    """Return the folder that was chosen, or else a new name."""
+    name = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"  # A store cannot reserve a name.
+    return settings.output or f"{(os.environ.get('BIP3D_RUNS') or 'runs').rstrip('/')}/{name}"
+
+
 class RunFolder:
     """Opening one writes nothing."""
 
     def __init__(self, settings: Settings) -> None:
-        name = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"  # A store cannot reserve a name.
-        given = settings.output or f"{(os.environ.get('BIP3D_RUNS') or 'runs').rstrip('/')}/{name}"
+        given = output_of(settings)
         require_lasting(given, "output")
         self.url, self.record = storage.absolute(given), Record()
         self.checkpoints = Checkpoints(self.url)

@@ -52,6 +52,7 @@ def model_files(bundle: ModelBundle) -> Iterator[tuple[str, bytes]]:
 
 
 def save_model(bundle: ModelBundle, folder: Path | str) -> None:
+    require(not storage.listing(storage.absolute(str(folder))), f"{folder} already exists and is not empty")
     storage.make_folder(str(folder))
     for name, content in model_files(bundle):
         storage.write_file(f"{folder}/{name}", content)
