@@ -77,6 +77,10 @@ class Scan:
     background: np.ndarray = field(default_factory=lambda: np.zeros((0, 9)))  # walls and such: named, never detected
     descriptions: dict[str, list[Description]] = field(default_factory=dict)  # by set, such as "vg" or "mini_vg"
 
+    def described_boxes(self, targets: Sequence[int]) -> np.ndarray:
+        """Return the (n, 9) boxes that a description's `targets` stand for."""
+        return np.vstack([self.boxes, self.background])[list(targets)]
+
 
 def source_of(scan_id: str) -> str:
     return scan_id.partition("/")[0] if "/" in scan_id else ""

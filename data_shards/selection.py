@@ -53,6 +53,15 @@ class Selection:
         shards, place = self._places[number]
         return shards.scan(place)
 
+    def description_counts(self, name: str) -> list[int]:
+        """Return each scan's share of a set of descriptions, which must not be empty."""
+        counts = [entry.descriptions.get(name, 0) for entry in self.index]
+        if not any(counts):
+            others = sorted({other for entry in self.index for other in entry.descriptions})
+            instead = f"its sets are {', '.join(others)}" if others else "it has none at all"
+            raise DataError(f"{self.name} has no descriptions of the set {name!r}; {instead}")
+        return counts
+
     @property
     def partial(self) -> str | None:
         """Say what is lacking, if this is only a part of the splits that it came from."""

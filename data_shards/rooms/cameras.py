@@ -1,20 +1,22 @@
 """Walking around a room with one of several imperfect RGB-D cameras."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from data_shards.boxes import points_in_boxes
+from data_shards.room_cameras import CAMERAS
 from data_shards.rooms.plan import Room
 from data_shards.rooms.render import Scene
 from data_shards.scan import Frame, pinhole
 
-_CAMERAS = ((160, 120, 70), (144, 144, 66), (176, 132, 78), (128, 160, 60))  # width, height, degrees across
 _MIN_PIXELS = 25  # of an object, for it to count as visible
 
 
-def photograph(room: Room, count: int, random: Generator) -> list[Frame]:
-    width, height, degrees = _CAMERAS[random.integers(len(_CAMERAS))]
+def photograph(room: Room, count: int, random: Generator, cameras: Sequence[str] = tuple(CAMERAS)) -> list[Frame]:
+    width, height, degrees = CAMERAS[cameras[int(random.integers(len(cameras)))]]
     focal = width / 2 / np.tan(np.radians(degrees + random.uniform(-3, 3)) / 2)
     intrinsics = pinhole(focal, focal, *(np.array([width, height]) - 1) / 2 + random.uniform(-3, 3, 2))
     scene, start, frames = Scene(room, random), random.uniform(0, 2 * np.pi), []

@@ -18,6 +18,7 @@ class Item:
     box: np.ndarray  # (9,), world frame
     parts: list[Part]
     edges: np.ndarray  # (3, 3), whose columns are the box's half edges in the world
+    support: str  # what it stands on: the floor, or a class
 
 
 @dataclass
@@ -43,16 +44,16 @@ def furnish(random: Generator) -> Room:
 def _propose(label: str, room: Room, random: Generator) -> Item | None:
     kind = FURNITURE[label]
     size, half = random.uniform(kind.smallest, kind.largest), room.size[:2] / 2
-    xy, heading, base = random.uniform(-half, half), random.uniform(-np.pi, np.pi), 0.0
+    xy, heading, base, under = random.uniform(-half, half), random.uniform(-np.pi, np.pi), 0.0, "floor"
     if kind.place == "wall":
         wall = int(random.integers(4))  # The item's back, +y, faces +y, −x, −y or +x.
         axis, side = 1 - wall % 2, (1, -1, -1, 1)[wall]
         xy[axis] = side * (half[axis] - size[1] / 2 - random.uniform(0.05, 0.3))
         heading = (wall * np.pi / 2 + random.normal(0, 0.06) + np.pi) % (2 * np.pi) - np.pi
     elif kind.place == "top":
-        supports = [item.box for item in room.items if FURNITURE[item.label].has_top]
+        supports = [(item.box, item.label) for item in room.items if FURNITURE[item.label].has_top]
         if supports and (label == "monitor" or random.random() < 0.5):
-            support = supports[random.integers(len(supports))]
+            support, under = supports[random.integers(len(supports))]
             xy = support[:2] + random.uniform(-0.2, 0.2, 2) * support[3:5].min()
             heading, base = support[6] + random.normal(0, 0.3), support[2] + support[5] / 2
         elif label == "monitor":
@@ -61,7 +62,7 @@ def _propose(label: str, room: Room, random: Generator) -> Item | None:
     box = np.array([*xy, 0, *size, heading, *tilt])
     edges = box_rotations(box[None])[0] * size / 2
     box[2] = base + np.abs(edges[2]).sum()  # Its lowest corner rests on the base.
-    return Item(label, box, kind.build(random), edges)
+    return Item(label, box, kind.build(random), edges, under)
 
 
 def _fits(item: Item, room: Room) -> bool:

@@ -45,7 +45,7 @@ def _parse(record: dict[str, Any], number: int) -> list[Any]:
         spans = [positive]
     spans = [[[int(a), int(b)] for a, b in ranges if 0 <= int(a) < int(b) <= len(text)] for ranges in spans]
     for ranges, name in zip(spans, names, strict=False):
-        if not ranges and name and (match := re.search(re.escape(name), text, re.IGNORECASE)):
+        if not ranges and name and (match := re.search(rf"(?<!\w){re.escape(name)}", text, re.IGNORECASE)):
             ranges.append(list(match.span()))
     return [text, number, ids, names, spans, len(record.get("distractor_ids") or ())]
 

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -41,3 +43,43 @@ def test_depth_poses_and_boxes_agree(scans):
             assert (points_in_boxes(frame.points(1), scan.boxes[frame.visible], 0.05) > 0).all()
     found = [len(set(f.visible) & set(visible_boxes(f, scan.boxes))) for scan in scans for f in scan.frames]
     assert sum(found) > 0.95 * sum(len(f.visible) for scan in scans for f in scan.frames)
+
+
+def referents(scan, text):
+    """Read a sentence afresh, from the boxes alone, and return the objects that it is true of."""
+    names = [word for word in re.findall(r"\w+", text) if word in scan.labels]
+    target, *anchors = names[::-1] if text.startswith("facing") else names
+    peers = [number for number, label in enumerate(scan.labels) if label == target]
+    places, anchor = scan.boxes[peers, :2], [scan.boxes[scan.labels.index(name)] for name in anchors]
+    if " on " in text:
+        holds = [False] * len(peers)
+        if anchors:
+            supports = scan.boxes[[label == anchors[0] for label in scan.labels]]
+            holds = [(np.linalg.norm(supports[:, :2] - place, axis=1) < 0.35).any() for place in places]
+        holds = np.array(holds) & (scan.boxes[peers, 2] > 0.5) if anchors else scan.boxes[peers, 2] < 0.5
+    elif not anchors:
+        holds = np.ones(len(peers), bool)
+    elif "between" in text:
+        line = anchor[1][:2] - anchor[0][:2]
+        share = (places - anchor[0][:2]) @ line / (line @ line)
+        aside = np.linalg.norm(places - anchor[0][:2] - share[:, None] * line, axis=1)
+        holds = (share > 0) & (share < 1) & (aside < 1)
+    elif "facing" in text:
+        gaze = np.array([-np.sin(anchor[0][6]), np.cos(anchor[0][6])])
+        assert gaze @ anchor[0][:2] > 0  # One looks at it from inside the room.
+        holds = ((places - anchor[0][:2]) @ [-gaze[1], gaze[0]] > 0) == ("left" in text)
+    else:
+        distances = np.linalg.norm(places - anchor[0][:2], axis=1)
+        holds = distances == (distances.max() if "farthest" in text else distances.min())
+    assert " on " in text or all(scan.labels.count(name) == 1 for name in anchors)
+    return np.array(peers)[holds].tolist(), len(peers) - 1
+
+
+def test_each_description_is_true_of_exactly_its_target(scans):
+    pairs = [(scan, description) for scan in scans for description in scan.descriptions["vg"]]
+    for scan, description in pairs:
+        assert referents(scan, description.text) == (description.targets, description.distractors), description.text
+        ((span,),) = description.spans
+        assert description.text[slice(*span)] == scan.labels[description.targets[0]]
+    for relation in ("nearest", "farthest", "between", " on ", "left", "right"):
+        assert any(relation in description.text for _, description in pairs)
