@@ -29,6 +29,7 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python kernels/benchmark.py
 	$(BIN)/python benchmarks/inference.py
+	$(BIN)/python -m benchmarks.scoring
 	$(BIN)/python -m benchmarks.loading
 	$(BIN)/python -m benchmarks.memory
 

@@ -71,7 +71,7 @@ def _read(paths: tuple[Path, Path], pose: np.ndarray, visible: list[int]) -> Fra
 def batches(url: str) -> Iterator[Batch]:
     """One loader, with the paper's settings."""
     data = DataConfig(train=url, val=url)
-    shards = open_data(data)[0]
+    shards = open_data(data, "detection")[0]
     maker, encoder = SampleMaker(shards.classes, data, CameraConfig(), LossConfig()), build_tokenizer(shards.classes)
     return TrainingStream(shards, maker, PromptEncoder(encoder, 512), 0, range(10**6), 1, 1).batches()
 
@@ -153,7 +153,11 @@ def _start_loader(url: str) -> tuple[float, int, float]:
     first = time.perf_counter() - began
     sum(1 for _ in islice(stream, SAMPLES))
     grown = memory("VmHWM") - before
-    return first, grown, seconds_each(lambda: measure(open_data(DataConfig(url, url))[0], CameraConfig()), 1)
+    return (
+        first,
+        grown,
+        seconds_each(lambda: measure(open_data(DataConfig(url, url), "detection")[0], CameraConfig()), 1),
+    )
 
 
 def main() -> None:

@@ -42,7 +42,7 @@ def _work(rank: int, folder: str, stage: int, views: int, recompute: bool) -> No
     case = f"train.zero_stage={stage}", f"data.views={views}", f"train.activation_checkpointing={recompute}"
     places = f"data.train={folder}/rooms", f"data.val={folder}/rooms", f"train.workers={WORKERS}"
     settings = load_settings(None, [*SETTINGS, *case, *places])
-    data, device = open_data(settings.data), torch.device("cpu")
+    data, device = open_data(settings.data, settings.task), torch.device("cpu")
     start = Checkpoint(initial_model(settings, data[0]))
     weights = sum(parameter.numel() for parameter in start.bundle.network.parameters())
     layout = plan_layout(settings.train, [{"CPU": WORKERS}], has_gpus=False)

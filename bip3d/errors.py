@@ -1,5 +1,11 @@
 """The error that the command line shows as a message, with no traceback."""
 
+import sys
+from collections.abc import Callable
+
+from bip3d.redaction import without_credentials
+from data_shards.errors import DataError
+
 
 class Bip3dError(Exception):
     """Something the user can fix. The message names the setting or file, and the cause."""
@@ -7,3 +13,15 @@ class Bip3dError(Exception):
 
 class TerminatedError(Bip3dError):
     """SIGTERM ended the run, after a last checkpoint if it was training."""
+
+
+def exit_code(command: Callable[[], object]) -> int:
+    """Run a command, and print what the user can fix."""
+    try:
+        command()
+    except (Bip3dError, DataError, OSError) as error:
+        print(without_credentials(f"error: {error}"), file=sys.stderr)
+        return 143 if isinstance(error, TerminatedError) else 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,5 +1,6 @@
 """Connecting to Ray, or starting a private one."""
 
+import json
 import os
 import secrets
 import signal
@@ -44,6 +45,20 @@ def ray_session() -> Iterator[None]:
                 ray.shutdown()
 
 
+def joining_environment() -> dict[str, str]:
+    """Inside a session: what makes a child process join this Ray, instead of starting one."""
+    import ray
+
+    if not is_private():
+        return {}
+    job = json.dumps({"runtime_env": _for_workers()})
+    return {"RAY_ADDRESS": ray.get_runtime_context().gcs_address, "RAY_JOB_CONFIG_JSON_ENV_VAR": job}
+
+
+def _for_workers() -> dict[str, dict[str, str]]:
+    return {"env_vars": {"HOME": str(Path.home())}}
+
+
 @contextmanager
 def _join(address: str) -> Iterator[None]:
     import ray
@@ -67,7 +82,7 @@ def _start_private() -> Iterator[None]:
     with tempfile.TemporaryDirectory(prefix="bip3d-ray-") as home:
         Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
         Path(home, "token").write_text(secrets.token_hex(32))
-        for_workers = {"env_vars": {"HOME": str(Path.home())}}
+        for_workers = _for_workers()
         with _environment({"RAY_AUTH_TOKEN_PATH": f"{home}/token"}):
             with _environment({"HOME": home, "PYTHONUSERBASE": site.getuserbase()}), _sigterm_blocked():
                 ray.init(

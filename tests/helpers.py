@@ -15,6 +15,7 @@ from bip3d.data.sets import open_data
 from bip3d.data.stream import TrainingStream
 from bip3d.training.initial_model import initial_model
 from bip3d.training.overrides import load_settings
+from bip3d.training.settings import Settings
 from data_shards.reader import ShardSet
 from data_shards.scan import Source
 from data_shards.writer import write_shards
@@ -34,8 +35,11 @@ class Setup:
     """The small model on the test rooms, with no Ray."""
 
     def __init__(self, rooms, *overrides):
-        self.settings = settings = load_settings(None, [f"data.train={rooms[0]}", f"data.val={rooms[1]}", *overrides])
-        self.shards = open_data(settings.data)[0]
+        """In place of `rooms`, finished settings may be given."""
+        if not isinstance(settings := rooms, Settings):
+            settings = load_settings(None, [f"data.train={rooms[0]}", f"data.val={rooms[1]}", *overrides])
+        self.settings = settings
+        self.shards = open_data(settings.data, settings.task)[0]
         self.bundle = initial_model(settings, self.shards)
         self.network = self.bundle.network
         self.make_sample = SampleMaker(self.bundle.classes, settings.data, self.bundle.camera, settings.loss)
@@ -43,6 +47,10 @@ class Setup:
 
     def sample(self, scan=0, frames=(0, 4, 8)):
         return self.make_sample(self.shards.scan(scan).read(frames), np.random.default_rng(scan), self.bundle.classes)
+
+    def stream(self, steps, batch_size):
+        parts = self.shards, self.make_sample, self.encoder, 0, range(steps), batch_size, batch_size
+        return TrainingStream(*parts, grounding=self.settings.task == "grounding")
 
     def batch(self, *samples):
         return collate(samples or [self.sample()], self.encoder)

@@ -41,9 +41,14 @@ def collate(samples: Sequence[Sample], encoder: PromptEncoder) -> Batch:
         labels=_pad([copy.labels for copy in copies], 0),
         groups=_pad([copy.groups for copy in copies], PADDING),
     )
+    tokens = prompts.phrase_tokens(_pad([sample.box_phrases for sample in samples], -1))
+    for sample, rows, positions in zip(samples, tokens, prompts.positions, strict=True):
+        for phrase, spans, row in zip(sample.box_phrases, sample.box_spans, rows, strict=False):
+            if named := spans and encoder.covered(sample.phrases[phrase], spans):
+                row &= torch.isin(positions, torch.tensor(named))
     targets = Targets(
         boxes=_pad([sample.boxes for sample in samples], _SPARE_BOX).float(),
-        tokens=prompts.phrase_tokens(_pad([sample.box_phrases for sample in samples], -1)),
+        tokens=tokens,
         counts=counts,
         noisy_matches=_pad([copy.matches for copy in copies], UNMATCHED),
         depth=torch.from_numpy(np.concatenate([sample.depth_target for sample in samples])),

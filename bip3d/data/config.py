@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from bip3d.fields import require, setting
+from data_shards.room_cameras import CAMERAS
 
 
 def as_list(urls: str | list[str] | None) -> list[str]:
@@ -19,11 +20,17 @@ class DataConfig:
     cache: str | None = None  # a folder on each machine, for frames that were fetched
     cache_gb: float = setting(50.0, low=0.001)
     prefetch: int = setting(4, low=1, high=64)  # samples that each loader fetches ahead
+    rooms: str | None = None  # a folder for generated rooms that runs share; None: the run's own
+    room_cameras: list[str] = setting(list(CAMERAS), choices=tuple(CAMERAS))  # that the training rooms are seen with
     train_rooms: int = setting(600, low=1)
     val_rooms: int = setting(60, low=1)
     views: int = setting(18, low=1)  # at most, for each training sample
     eval_views: int = setting(50, low=1)
     prompt_classes: int = setting(128, low=1)  # a training prompt is filled to this many
+    descriptions: str = "vg"  # grounding: the set to train on, such as vg, mini_vg or vg_all
+    val_descriptions: str = "vg"
+    prompt_descriptions: list[int] = setting([1, 10], low=1, high=100, length=2)  # the fewest and most in a sample
+    detection_share: float = setting(0.0, low=0, high=0.99)  # of a grounding run's samples
     heights: list[float] = setting([-0.2, 3.0], length=2)  # metres; boxes centred outside are not trained on
     shift: float = setting(0.05, low=0, high=0.5)  # the largest vertical shift of a view, in heights
     depth_grid_mask: float = setting(0.7, low=0, high=1)  # probability
@@ -34,11 +41,13 @@ class DataConfig:
         require(
             (self.train is None) == (self.val is None), "set both data.train and data.val, or neither to generate rooms"
         )
-        for name in ("train", "val", "sources", "val_sources", "cache"):
+        for name in ("train", "val", "sources", "val_sources", "cache", "rooms", "room_cameras"):
             value = getattr(self, name)
             require(value is None or (bool(value) and all(value)), f"data.{name} cannot be empty")
         if self.weights is not None:
             sets = len(as_list(self.train))
             require(len(self.weights) == sets, f"data.weights needs one number for each of data.train's {sets} sets")
             require(any(self.weights), "data.weights cannot all be 0")
+        fewest, most = self.prompt_descriptions
+        require(fewest <= most, f"data.prompt_descriptions is [fewest, most], unlike {self.prompt_descriptions}")
         require(self.heights[0] < self.heights[1], f"data.heights must rise, unlike {self.heights}")

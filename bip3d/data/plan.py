@@ -1,6 +1,7 @@
 """Which data a run sees. Sample i is a pure function of the seed and i; ranks and loaders only divide the i's."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
@@ -10,12 +11,12 @@ _PERIOD = 138600  # samples; a multiple of 100, and of all numbers up to 12, so 
 
 
 @lru_cache(maxsize=64)
-def _epoch_order(seed: int, part: int, epoch: int, scans: int) -> np.ndarray:
-    return np.random.default_rng([seed, _ORDER, epoch, part]).permutation(scans)
+def _epoch_order(seed: int, part: int, epoch: int, items: int) -> np.ndarray:
+    return np.random.default_rng([seed, _ORDER, epoch, part]).permutation(items)
 
 
-class ScanOrder:
-    """Each set gives every one of its scans once in each pass, in a fresh order.
+class Passes:
+    """Each set gives every one of its items once in each pass, in a fresh order.
 
     With weights, the sets take turns as evenly as they can. Without, they are one set.
     """
@@ -30,11 +31,39 @@ class ScanOrder:
         self._parts, self._turns = parts[order], turns[order]
 
     def __getitem__(self, sample: int) -> int:
-        """Return the sample's scan, numbered set after set."""
+        """Return the sample's item, numbered set after set."""
         period, place = divmod(sample, len(self._parts))
         part = int(self._parts[place])
         epoch, turn = divmod(int(period * self.quotas[part] + self._turns[place]), self.sizes[part])
         return sum(self.sizes[:part]) + int(_epoch_order(self.seed, part, epoch, self.sizes[part])[turn])
+
+
+class SampleOrder:
+    """What each sample starts from. Detection passes over the scans, and grounding over all their descriptions."""
+
+    def __init__(
+        self,
+        seed: int,
+        sizes: Sequence[int],
+        weights: Sequence[float] | None = None,
+        descriptions: Sequence[int] | None = None,
+        detection_share: float = 0.0,
+    ) -> None:
+        """`sizes` are the scans of each set, and `descriptions` those of each scan, if the task is grounding."""
+        self._scans = Passes(seed, sizes, weights)
+        self._share = Fraction(1 if descriptions is None else str(detection_share))
+        if descriptions is not None:
+            self._firsts = np.cumsum([0, *descriptions])
+            self._descriptions = Passes(seed, np.diff(self._firsts[np.cumsum([0, *sizes])]).tolist(), weights)
+
+    def __getitem__(self, sample: int) -> tuple[int, int | None]:
+        """Return the sample's scan, and one of that scan's descriptions unless it is a detection sample."""
+        detections = int(sample * self._share)  # before this one
+        if int((sample + 1) * self._share) > detections:
+            return self._scans[detections], None
+        description = self._descriptions[sample - detections]
+        scan = int(self._firsts.searchsorted(description, "right")) - 1
+        return scan, description - int(self._firsts[scan])
 
 
 def sample_random(seed: int, sample: int) -> np.random.Generator:

@@ -1,24 +1,61 @@
 """From phrases to token tensors."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+from tokenizers import Encoding, Tokenizer, models, normalizers, pre_tokenizers
 
 from bip3d.errors import Bip3dError
 from bip3d.models.inputs import PADDING, Prompts
+from data_shards.scan import Description
+
+_SPECIAL = ("[PAD]", "[UNK]", "[CLS]", "[SEP]")
+_NORMALIZER, _SPLITTER = normalizers.BertNormalizer(lowercase=True), pre_tokenizers.BertPreTokenizer()
+
+Spans = list[list[int]]  # half-open character ranges
 
 
 def build_tokenizer(phrases: Iterable[str]) -> Tokenizer:
     """Make a BERT-style tokenizer for a text encoder that starts from nothing: these words, else single letters."""
-    normalizer, splitter = normalizers.BertNormalizer(lowercase=True), pre_tokenizers.BertPreTokenizer()
-    words = {word for text in phrases for word, _ in splitter.pre_tokenize_str(normalizer.normalize_str(_spoken(text)))}
     letters = set("abcdefghijklmnopqrstuvwxyz0123456789.,-'")
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *sorted(words | letters | {f"##{letter}" for letter in letters})]
+    known = _words(phrases) | letters | {f"##{letter}" for letter in letters}
+    return _word_pieces([*_SPECIAL, *sorted(known)])
+
+
+def with_words(tokenizer: Tokenizer, phrases: Iterable[str]) -> Tokenizer:
+    """Append new words to a tokenizer that `build_tokenizer` made. A pretrained one has pieces for them already."""
+    vocabulary = tokenizer.get_vocab()
+    tokens = sorted(vocabulary, key=vocabulary.__getitem__)
+    if tuple(tokens[: len(_SPECIAL)]) != _SPECIAL:
+        return tokenizer
+    return _word_pieces(tokens + sorted(_words(phrases) - set(tokens)))
+
+
+def _words(phrases: Iterable[str]) -> set[str]:
+    texts = (_NORMALIZER.normalize_str(_spoken(text)) for text in set(phrases))
+    return {word for text in texts for word, _ in _SPLITTER.pre_tokenize_str(text)}
+
+
+def _word_pieces(tokens: Sequence[str]) -> Tokenizer:
     tokenizer = Tokenizer(models.WordPiece({token: number for number, token in enumerate(tokens)}, unk_token="[UNK]"))
-    tokenizer.normalizer, tokenizer.pre_tokenizer = normalizer, splitter
+    tokenizer.normalizer, tokenizer.pre_tokenizer = _NORMALIZER, _SPLITTER
     return tokenizer
+
+
+def target_spans(description: Description) -> list[Spans]:
+    """Return where each target is named, or nothing for one that is not.
+
+    A single target is the first occurrence of its name, as in the authors' code, but never inside another word.
+    The file's own spans serve where the name is absent, and tell apart the targets of a list.
+    """
+    spans = [*description.spans, *[[] for _ in description.targets]][: len(description.targets)]
+    if len(spans) == 1 and description.names and (name := _spoken(description.names[0]).strip()):
+        for pattern in (rf"(?<!\w){re.escape(name)}(?!\w)", rf"(?<!\w){re.escape(name)}"):
+            if match := re.search(pattern, _spoken(description.text), re.IGNORECASE):
+                return [[list(match.span())]]
+    return spans
 
 
 def _spoken(phrase: str) -> str:
@@ -46,9 +83,20 @@ class PromptEncoder:
         ids, positions, segments, is_word = torch.from_numpy(table.transpose(2, 0, 1).copy())
         return Prompts(ids, positions, segments, is_word.bool())
 
-    def _words(self, phrase: str) -> list[int]:
+    def covered(self, phrase: str, spans: Spans) -> list[int]:
+        """Return the positions of the phrase's tokens that overlap any of `spans`."""
+        offsets = enumerate(self._tokens(phrase).offsets)
+        return [position for position, (a, b) in offsets if any(a < end and start < b for start, end in spans)]
+
+    def has_words(self, phrase: str) -> bool:
+        return len(self._tokens(phrase)) > 0
+
+    def _tokens(self, phrase: str) -> Encoding:
         self.tokenizer.encode_special_tokens = True  # A typed "[SEP]" stays text. Pickling forgets this.
-        words = self.tokenizer.encode(_spoken(phrase), add_special_tokens=False).ids
+        return self.tokenizer.encode(_spoken(phrase), add_special_tokens=False)
+
+    def _words(self, phrase: str) -> list[int]:
+        words = self._tokens(phrase).ids
         if not 0 < len(words) < self.positions:
             raise Bip3dError(f"the phrase {phrase[:60]!r} has {len(words)} tokens; it needs 1 to {self.positions - 1}")
         return words

@@ -1,4 +1,4 @@
-"""One training sample: random views of a scan, a prompt, and what they show."""
+"""One training sample: views of a scan, a prompt, and what they show."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,18 +8,27 @@ from numpy.random import Generator
 
 from bip3d.data.camera import CameraConfig, Warped, warp_frames
 from bip3d.data.config import DataConfig
+from bip3d.data.prompts import Spans, target_spans
 from bip3d.losses.config import LossConfig
 from bip3d.losses.denoising import NoisyCopies, noisy_copies
 from bip3d.losses.depth import DEPTH_STEP
-from data_shards.scan import Scan
+from data_shards.scan import Description, Scan
 
 
 @dataclass
-class Sample:
-    views: Warped
+class Question:
+    """A prompt, and the objects that answer it."""
+
     phrases: list[str]
     boxes: np.ndarray  # (targets, 9), world frame
+    names: list[str]  # each target's class
     box_phrases: np.ndarray  # (targets,), positions in `phrases`
+    box_spans: list[Spans]  # where in its phrase each target is named
+
+
+@dataclass
+class Sample(Question):
+    views: Warped
     depth_target: np.ndarray  # (views, height / 4, width / 4), metres
     noisy: NoisyCopies
 
@@ -31,8 +40,10 @@ class SampleMaker:
     camera: CameraConfig
     loss: LossConfig
 
-    def __call__(self, scan: Scan, random: Generator, annotated: Sequence[str]) -> Sample:
-        """`scan` holds just the sample's frames. The prompt names `annotated` classes, as others may lack boxes."""
+    def __call__(
+        self, scan: Scan, random: Generator, annotated: Sequence[str], descriptions: Sequence[Description] | None = None
+    ) -> Sample:
+        """`scan` holds just the sample's frames. Without `descriptions`, this is a detection sample."""
         views = warp_frames(scan.frames, self.camera, random.uniform(-1, 1, len(scan.frames)) * self.data.shift)
         depth_target = views.depth[:, ::DEPTH_STEP, ::DEPTH_STEP].copy()
         if random.random() < self.data.depth_grid_mask:
@@ -40,14 +51,50 @@ class SampleMaker:
         if random.random() < self.data.image_grid_mask:
             grid_mask(views.color, random)
 
+        seen = {number for frame in scan.frames for number in frame.visible}
+        if descriptions is None:
+            question = self._detection(scan, seen, annotated, random)
+        else:
+            question = self._grounding(scan, seen, descriptions, random)
+        # A wall is no class, and so starts from any label.
+        labels = [
+            self.classes.index(name) if name in self.classes else random.integers(len(self.classes))
+            for name in question.names
+        ]
+        noisy = noisy_copies(question.boxes, np.array(labels, np.int64), len(self.classes), self.loss, random)
+        return Sample(**vars(question), views=views, depth_target=depth_target, noisy=noisy)
+
+    def _detection(self, scan: Scan, seen: set[int], annotated: Sequence[str], random: Generator) -> Question:
+        """The prompt names `annotated` classes, as others may lack boxes."""
         low, high = self.data.heights
-        seen = sorted({number for frame in scan.frames for number in frame.visible})
-        kept = [number for number in seen if low <= scan.boxes[number, 2] <= high]
-        boxes, names = scan.boxes[kept], [scan.labels[number] for number in kept]
+        kept = [number for number in sorted(seen) if low <= scan.boxes[number, 2] <= high]
+        names = [scan.labels[number] for number in kept]
         phrases = class_prompt(names, annotated, self.data.prompt_classes, random)
-        box_phrases, labels = (np.array([among.index(n) for n in names], np.int64) for among in (phrases, self.classes))
-        noisy = noisy_copies(boxes, labels, len(self.classes), self.loss, random)
-        return Sample(views, phrases, boxes, box_phrases, depth_target, noisy)
+        box_phrases = np.array([phrases.index(name) for name in names], np.int64)
+        return Question(phrases, scan.boxes[kept], names, box_phrases, [[] for _ in kept])
+
+    def _grounding(
+        self, scan: Scan, seen: set[int], descriptions: Sequence[Description], random: Generator
+    ) -> Question:
+        """Take the first descriptions whose targets are in view and not yet taken; failing that, the very first."""
+        fewest, most = self.data.prompt_descriptions
+        wanted, chosen = random.integers(fewest, most + 1), []
+        free = seen | set(range(len(scan.boxes), len(scan.boxes) + len(scan.background)))
+        for description in descriptions:
+            if free.issuperset(description.targets):
+                free.difference_update(description.targets)
+                chosen.append(description)
+                if len(chosen) == wanted:
+                    break
+        chosen = chosen or [descriptions[0]]
+        targets = [target for description in chosen for target in description.targets]
+        return Question(
+            phrases=[description.text for description in chosen],
+            boxes=scan.described_boxes(targets),
+            names=[scan.labels[target] if target < len(scan.labels) else "" for target in targets],
+            box_phrases=np.arange(len(chosen)).repeat([len(description.targets) for description in chosen]),
+            box_spans=[spans for description in chosen for spans in target_spans(description)],
+        )
 
 
 def class_prompt(present: Sequence[str], classes: Sequence[str], size: int, random: Generator) -> list[str]:

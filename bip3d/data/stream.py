@@ -17,9 +17,10 @@ from bip3d.data.samples import SampleMaker
 from data_shards.ahead import ahead
 from data_shards.layout import Members
 from data_shards.reader import StoredScan
+from data_shards.scan import Description, spread
 from data_shards.selection import Selection
 
-_Fetched = tuple[StoredScan, list[Members], Generator]
+_Fetched = tuple[StoredScan, list[Members], list[Description] | None, Generator]
 
 
 @dataclass
@@ -35,6 +36,7 @@ class TrainingStream:
     micro_batch: int
     rank: int = 0
     world_size: int = 1
+    grounding: bool = False
 
     def batches(self, processes: int = 0, pin_memory: bool = False) -> Iterator[Batch]:
         pipeline = webdataset.DataPipeline(
@@ -48,11 +50,19 @@ class TrainingStream:
         cv2.setNumThreads(1)  # The cores belong to the model and to the other loaders.
         data, loader = self.make_sample.data, get_worker_info()
         own, loaders = (loader.id, loader.num_workers) if loader else (0, 1)
-        order = plan.ScanOrder(self.seed, self.shards.sizes, data.weights)
+        counts = self.shards.description_counts(data.descriptions) if self.grounding else None
+        order = plan.SampleOrder(self.seed, self.shards.sizes, data.weights, counts, data.detection_share)
 
         def fetch(sample: int) -> _Fetched:
-            random, stored = plan.sample_random(self.seed, sample), self.shards.scan(order[sample])
-            return stored, stored.fetch(sorted(random.permutation(len(stored.frames))[: data.views])), random
+            scan, first = order[sample]
+            random, stored = plan.sample_random(self.seed, sample), self.shards.scan(scan)
+            total = len(stored.frames)
+            if first is None:
+                return stored, stored.fetch(sorted(random.permutation(total)[: data.views])), None, random
+            descriptions, phase = stored.descriptions(data.descriptions), int(random.integers(total))
+            others = (number for number in random.permutation(len(descriptions)) if number != first)
+            frames = sorted((number + phase) % total for number in spread(total, data.views))
+            return stored, stored.fetch(frames), [descriptions[number] for number in (first, *others)], random
 
         shares = (plan.rank_samples(step, self.batch_size, self.rank, self.world_size) for step in self.steps)
         places = enumerate(chain.from_iterable(shares))
@@ -60,5 +70,5 @@ class TrainingStream:
         yield from ahead(fetch, (i for place, i in places if place // self.micro_batch % loaders == own), data.prefetch)
 
     def _prepare(self, item: _Fetched) -> object:
-        stored, frames, random = item
-        return self.make_sample(stored.decode(frames), random, stored.classes)
+        stored, frames, descriptions, random = item
+        return self.make_sample(stored.decode(frames), random, stored.classes, descriptions)

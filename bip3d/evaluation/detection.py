@@ -8,13 +8,10 @@ import numpy as np
 
 from bip3d.errors import Bip3dError
 from bip3d.evaluation.objects import Objects
+from bip3d.evaluation.scores import THRESHOLDS, Scores, source_subset
 from bip3d.geometry.iou import paired_iou
 from data_shards.classes import embodiedscan_classes
-from data_shards.scan import source_of
 
-Scores = dict[str, dict[str, Any]]  # threshold → subset → fraction, and "per_class" → class → fraction
-
-THRESHOLDS = (0.25, 0.5)
 GROUPS = ("head", "common", "tail")
 VOLUMES = {"small": (0.0, 0.008), "medium": (0.008, 1.0), "large": (1.0, np.inf)}  # m³, bounds included
 _TAKEN_NAMES = ("overall", "per_class", *GROUPS, *VOLUMES)
@@ -33,7 +30,7 @@ def score_detections(predictions: Mapping[str, Objects], truth: Mapping[str, Obj
     """Score all scans of `truth`; one that `predictions` lacks has found nothing. Subsets without truth are absent."""
     if unknown := [scan for scan in predictions if scan not in truth]:
         raise Bip3dError(f"{len(unknown)} predicted scans are not in the truth, such as {unknown[0]!r}")
-    names = sorted({_canonical(label) for objects in truth.values() for label in objects.labels})
+    names = sorted({canonical(label) for objects in truth.values() for label in objects.labels})
     true, found = (_tabulate(scans, list(truth), names) for scans in (truth, predictions))
     confidence = np.concatenate([[], *(predictions[scan].scores for scan in truth if scan in predictions)])
 
@@ -43,7 +40,7 @@ def score_detections(predictions: Mapping[str, Objects], truth: Mapping[str, Obj
     found = _Table(_thickened(found.boxes[order]), found.scan[order], found.label[order])
     nearest, overlap = _best_overlaps(found, true, len(names))
 
-    sources = np.array([_source(scan) for scan in truth], str)
+    sources = np.array([source_subset(scan, _TAKEN_NAMES) for scan in truth], str)
     volumes = true.boxes[:, 3:6].prod(1)
     scores: Scores = {}
     for threshold in THRESHOLDS:
@@ -62,20 +59,15 @@ def score_detections(predictions: Mapping[str, Objects], truth: Mapping[str, Obj
     return scores
 
 
-def _canonical(label: str) -> str:
+def canonical(label: str) -> str:
     return " ".join(label.casefold().split())
-
-
-def _source(scan: str) -> str:
-    source = source_of(scan)
-    return f"source {source}" if source.removesuffix("_recall") in _TAKEN_NAMES else source
 
 
 def _tabulate(scans: Mapping[str, Objects], ids: list[str], names: list[str]) -> _Table:
     present = {number: scans[scan] for number, scan in enumerate(ids) if scan in scans}
     labels = [label for objects in present.values() for label in objects.labels]
     numbers = {name: number for number, name in enumerate(names)}
-    spellings = {label: numbers.get(_canonical(label), -1) for label in set(labels)}
+    spellings = {label: numbers.get(canonical(label), -1) for label in set(labels)}
     return _Table(
         np.concatenate([np.zeros((0, 9)), *(objects.boxes for objects in present.values())]),
         np.array(list(present), np.int64).repeat([len(objects.boxes) for objects in present.values()]),

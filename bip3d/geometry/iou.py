@@ -20,7 +20,7 @@ def paired_iou(first: ndarray, second: ndarray, first_index: ndarray, second_ind
     """Return the IoU of first[first_index[k]] and second[second_index[k]] for every k. Boxes are (n, 9)."""
     first, second = (np.ascontiguousarray(boxes, np.float64).reshape(-1, 9) for boxes in (first, second))
     indices = (np.ascontiguousarray(index, np.int64) for index in (first_index, second_index))
-    return _paired(first, box_rotations(first), second, box_rotations(second), *indices).round(_DECIMALS)
+    return compiled_iou(first, box_rotations(first), second, box_rotations(second), *indices)
 
 
 def box_iou(first: ndarray, second: ndarray) -> ndarray:
@@ -30,7 +30,10 @@ def box_iou(first: ndarray, second: ndarray) -> ndarray:
 
 
 @numba.njit(cache=True, nogil=True)
-def _paired(a: ndarray, a_axes: ndarray, b: ndarray, b_axes: ndarray, a_index: ndarray, b_index: ndarray) -> ndarray:
+def compiled_iou(
+    a: ndarray, a_axes: ndarray, b: ndarray, b_axes: ndarray, a_index: ndarray, b_index: ndarray
+) -> ndarray:
+    """`paired_iou` for compiled callers, who bring the boxes' rotations."""
     result = np.zeros(len(a_index))
     rotation, inverse, polygons = np.empty((3, 3)), np.empty((3, 3)), np.empty((2, _MAX_VERTICES, 3))
     a_half, b_half, b_centre, a_centre = np.empty(3), np.empty(3), np.empty(3), np.empty(3)
@@ -66,7 +69,7 @@ def _paired(a: ndarray, a_axes: ndarray, b: ndarray, b_axes: ndarray, a_index: n
                 volume += _face_area(b_half, b_centre, rotation, axis, sign, a_half, polygons) * height / 3
         volume = min(max(volume, 0.0), a_volume, b_volume)
         result[pair] = volume / (a_volume + b_volume - volume)
-    return result
+    return np.round(result, _DECIMALS)
 
 
 @numba.njit(cache=True)

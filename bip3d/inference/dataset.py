@@ -1,38 +1,75 @@
-"""A stored model on a whole set of shards, in one process."""
+"""A model on a set of shards."""
 
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from tqdm import tqdm
 
-from bip3d.evaluation.objects import Objects, write_objects
-from bip3d.fields import require
+from bip3d.evaluation.answers import Answer
+from bip3d.evaluation.objects import Objects
+from bip3d.evaluation.results import Results
 from bip3d.inference.detector import Detector
 from bip3d.inference.devices import pick_device, pick_dtype
-from bip3d.weights.folder import load_model
+from bip3d.weights.folder import ModelBundle
 from bip3d_kernels import backend_name
+from data_shards.ahead import ahead
+from data_shards.scan import Description, Scan, spread
 from data_shards.selection import Selection
 
-_FILES = ("predictions.json", "truth.json")
+
+@dataclass
+class Exam:
+    """What to ask of each scan: the classes of its set, or else each of its `descriptions` of that name."""
+
+    shards: Selection
+    descriptions: str | None = None
+    views: int | None = None  # spread evenly; None: as many as the model was validated with
+
+    @property
+    def numbers(self) -> list[int]:
+        """The scans that have anything to ask."""
+        if self.descriptions is None:
+            return list(range(len(self.shards)))
+        return [number for number, count in enumerate(self.shards.description_counts(self.descriptions)) if count]
+
+    def sit(self, detector: Detector, numbers: Iterable[int]) -> Iterator[tuple[Scan, Results, Results]]:
+        """Yield each scan, its predictions and its truth. Its frames are read and encoded once."""
+
+        def read(number: int) -> tuple[Scan, list[str], list[Description]]:
+            stored = self.shards.scan(number)
+            scan = stored.read(spread(len(stored.frames), self.views or detector.bundle.eval_views))
+            classes = stored.classes or detector.bundle.classes
+            return scan, classes, stored.descriptions(self.descriptions) if self.descriptions else []
+
+        for scan, classes, descriptions in ahead(read, numbers, 2):
+            encoded = detector.encode(scan)
+            if self.descriptions is None:
+                yield (
+                    scan,
+                    {scan.id: detector.detect_raw(encoded, classes)},
+                    {scan.id: Objects(scan.boxes, scan.labels)},
+                )
+            else:
+                truth = [
+                    Answer(scan.id, item.number, item.text, scan.described_boxes(item.targets), None, item.distractors)
+                    for item in descriptions
+                ]
+                yield scan, detector.ground_raw(encoded, descriptions), truth
 
 
-def predict_shards(
-    model: str, shards: Selection, views: int | None, device_name: str, save: Path | None
-) -> tuple[dict[str, Objects], dict[str, Objects]]:
-    """Return each scan's predictions and truth, and write both into the folder `save` if there is one."""
-    shards.require_distinct()
-    device, bundle = pick_device(device_name), load_model(model)
-    if save is not None:
-        save.mkdir(parents=True, exist_ok=True)
-        for name in _FILES:
-            require(not (save / name).exists(), f"{save / name} already exists")
+def joined(parts: Sequence[Results]) -> Results:
+    """Join the results of one or more scans."""
+    if isinstance(parts[0], dict):
+        return {scan: objects for part in parts for scan, objects in dict(part).items()}  # type: ignore[arg-type]
+    return [answer for part in parts for answer in part]  # type: ignore[misc]
+
+
+def predict_shards(bundle: ModelBundle, exam: Exam, device_name: str) -> tuple[Results, Results]:
+    """Return the predictions and the truth of a whole set, in one process."""
+    exam.shards.require_distinct()
+    device, numbers = pick_device(device_name), exam.numbers
     bundle.network.to(device)
-    results = Detector(bundle, pick_dtype("auto", device)).detect_shards(shards, range(len(shards)), views)
-    predictions, truth = {}, {}
-    for scan, found in tqdm(
-        results, f"Detecting ({backend_name(device)} kernels)", len(shards), unit="scan", mininterval=1
-    ):
-        predictions[scan.id], truth[scan.id] = found, Objects(scan.boxes, scan.labels)
-    if save is not None:
-        for name, scans in zip(_FILES, (predictions, truth) if shards.labelled else (predictions,), strict=False):
-            write_objects(scans, save / name)
-    return predictions, truth
+    scans = exam.sit(Detector(bundle, pick_dtype("auto", device)), numbers)
+    title = f"{'Grounding' if exam.descriptions else 'Detecting'} ({backend_name(device)} kernels)"
+    pairs = [(found, true) for _, found, true in tqdm(scans, title, len(numbers), unit="scan", mininterval=1)]
+    return joined([found for found, _ in pairs]), joined([true for _, true in pairs])

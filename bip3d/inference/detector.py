@@ -1,19 +1,33 @@
 """A model, ready to run on scans."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+import numpy as np
 import torch
 
 from bip3d.data.batches import pack_views
 from bip3d.data.camera import warp_frames
-from bip3d.data.prompts import PromptEncoder
+from bip3d.data.prompts import PromptEncoder, target_spans
 from bip3d.errors import Bip3dError
+from bip3d.evaluation.answers import Answer
 from bip3d.evaluation.objects import Objects
-from bip3d.inference.postprocess import best_pairs
+from bip3d.inference.postprocess import best_pairs, best_queries
+from bip3d.models.inputs import Features, Predictions, Prompts, Views
 from bip3d.weights.folder import ModelBundle
-from data_shards.ahead import ahead
-from data_shards.scan import Scan, spread
-from data_shards.selection import Selection
+from data_shards.scan import Description, Scan
+
+# Image tokens in one pass over several descriptions. On a GPU that is two at 50 views; on a CPU only small ones gain.
+_PASS_TOKENS = {"cpu": 24_000, "cuda": 600_000}
+
+
+@dataclass
+class Encoded:
+    """A scan that has been through the backbones, and can be asked any number of questions."""
+
+    id: str
+    views: Views
+    features: Features
 
 
 class Detector:
@@ -21,30 +35,49 @@ class Detector:
 
     def __init__(self, bundle: ModelBundle, dtype: torch.dtype = torch.float32) -> None:
         self.bundle, self.dtype = bundle, dtype
+        self.device = bundle.network.decoder.anchors.device
         self.encoder = PromptEncoder(bundle.tokenizer, bundle.network.config.text.positions)
 
     @torch.no_grad()
-    def detect_raw(self, scan: Scan, classes: Sequence[str]) -> Objects:
-        """Return the benchmark's output for all frames of an aligned, upright scan."""
-        network = self.bundle.network
-        device = network.decoder.anchors.device
-        views = pack_views([warp_frames(scan.frames, self.bundle.camera)]).to(device)
-        prompts = self.encoder.encode([classes]).to(device)
-        with torch.autocast(device.type, self.dtype, enabled=self.dtype != torch.float32):
-            predictions = network(views, prompts)
-        if not (predictions.boxes[-1].isfinite().all() and predictions.token_logits[-1].isfinite().all()):
-            raise Bip3dError(f"the model's predictions for {scan.id} are not finite")
-        boxes, scores, phrases = (tensor.cpu().numpy() for tensor in best_pairs(predictions, prompts))
+    def encode(self, scan: Scan) -> Encoded:
+        """Take all frames of an aligned, upright scan."""
+        views = pack_views([warp_frames(scan.frames, self.bundle.camera)]).to(self.device)
+        with self._autocast():
+            return Encoded(scan.id, views, self.bundle.network.encode(views))
+
+    def detect_raw(self, scan: Encoded, classes: Sequence[str]) -> Objects:
+        """Return the benchmark's output: the best pairs of query and class, with no threshold or suppression."""
+        prompts = self.encoder.encode([classes]).to(self.device)
+        boxes, scores, phrases = (tensor.cpu().numpy() for tensor in best_pairs(self._ask(scan, prompts), prompts))
         return Objects(boxes, [classes[phrase] for phrase in phrases], scores)
 
-    def detect_shards(
-        self, shards: Selection, numbers: Iterable[int], views: int | None = None
-    ) -> Iterator[tuple[Scan, Objects]]:
-        """Ask for the classes of each numbered scan's set, in evenly spread views."""
+    def ground_raw(self, scan: Encoded, descriptions: Sequence[Description]) -> list[Answer]:
+        """Return the benchmark's output: each description's best queries, as if it had been asked alone."""
+        size = max(_PASS_TOKENS[self.device.type] // scan.features.image.shape[:2].numel(), 1)
+        answers = []
+        for start in range(0, len(descriptions), size):
+            batch = descriptions[start : start + size]
+            # A submission must answer even an empty description.
+            texts = [item.text if self.encoder.has_words(item.text) else "object" for item in batch]
+            prompts = self.encoder.encode([[text] for text in texts])
+            named = np.zeros(prompts.ids.shape, bool)
+            for row, text, item in zip(named, texts, batch, strict=True):
+                spans = [span for spans in target_spans(item) for span in spans]
+                row[1:][self.encoder.covered(text, spans)] = True  # [CLS] comes first.
+            prompts = prompts.to(self.device)
+            found = best_queries(self._ask(scan, prompts), prompts, torch.from_numpy(named).to(self.device))
+            for item, boxes, scores in zip(batch, *(tensor.cpu().numpy() for tensor in found), strict=True):
+                answers.append(Answer(scan.id, item.number, item.text, boxes, scores))
+        return answers
 
-        def read(number: int) -> tuple[Scan, list[str]]:
-            stored = shards.scan(number)
-            return stored.read(spread(len(stored.frames), views or self.bundle.eval_views)), stored.classes
+    @torch.no_grad()
+    def _ask(self, scan: Encoded, prompts: Prompts) -> Predictions:
+        times = len(prompts.ids)
+        with self._autocast():
+            predictions = self.bundle.network.answer(scan.features.repeated(times), scan.views.repeated(times), prompts)
+        if not (predictions.boxes[-1].isfinite().all() and predictions.token_logits[-1].isfinite().all()):
+            raise Bip3dError(f"the model's predictions for {scan.id} are not finite")
+        return predictions
 
-        for scan, classes in ahead(read, numbers, threads=2):
-            yield scan, self.detect_raw(scan, classes or self.bundle.classes)
+    def _autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32)

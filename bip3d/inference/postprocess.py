@@ -5,9 +5,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from bip3d.evaluation.answers import KEPT_BOXES
+from bip3d.evaluation.objects import KEPT_PAIRS
 from bip3d.models.inputs import Predictions, Prompts
 
-KEPT_PAIRS = 1000
 _SIZES = (0.1, 20.0)  # metres
 
 
@@ -26,5 +27,21 @@ def best_pairs(predictions: Predictions, prompts: Prompts, scan: int = 0, count:
     lengths = phrase.bincount()
     scores = probabilities.new_zeros(len(boxes), len(lengths)).index_add_(1, phrase, probabilities[:, words]) / lengths
     best, pairs = scores.flatten().topk(min(count, scores.numel()))
-    centre, size, angles = boxes[pairs // len(lengths)].split(3, -1)
-    return BestPairs(torch.cat([centre, size.clamp(*_SIZES), angles], -1), best, pairs % len(lengths))
+    return BestPairs(_clamped(boxes[pairs // len(lengths)]), best, pairs % len(lengths))
+
+
+def best_queries(predictions: Predictions, prompts: Prompts, named: Tensor) -> tuple[Tensor, Tensor]:
+    """Return (prompts, n, 9) boxes and their falling scores, for a batch of one scan's descriptions.
+
+    A score is the mean probability of the (prompts, tokens) that are `named`, or the highest of all if none is.
+    """
+    probabilities = predictions.token_logits[-1].sigmoid()
+    mean = (probabilities * named[:, None]).sum(-1) / named.sum(-1, keepdim=True).clamp(min=1)
+    highest = (probabilities * prompts.is_real[:, None]).amax(-1)
+    scores, queries = torch.where(named.any(-1, keepdim=True), mean, highest).topk(min(KEPT_BOXES, mean.shape[1]))
+    return _clamped(predictions.boxes[-1].take_along_dim(queries[..., None], 1)), scores
+
+
+def _clamped(boxes: Tensor) -> Tensor:
+    centre, size, angles = boxes.split(3, -1)
+    return torch.cat([centre, size.clamp(*_SIZES), angles], -1)

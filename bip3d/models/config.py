@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from bip3d.fields import require, setting
 
+TASKS = ("detection", "grounding")
 STRIDES = (8, 16, 32, 64)  # pixels per cell of each pyramid level
 NORM_GROUP = 8  # channels in each group of a neck's GroupNorm
 
@@ -47,6 +48,7 @@ class EnhancerConfig:
 @dataclass
 class SpatialConfig:
     width: int = setting(32, low=NORM_GROUP)  # of depth tokens and of the position embedding
+    position_embedding: bool = True  # If false, image tokens are not told where in the world they are.
     ffn_width: int = setting(1024, low=1)
     bins: int = setting(64, low=2)
     near: float = setting(0.25, low=0.001)  # metres, the first bin

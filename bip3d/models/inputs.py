@@ -68,6 +68,25 @@ class Views(Tensors):
         height, width = self.images.shape[1:3]
         return tuple((height // stride, width // stride) for stride in STRIDES)
 
+    def repeated(self, times: int) -> Self:
+        """Return one scan as a batch of `times`, for use after the backbones: its pixels keep only their shape."""
+        total = times * len(self.images)
+        images, depth = (pixels[:1].expand(total, *pixels.shape[1:]) for pixels in (self.images, self.depth))
+        projections, rays, poses = (m.repeat(times, 1, 1) for m in (self.projections, self.rays, self.camera_to_world))
+        starts = torch.arange(0, total + 1, len(self.images), device=self.starts.device)
+        return type(self)(images, depth, projections, rays, poses, starts, self.counts * times)
+
+
+@dataclass
+class Features(Tensors):
+    """What the backbones make of the views."""
+
+    image: Tensor  # (views, tokens, width)
+    depth: Tensor  # (views, tokens, channels); an RGB model's has no channels
+
+    def repeated(self, times: int) -> Self:
+        return self if times == 1 else self.map(lambda tokens: tokens.repeat(times, 1, 1))
+
 
 @dataclass
 class Prompts(Tensors):

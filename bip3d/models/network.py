@@ -10,7 +10,7 @@ from bip3d.models.decoder import Decoder
 from bip3d.models.depth_encoder import DepthEncoder
 from bip3d.models.feature_enhancer import FeatureEnhancer
 from bip3d.models.image_encoder import ImageEncoder
-from bip3d.models.inputs import NoisyQueries, Predictions, Prompts, Views
+from bip3d.models.inputs import Features, NoisyQueries, Predictions, Prompts, Views
 from bip3d.models.layers import by_views
 from bip3d.models.spatial_enhancer import SpatialEnhancer
 from bip3d.models.text_encoder import TextEncoder
@@ -34,13 +34,19 @@ class BIP3D(nn.Module):
             module.forward = partial(checkpoint, module.forward, use_reentrant=False)  # type: ignore[method-assign]
 
     def forward(self, views: Views, prompts: Prompts, noisy: NoisyQueries | None = None) -> Predictions:
+        return self.answer(self.encode(views), views, prompts, noisy)
+
+    def encode(self, views: Views) -> Features:
+        """Run the backbones, which do not depend on the text."""
         tokens = sum(height * width for height, width in views.shapes)
-        image, text = self.feature_enhancer(
-            by_views(self.image_encoder, tokens, views.images), self.text_encoder(prompts), views, prompts
-        )
+        image = by_views(self.image_encoder, tokens, views.images)
         if self.depth_encoder is None:
-            depth = image.new_empty(len(image), tokens, 0)
-        else:
-            depth = by_views(self.depth_encoder, tokens, views.depth)
-        image, depth_probs = self.spatial_enhancer(image, depth, views)
+            return Features(image, image.new_empty(len(image), tokens, 0))
+        return Features(image, by_views(self.depth_encoder, tokens, views.depth))
+
+    def answer(
+        self, features: Features, views: Views, prompts: Prompts, noisy: NoisyQueries | None = None
+    ) -> Predictions:
+        image, text = self.feature_enhancer(features.image, self.text_encoder(prompts), views, prompts)
+        image, depth_probs = self.spatial_enhancer(image, features.depth, views)
         return self.decoder(image, depth_probs, text, prompts.is_real, views, noisy)

@@ -27,7 +27,8 @@ def quick_start(network: Any) -> None:
     centre = network.decoder.box_embed.centre[0]
     centre.weight *= 3
     centre.bias.uniform_(-1.5, 1.5)
-    network.spatial_enhancer.position.weight *= 2
+    if network.spatial_enhancer.position is not None:
+        network.spatial_enhancer.position.weight *= 2
 
     if network.depth_encoder is not None:
         # Without offsets, ReLUs and GroupNorm are blind to scale, and so to absolute depth.

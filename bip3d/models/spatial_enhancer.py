@@ -17,10 +17,10 @@ class SpatialEnhancer(nn.Module):
         super().__init__()
         spatial = config.spatial
         hidden = 2 * spatial.width if config.use_depth else config.width
-        joined = config.width + spatial.width * (2 if config.use_depth else 1)
+        joined = config.width + spatial.width * (config.use_depth + spatial.position_embedding)
         self.squeeze = nn.Linear(config.width, spatial.width) if config.use_depth else nn.Identity()
         self.depth_head = nn.Sequential(nn.Linear(hidden, hidden), nn.ReLU(), nn.Linear(hidden, spatial.bins))
-        self.position = Float32Linear(3, spatial.width)
+        self.position = Float32Linear(3, spatial.width) if spatial.position_embedding else None
         self.ffn = FeedForward(joined, spatial.ffn_width)
         self.output, self.norm = nn.Linear(joined, config.width), nn.LayerNorm(config.width)
         self.register_buffer("bin_depths", torch.linspace(spatial.near, spatial.far, spatial.bins), persistent=False)
@@ -42,4 +42,5 @@ class SpatialEnhancer(nn.Module):
         return self.depth_head(torch.cat([self.squeeze(image), depth], -1)).float().softmax(-1)
 
     def _fuse(self, image: Tensor, depth: Tensor, points: Tensor) -> Tensor:
-        return self.norm(image + self.output(self.ffn(torch.cat([image, depth, self.position(points)], -1))))
+        position = [] if self.position is None else [self.position(points)]
+        return self.norm(image + self.output(self.ffn(torch.cat([image, depth, *position], -1))))

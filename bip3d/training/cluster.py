@@ -45,7 +45,8 @@ def plan_layout(config: TrainConfig, free: Sequence[Resources], has_gpus: bool) 
     workers = config.workers or _largest_divisor(config.batch_size, limit)
     micro_batch = _largest_divisor(config.batch_size // workers, config.micro_batch)
     accumulation = config.batch_size // workers // micro_batch
-    layouts = {cpus: Layout(device, workers, cpus, micro_batch, accumulation) for cpus in _SHARES}
+    shares = (cpus for cpus in _SHARES if cpus <= config.max_cores)
+    layouts = {cpus: Layout(device, workers, cpus, micro_batch, accumulation) for cpus in shares}
     fitting = (layout for cpus, layout in layouts.items() if (device == "cpu" or cpus <= 1) and layout.fits(free))
     return next(fitting, layouts[1])
 

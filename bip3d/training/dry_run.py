@@ -5,16 +5,18 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bip3d.data.config import DataConfig
-from bip3d.data.sets import open_data
+from bip3d.data.sets import open_data, samples_in_a_pass
 from bip3d.errors import Bip3dError
 from bip3d.fields import require
 from bip3d.ray_session import is_private, ray_session
 from bip3d.training.cluster import all_nodes, describe, require_room
 from bip3d.training.reporting import say
+from bip3d.training.run import with_steps
 from bip3d.training.run_folder import RunFolder, output_of
 from bip3d.training.settings import Settings
 from bip3d.training.tracking import connected, tracking_uri
 from bip3d.weights import grounding_dino, pretrained
+from bip3d.weights.folder import describe_model
 from data_shards import storage
 from data_shards.errors import DataError, raise_problems
 
@@ -37,12 +39,12 @@ def dry_run(settings: Settings) -> None:
             problems.append(str(error))
             line = "FAILED"
         say(f"{name + ':':10}{line}")
-    raise_problems(problems)
+    raise_problems(list(dict.fromkeys(problems)))
     say("Ready to train.")
 
 
 def _schedule(settings: Settings) -> str:
-    train, optimizer = settings.train, settings.optimizer
+    train, optimizer = with_steps(settings).train, settings.optimizer
     steps = ", ".join(str(round(share * train.steps)) for share in optimizer.decay_at)
     return (
         f"{train.steps} steps × {train.batch_size} = {train.steps * train.batch_size} samples of {settings.data.views} "
@@ -52,6 +54,9 @@ def _schedule(settings: Settings) -> str:
 
 def _weights(settings: Settings) -> str:
     init = settings.init
+    if init.model is not None:
+        describe_model(init.model)
+        return f"{settings.preset}, from {init.model}"
     if init.grounding_dino is not None:
         grounding_dino.check_available(init.grounding_dino, settings.model)
         return f"{settings.preset}, from {init.grounding_dino}"
@@ -62,8 +67,12 @@ def _weights(settings: Settings) -> str:
 def _data(settings: Settings) -> str:
     if settings.data.train is None:
         return f"{settings.data.train_rooms} + {settings.data.val_rooms} generated rooms"
-    train, val = open_data(settings.data)
-    passes = settings.train.steps * settings.train.batch_size / len(train)
+    train, val = open_data(settings.data, settings.task)
+    passes = (
+        with_steps(settings).train.steps
+        * settings.train.batch_size
+        / samples_in_a_pass(train, settings.data, settings.task)
+    )
     partial = f"; scores will be partial ({val.partial})" if val.partial else ""
     return (
         f"{len(train)} scans in {len(train.classes)} classes, {passes:.1f} passes; {len(val)} to validate on{partial}"
@@ -71,7 +80,7 @@ def _data(settings: Settings) -> str:
 
 
 def _output(settings: Settings) -> str:
-    folder = RunFolder(settings)
+    folder = RunFolder(with_steps(settings))
     if "://" in folder.url:
         storage.make_folder(folder.url)
         storage.write_file(probe := f"{folder.url}/probe", b"")
@@ -109,7 +118,7 @@ def _check_nodes(data: DataConfig) -> None:
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
     try:
-        sets = open_data(data)
+        sets = open_data(data, "detection")
     except DataError:  # That is reported already.
         return
     nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]

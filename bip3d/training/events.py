@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from bip3d.evaluation.detection import Scores
+from bip3d.evaluation.scores import Scores
 
 
 @dataclass

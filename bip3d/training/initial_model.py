@@ -1,37 +1,41 @@
 """The model that a new run starts from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import torch
+from tokenizers import Tokenizer
 
-from bip3d.data.prompts import build_tokenizer
-from bip3d.data.statistics import kmeans_anchors, measure
+from bip3d.data.prompts import build_tokenizer, with_words
+from bip3d.data.statistics import Statistics, kmeans_anchors, measure
 from bip3d.fields import require
 from bip3d.models.network import BIP3D
 from bip3d.models.quick_start import quick_start
 from bip3d.training.settings import Settings
 from bip3d.weights import grounding_dino, pretrained
-from bip3d.weights.folder import ModelBundle
+from bip3d.weights.folder import ModelBundle, load_model
+from bip3d.weights.loading import load_exactly
+from data_shards.scan import spread
 from data_shards.selection import Selection
+
+_WORD_SCANS = 500  # whose descriptions a new vocabulary is drawn from; other words are spelled out
 
 
 def initial_model(settings: Settings, shards: Selection, report: Callable[[str], None] = print) -> ModelBundle:
     """Fit the anchors, the camera and the vocabulary to the training set, and load what is pretrained."""
     init, model, camera = settings.init, settings.model, settings.camera
     require(bool(shards.classes), f"{shards.name} names no classes, so there is nothing to learn")
+    if init.model is not None:
+        return _continued(settings, shards, init.model)
     dino, vocabulary = init.grounding_dino, init.text
     if dino is not None:
         grounding_dino.check_available(dino, model)
         vocabulary = dino if grounding_dino.has_tokenizer(dino) else init.text
         require(vocabulary is not None, f"{dino} holds no tokenizer: name BERT's in init.text")
-    statistics = measure(shards, camera)
-    require(statistics.has_depth or not model.use_depth, f"{shards.name} has no depth maps: set model.use_depth=false")
-    tokenizer = build_tokenizer(shards.classes) if vocabulary is None else pretrained.bert_tokenizer(vocabulary)
-    text = replace(model.text, vocabulary=tokenizer.get_vocab_size())
-
-    torch.manual_seed(settings.seed)
-    network = BIP3D(replace(model, text=text, decoder=replace(model.decoder, labels=len(shards.classes))))
+    statistics = _measure(settings, shards)
+    phrases = _phrases(settings, shards)
+    tokenizer = build_tokenizer(phrases) if vocabulary is None else pretrained.bert_tokenizer(vocabulary)
+    network = _network(settings, tokenizer, shards)
     if not model.decoder.anchor_angles:
         statistics.boxes[:, 6:] = 0
     network.decoder.anchors.copy_(torch.from_numpy(kmeans_anchors(statistics.boxes, model.decoder.anchors)))
@@ -44,4 +48,43 @@ def initial_model(settings: Settings, shards: Selection, report: Callable[[str],
     if dino is None and init.text is not None:
         pretrained.load_bert(network, init.text)
     camera = replace(camera, focal=camera.focal or statistics.focal)
-    return ModelBundle(network, tokenizer, camera, shards.classes, settings.data.eval_views)
+    return ModelBundle(network, tokenizer, camera, shards.classes, settings.data.eval_views, settings.task)
+
+
+def _continued(settings: Settings, shards: Selection, folder: str) -> ModelBundle:
+    """Keep all of a stored model. Only new words and new classes get new embeddings."""
+    stored = load_model(folder)
+    _measure(settings, shards)
+    tokenizer = with_words(stored.tokenizer, _phrases(settings, shards))
+    network = _network(settings, tokenizer, shards)
+    old, new = stored.network.state_dict(), network.state_dict()
+    words, labels = "text_encoder.bert.embeddings.word_embeddings.weight", "decoder.label_embed.weight"
+    if all(old[name].shape[1] == new[name].shape[1] for name in (words, labels)):  # Or else it is refused below.
+        new[words][: len(old[words])] = old[words][: len(new[words])]
+        rows = dict(zip(stored.classes, old[labels], strict=False))
+        old[words] = new[words]
+        old[labels] = torch.stack([rows.get(name, row) for name, row in zip(shards.classes, new[labels], strict=True)])
+    load_exactly(network, old, f"init.model={folder} does not fit the model's settings")
+    camera = replace(settings.camera, focal=settings.camera.focal or stored.camera.focal)
+    return ModelBundle(network, tokenizer, camera, shards.classes, settings.data.eval_views, settings.task)
+
+
+def _measure(settings: Settings, shards: Selection) -> Statistics:
+    statistics, needs_depth = measure(shards, settings.camera), settings.model.use_depth
+    require(statistics.has_depth or not needs_depth, f"{shards.name} has no depth maps: set model.use_depth=false")
+    return statistics
+
+
+def _network(settings: Settings, tokenizer: Tokenizer, shards: Selection) -> BIP3D:
+    model = settings.model
+    text = replace(model.text, vocabulary=tokenizer.get_vocab_size())
+    torch.manual_seed(settings.seed)
+    return BIP3D(replace(model, text=text, decoder=replace(model.decoder, labels=len(shards.classes))))
+
+
+def _phrases(settings: Settings, shards: Selection) -> Iterator[str]:
+    """Lazy, since a pretrained tokenizer needs none."""
+    yield from shards.classes
+    if settings.task == "grounding":
+        for number in spread(len(shards), _WORD_SCANS):
+            yield from (item.text for item in shards.scan(number).descriptions(settings.data.descriptions))

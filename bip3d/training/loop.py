@@ -17,6 +17,7 @@ from bip3d.data.samples import SampleMaker
 from bip3d.data.stream import TrainingStream
 from bip3d.errors import Bip3dError
 from bip3d.fields import require
+from bip3d.inference.dataset import Exam
 from bip3d.inference.detector import Detector
 from bip3d.inference.devices import peak_memory, pick_dtype
 from bip3d.losses.criterion import compute_losses
@@ -114,6 +115,7 @@ class Worker:
             self.layout.micro_batch,
             self.rank,
             self.layout.workers,
+            grounding=settings.task == "grounding",
         )
 
     def _loader_processes(self) -> int:
@@ -177,7 +179,7 @@ class Worker:
         network = self.engine.whole_network()
         home = network.decoder.anchors.device  # Under ZeRO-3, the whole copy waits in CPU memory.
         detector = Detector(replace(self.start.bundle, network=network.to(self.device).eval()), self.dtype)
-        result = validate(detector, self.job.val)
+        result = validate(detector, Exam(self.job.val, self.settings.scored_descriptions))
         network.to(home).train()
         if result is not None:
             self._tell(Evaluated(self.position.step, *result))

@@ -15,50 +15,90 @@ from omegaconf.errors import OmegaConfBaseException
 from bip3d.errors import Bip3dError
 from bip3d.fields import require
 from bip3d.redaction import without_credentials
-from bip3d.training.settings import DEFAULT_PRESET, PRESETS, Settings
+from bip3d.training.settings import DEFAULT_PRESET, PRESETS, Settings, preset_settings
 from data_shards import storage
 
 CONFIG = "config.yaml"  # in a run's folder
 
 
-def load_settings(config: Path | str | None = None, overrides: Sequence[str] = ()) -> Settings:
-    """Later sources win: the preset, then the file, then the overrides."""
-    layers: list[tuple[str, Any]] = []
-    if config is not None:
-        with _blaming(str(config)):
-            text = storage.read_file(str(config)).decode("utf-8-sig")
-            layers.append((str(config), OmegaConf.load(io.StringIO(text))))
-    for word in overrides:
-        require("=" in word, f"{word!r} is not a setting: write key=value")
-        with _blaming(word):
-            layers.append((word, OmegaConf.from_dotlist([word])))
+Layer = tuple[str, Any]  # where some settings come from, and their tree
 
-    preset = DEFAULT_PRESET
+_LENGTHS = ("train.steps", "train.samples", "train.epochs")
+
+
+def load_settings(config: Path | str | None = None, overrides: Sequence[str] = ()) -> Settings:
+    """Later sources win: the preset, the sizes of `init.model`, the file, then the overrides."""
+    return merge_settings(
+        [*([] if config is None else [yaml_layer(str(config))]), *map(word_layer, overrides)],
+        None if config is None else str(config),
+    )
+
+
+def yaml_layer(url: str) -> Layer:
+    with blaming(url):
+        return url, OmegaConf.load(io.StringIO(storage.read_file(url).decode("utf-8-sig")))
+
+
+def word_layer(word: str) -> Layer:
+    require("=" in word, f"{word!r} is not a setting: write key=value")
+    with blaming(word):
+        return word, OmegaConf.from_dotlist([word])
+
+
+def merge_settings(layers: Sequence[Layer], name: str | None = None) -> Settings:
+    """`name` is blamed for what is wrong with the whole."""
     for source, layer in layers:
         require(isinstance(layer, DictConfig) and len(layer) > 0, f"{source} should hold settings as `key: value`")
-        with _blaming(source):
+        with blaming(source):
             _check_keys(OmegaConf.to_container(layer), source)
-            preset = str(layer.get("preset", preset))
-    require(preset in PRESETS, f"preset must be one of {', '.join(PRESETS)}, not {preset}")
-
-    merged = OmegaConf.structured(PRESETS[preset]())
+    merged = OmegaConf.structured(_defaults(layers))
     for source, layer in layers:
-        with _blaming(source):
-            given = flatten(OmegaConf.to_container(layer))  # type: ignore[arg-type]
-            require(
-                None in (given.get("train.steps"), given.get("train.samples")),
-                f"{source} gives both train.steps and train.samples",
-            )
-            if "train.steps" in given:
-                merged.train.samples = None
+        with blaming(source):
+            given = _given(layer)
+            lengths = [key for key in _LENGTHS if given.get(key) is not None]
+            require(len(lengths) < 2, f"{source} gives both {' and '.join(lengths[:2])}")
+            if lengths:
+                merged.train.samples = merged.train.epochs = None
             merged = OmegaConf.merge(merged, layer)
-    with _blaming(str(config or "the settings")):
+    with blaming(name or "the settings"):
         settings = OmegaConf.to_object(merged)
     assert isinstance(settings, Settings)
-    settings.check()
+    try:
+        settings.check()
+    except Bip3dError as error:
+        raise Bip3dError(f"{name}: {error}" if name else str(error)) from error
     if (train := settings.train).samples is not None:
         train.steps, train.samples = -(-train.samples // train.batch_size), None
     return settings
+
+
+def _given(layer: DictConfig) -> dict[str, Any]:
+    return flatten(OmegaConf.to_container(layer))  # type: ignore[arg-type]
+
+
+def _defaults(layers: Sequence[Layer]) -> Settings:
+    """Return the preset for the task. A model to go on from brings its sizes, its camera and its likely preset."""
+
+    def last(key: str) -> str | None:
+        for source, layer in reversed(layers):
+            if key in _given(layer):
+                with blaming(source):
+                    return None if (value := OmegaConf.select(layer, key)) is None else str(value)
+        return None
+
+    preset, start, stored = last("preset"), last("init.model"), None
+    # A run's own settings are complete, so it resumes even if the model that it started from is gone.
+    sizes = {key for key in flatten(dataclasses.asdict(Settings())) if key.startswith(("model.", "camera."))}
+    if start and not any(sizes <= _given(layer).keys() for _, layer in layers):
+        from bip3d.weights.folder import describe_model
+
+        stored = describe_model(start)
+        alike = (name for name, make in PRESETS.items() if make().model.image.width == stored.model.image.width)
+        preset = preset or next(alike, None)
+    preset = preset or DEFAULT_PRESET
+    require(preset in PRESETS, f"preset must be one of {', '.join(PRESETS)}, not {preset}")
+    settings = preset_settings(preset, last("task") or "detection")
+    return settings if stored is None else dataclasses.replace(settings, model=stored.model, camera=stored.camera)
 
 
 def resumed_settings(run: str, overrides: Sequence[str]) -> Settings:
@@ -95,7 +135,7 @@ def _check_keys(tree: Any, source: str) -> None:
 
 
 @contextmanager
-def _blaming(source: str) -> Iterator[None]:
+def blaming(source: str) -> Iterator[None]:
     try:
         yield
     except OmegaConfBaseException as error:

@@ -1,20 +1,19 @@
 """Keeping a run going: restarts after a failure, and a last checkpoint on SIGTERM. Import this inside `ray_session`."""
 
-import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import ray
 
-from bip3d.errors import Bip3dError, TerminatedError
+from bip3d.errors import Bip3dError
 from bip3d.training.checkpoints import Checkpoint
 from bip3d.training.cluster import wait_for_room
 from bip3d.training.job import Job
 from bip3d.training.launch import WorkersLostError, run_workers
 from bip3d.training.reporting import Reporter, say
 from bip3d.training.settings import Settings
+from bip3d.training.signals import on_sigterm, terminate
 from data_shards.errors import StorageError
 from data_shards.selection import Selection
 
@@ -29,13 +28,13 @@ def train_to_the_end(
     while True:
         stop = threading.Event()
         try:
-            with _on_sigterm(_terminate):
+            with on_sigterm(terminate):
                 time.sleep(_PAUSE * max(failures - 1, 0) ** 2)
                 layout, state = wait_for_room(settings.train, say), next_state()
             first_step = state.position.step
             job = ray.put(Job(settings, layout, state, str(first_step) in reporter.folder.record.scores, *data))
             del state  # It takes gigabytes.
-            with _on_sigterm(stop.set):
+            with on_sigterm(stop.set):
                 run_workers(job, layout, reporter, stop.is_set)
         except (StorageError, WorkersLostError) as error:
             failures = 1 if reporter.stored_step > first_step else failures + 1
@@ -47,21 +46,5 @@ def train_to_the_end(
         if reporter.scores is not None:
             return
         if stop.is_set():
-            _terminate()
+            terminate()
         say(f"Restart {failures} of {settings.train.restarts}")
-
-
-def _terminate() -> None:
-    raise TerminatedError("stopped by SIGTERM")
-
-
-@contextmanager
-def _on_sigterm(action: Callable[[], None]) -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():  # Python lets no other set a handler.
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, lambda *_: action())
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)

@@ -4,7 +4,7 @@ import sys
 
 from tqdm import tqdm
 
-from bip3d.evaluation.detection import Scores
+from bip3d.evaluation.scores import Scores, headline
 from bip3d.evaluation.table import score_json
 from bip3d.redaction import without_credentials
 from bip3d.training.events import Checkpointed, Evaluated, Event, Progressed, Started
@@ -65,12 +65,12 @@ class Reporter:
         self.picture = f"pictures/step-{event.step:08d}.png"
         self._keep(self.picture, to_png(event.picture))
         if event.step in self.folder.checkpoints.steps():  # One that was not stored cannot be the best one kept.
-            self.folder.record.scores[str(event.step)] = event.scores["0.25"]["overall"]
+            self.folder.record.scores[str(event.step)] = next(iter(headline(event.scores).values()))
             self.folder.save_record()
         elif event.step == self.steps:
             return
         if event.step < self.steps:
-            overall = ", ".join(f"AP@{threshold} {at['overall']:.3f}" for threshold, at in event.scores.items())
+            overall = ", ".join(f"{name} {value:.3f}" for name, value in headline(event.scores).items())
             say(f"Step {event.step}: {overall}" + " (partial)" * bool(self.partial))
         else:
             self._keep("metrics.json", f"{score_json(event.scores, self.partial)}\n".encode())

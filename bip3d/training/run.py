@@ -1,54 +1,109 @@
 """A training run, from settings to a scored model folder. This part runs in the driver."""
 
 import dataclasses
+import math
 from contextlib import closing, suppress
 
-from bip3d.data.sets import open_data
+from bip3d.data.sets import open_data, samples_in_a_pass
 from bip3d.errors import Bip3dError
+from bip3d.evaluation.scores import headline
 from bip3d.evaluation.table import score_table
 from bip3d.fields import require
 from bip3d.ray_session import ray_session
 from bip3d.training.checkpoints import Checkpoint
 from bip3d.training.initial_model import initial_model
 from bip3d.training.overrides import CONFIG, to_yaml
+from bip3d.training.provenance import code_version
 from bip3d.training.reporting import Reporter, say
+from bip3d.training.rooms import with_rooms
 from bip3d.training.run_folder import RunFolder
-from bip3d.training.settings import Settings
+from bip3d.training.settings import Settings, TrackingConfig, preset_settings
 from bip3d.training.tracking import Tracker
 from data_shards.errors import DataError
-from data_shards.rooms import generated_rooms
 from data_shards.selection import Selection
-from data_shards.writer import is_finished, write_shards
 
 
 def train(settings: Settings) -> str:
     """Train, score and return the run's folder. Whatever can be checked is checked before Ray starts."""
-    folder, steps = RunFolder(settings), settings.train.steps
-    if folder.record.finished_at == steps:
-        say(f"{folder.url} has finished its {steps} steps. To train on, raise train.steps.")
+    settings = with_steps(settings)
+    folder = RunFolder(settings)
+    if folder.record.finished_at == settings.train.steps:
+        say(f"{folder.url} has finished its {settings.train.steps} steps. To train on, raise train.steps.")
         return folder.url
-    generated = settings.data.train is None
-    if generated:
+    data = settings.data
+    if data.train is None:
+        say("No data was given, so this trains on generated rooms. Its scores say nothing about real scans.")
         folder.create(settings)
-    data = open_data(_with_rooms(settings, folder.url).data if generated else settings.data)
+        data = with_rooms(data, folder.url)
+    sets = open_data(data, settings.task)
+    if settings.init.model is not None or not settings.init.detect_first:
+        _run(settings, folder, sets, folder.url)
+        return folder.url
+
+    folder.create(settings)
+    with ray_session():
+        first = _detector_settings(dataclasses.replace(settings, data=data), f"{folder.url}/detector")
+        if (detector := RunFolder(first)).record.finished_at is None:
+            say("Stage 1 of 2: a detector to start from, since init.model names none")
+            _run(first, detector, sets, folder.url)
+            say("\nStage 2 of 2: grounding")
+        _run(settings, folder, sets, folder.url, start=f"{detector.url}/model")
+    return folder.url
+
+
+def with_steps(settings: Settings) -> Settings:
+    """Turn `train.epochs`, which depends on the data, into steps."""
+    train = settings.train
+    if train.epochs is None:
+        return settings
+    samples = train.epochs * samples_in_a_pass(open_data(settings.data, settings.task)[0], settings.data, settings.task)
+    steps = math.ceil(samples / train.batch_size)
+    return dataclasses.replace(settings, train=dataclasses.replace(train, steps=steps, epochs=None))
+
+
+def _detector_settings(settings: Settings, output: str) -> Settings:
+    """The same model, data and optimiser, with the preset's losses for detection."""
+    replace, steps = dataclasses.replace, math.ceil(settings.init.detect_first * settings.train.steps)
+    return replace(
+        settings,
+        task="detection",
+        output=output,
+        data=replace(settings.data, detection_share=0),
+        init=replace(settings.init, detect_first=0),
+        loss=preset_settings(settings.preset, "detection").loss,
+        train=replace(settings.train, steps=steps, resume=True),
+        mlflow=TrackingConfig(settings.mlflow.uri, f"{settings.mlflow.experiment}-detectors"),
+    )
+
+
+def _run(
+    settings: Settings, folder: RunFolder, data: tuple[Selection, Selection], output: str, start: str | None = None
+) -> None:
+    """Take one stage to its end. `output` is the whole run's folder, and `start` the model of the stage before."""
+    steps = settings.train.steps
+    origin = dataclasses.replace(settings, init=dataclasses.replace(settings.init, model=start or settings.init.model))
     fingerprints = [shards.fingerprint for shards in data]
-    for key, found, stored in zip(("train", "val"), fingerprints, folder.record.fingerprints, strict=False):
-        require(found == stored, f"data.{key} holds other scans than {folder.url} was run with")
-    first = [_newest_state(settings, folder, data[0])]  # Now, to fail early; in a list, to be given away.
+    folder.require_same_data(fingerprints)
+    first = [_newest_state(origin, folder, data[0])]  # Now, to fail early; in a list, to be given away.
 
     def next_state() -> Checkpoint:
-        return first.pop() if first else _newest_state(settings, folder, data[0])
+        return first.pop() if first else _newest_state(origin, folder, data[0])
 
-    tracker = Tracker(settings.mlflow, folder.url, folder.record.mlflow_run, folder.record.mlflow_folder)
+    tracker = Tracker(settings.mlflow, output, folder.record.mlflow_run, folder.record.mlflow_folder)
     with tracker.running():
         folder.create(settings)
         if tracker.run_id != folder.record.mlflow_run:
             if folder.record.mlflow_run is not None:
                 say(f"warning: {tracker.uri} lacks this run's MLflow run, so its curves go on in a new one")
-            facts = {"data_fingerprint": dict(zip(("train", "val"), fingerprints, strict=True)), "output": folder.url}
+            facts: dict[str, object] = {
+                "data_fingerprint": dict(zip(("train", "val"), fingerprints, strict=True)),
+                "output": folder.url,
+            }
+            facts |= {"code_version": code_version()}
             tracker.log_settings(dataclasses.asdict(settings) | facts)
             tracker.log_file(CONFIG, to_yaml(dataclasses.replace(settings, output=None)).encode())
         tracker.set_tags({f"resumed_with.{key}": value for key, value in folder.changes.items()})
+        tracker.set_tags({"last_code_version": code_version()})
         tracker.set_tags({"partial": data[1].partial} if data[1].partial else {})
         folder.record.mlflow_run, folder.record.fingerprints = tracker.run_id, fingerprints
         folder.record.mlflow_folder = tracker.folder
@@ -62,26 +117,17 @@ def train(settings: Settings) -> str:
             try:
                 train_to_the_end(settings, next_state, data, reporter)
             except Bip3dError as error:
-                raise type(error)(f"{error}\n{_how_to_go_on(folder)}") from error
+                raise type(error)(f"{error}\n{_how_to_go_on(folder, output)}") from error
         folder.finish(steps)
 
     assert reporter.scores is not None
-    say(f"\nScores on {'unseen generated rooms' if generated else data[1].name}\n")
+    say(f"\nScores on {'unseen generated rooms' if settings.data.train is None else data[1].name}\n")
     say(score_table(reporter.scores, data[1].partial))
     say(f"\nModel:   {folder.url}/model")
     if (best := folder.record.best_step) not in (None, steps):
-        say(f"Best:    {folder.checkpoints.folder(best)}/model (AP@0.25 {folder.record.scores[str(best)]:.3f})")
+        name = next(iter(headline(reporter.scores)))
+        say(f"Best:    {folder.checkpoints.folder(best)}/model ({name} {folder.record.scores[str(best)]:.3f})")
     say(f"Picture: {folder.url}/{reporter.picture}\nMLflow:  {tracker.how_to_open}")
-    return folder.url
-
-
-def _with_rooms(settings: Settings, output: str) -> Settings:
-    say("No data was given, so this trains on generated rooms. Its scores say nothing about real scans.")
-    for split, rooms in (("train", settings.data.train_rooms), ("val", settings.data.val_rooms)):
-        if not is_finished(url := f"{output}/rooms/{split}"):
-            write_shards(generated_rooms(split, rooms), url, description=f"Rooms ({split})")
-    data = dataclasses.replace(settings.data, train=f"{output}/rooms/train", val=f"{output}/rooms/val")
-    return dataclasses.replace(settings, data=data)
 
 
 def _newest_state(settings: Settings, folder: RunFolder, shards: Selection) -> Checkpoint:
@@ -101,7 +147,7 @@ def _newest_state(settings: Settings, folder: RunFolder, shards: Selection) -> C
     return checkpoint
 
 
-def _how_to_go_on(folder: RunFolder) -> str:
+def _how_to_go_on(folder: RunFolder, output: str) -> str:
     note = "The checkpoints cannot be listed"
     with suppress(DataError):
         steps = folder.checkpoints.steps()
@@ -110,4 +156,4 @@ def _how_to_go_on(folder: RunFolder) -> str:
             if steps
             else "There is no checkpoint yet"
         )
-    return f"{note}. To go on: bip3d train --resume {folder.url}"
+    return f"{note}. To go on: bip3d train --resume {output}"

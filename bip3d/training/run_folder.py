@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -19,8 +20,8 @@ from data_shards.versioned import parse_versioned
 FORMAT, VERSION = "bip3d-run", 1
 _RECORD = "run.json"
 # These would make it another run. The data may move, since its fingerprint is compared.
-_FIXED = ("seed", "model.", "camera.", "loss.", "init.", "data.", "train.batch_size", "mlflow.experiment")
-_FREE = ("data.train", "data.val", "data.cache", "data.cache_gb", "data.prefetch", "data.loader_workers")
+_FIXED = ("task", "seed", "model.", "camera.", "loss.", "init.", "data.", "train.batch_size", "mlflow.experiment")
+_FREE = ("data.train", "data.val", "data.rooms", "data.cache", "data.cache_gb", "data.prefetch", "data.loader_workers")
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Record:
     mlflow_run: str | None = None
     mlflow_folder: str | None = None  # of its SQLite store, if it has no server
     fingerprints: list[str] = field(default_factory=list)  # of the training and the validation data
-    scores: dict[str, float] = field(default_factory=dict)  # step → AP@0.25
+    scores: dict[str, float] = field(default_factory=dict)  # step → AP, or top-1, at IoU 0.25
     finished_at: int | None = None  # the step whose weights are in `model/`
 
     @property
@@ -36,10 +37,14 @@ class Record:
         return max(map(int, self.scores), key=lambda step: (self.scores[str(step)], step), default=None)
 
 
+def runs_folder() -> str:
+    return (os.environ.get("BIP3D_RUNS") or "runs").rstrip("/")
+
+
 def output_of(settings: Settings) -> str:
     """Return the folder that was chosen, or else a new name."""
     name = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"  # A store cannot reserve a name.
-    return settings.output or f"{(os.environ.get('BIP3D_RUNS') or 'runs').rstrip('/')}/{name}"
+    return settings.output or f"{runs_folder()}/{name}"
 
 
 class RunFolder:
@@ -72,6 +77,10 @@ class RunFolder:
             fixed = key.startswith(_FIXED) and key not in _FREE
             require(not fixed, f"{self.url} was run with {key}={before[key]}; it cannot go on with {value}")
 
+    def require_same_data(self, fingerprints: Sequence[str]) -> None:
+        for key, found, stored in zip(("train", "val"), fingerprints, self.record.fingerprints, strict=False):
+            require(found == stored, f"data.{key} holds other scans than {self.url} was run with")
+
     def create(self, settings: Settings) -> None:
         storage.make_folder(self.url)
         self.write(CONFIG, to_yaml(_portable(settings)).encode())
@@ -96,8 +105,9 @@ class RunFolder:
 def _portable(settings: Settings) -> Settings:
     """Return settings that start the same run anew, from any directory."""
     places = {}
-    for key, urls in (("train", settings.data.train), ("val", settings.data.val)):
+    for key, urls in (("train", settings.data.train), ("val", settings.data.val), ("rooms", settings.data.rooms)):
         if urls is not None:
             places[key] = storage.absolute(urls) if isinstance(urls, str) else [storage.absolute(url) for url in urls]
     data, train = dataclasses.replace(settings.data, **places), dataclasses.replace(settings.train, resume=False)  # type: ignore[arg-type]
-    return dataclasses.replace(settings, output=None, data=data, train=train)
+    init = dataclasses.replace(settings.init, model=settings.init.model and storage.absolute(settings.init.model))
+    return dataclasses.replace(settings, output=None, data=data, init=init, train=train)

@@ -1,19 +1,21 @@
 """Every setting of a run. The defaults are the paper's Swin-T recipe; presets change them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bip3d.data.camera import CameraConfig
 from bip3d.data.config import DataConfig
 from bip3d.fields import check_fields, require, setting
 from bip3d.losses.config import LossConfig
 from bip3d.models import config as sizes
-from bip3d.models.config import ModelConfig
+from bip3d.models.config import TASKS, ModelConfig
 
 
 @dataclass
 class InitConfig:
     """Where the starting weights come from. None starts that part at random."""
 
+    model: str | None = None  # a model folder to go on from, with its anchors and camera; it replaces all below
+    detect_first: float = setting(0.0, low=0)  # grounding: first train a detector for this share of train.steps
     grounding_dino: str | None = None  # a Hugging Face model, or its folder; it takes the place of the next two
     image: str | None = "swin_tiny_patch4_window7_224.ms_in1k"  # a timm model
     text: str | None = "google-bert/bert-base-uncased"  # a Hugging Face model, or its folder
@@ -37,10 +39,12 @@ class OptimizerConfig:
 class TrainConfig:
     steps: int = setting(93000, low=1)
     samples: int | None = setting(None, low=1)  # another way to give the length, which then sets `steps`
+    epochs: float | None = setting(None, low=0.0001)  # likewise: passes over the scans, or over the descriptions
     batch_size: int = setting(8, low=1)  # samples in a step, over all workers
     micro_batch: int = setting(1, low=1)  # at most this many in a worker's forward pass; the rest accumulate
     workers: int | None = setting(None, low=1)  # None: one for each GPU, as far as they divide the batch
     max_cpu_workers: int = setting(1, low=1)  # the same limit without GPUs; each worker holds a whole model
+    max_cores: int = setting(16, low=1)  # for each CPU worker
     device: str = setting("auto", choices=("auto", "cpu", "cuda"))
     precision: str = setting("auto", choices=("auto", "float32", "bfloat16", "float16"))  # auto: see `pick_dtype`
     zero_stage: int = setting(1, choices=(0, 1, 2, 3))
@@ -58,11 +62,14 @@ class TrainConfig:
 class TrackingConfig:
     uri: str | None = None  # None: MLFLOW_TRACKING_URI, or else an SQLite file beside the run's folder
     experiment: str = "bip3d"
+    parent: str | None = None  # the id of the run to nest this one under
+    variant: str | None = None  # the name of its row in `bip3d compare`
 
 
 @dataclass
 class Settings:
     preset: str = "swin_tiny"
+    task: str = setting("detection", choices=TASKS)
     output: str | None = None  # None: a new folder under BIP3D_RUNS, or else runs/
     seed: int = setting(0, low=0, high=2**32 - 1)
     data: DataConfig = field(default_factory=DataConfig)
@@ -74,6 +81,10 @@ class Settings:
     train: TrainConfig = field(default_factory=TrainConfig)
     mlflow: TrackingConfig = field(default_factory=TrackingConfig)
 
+    @property
+    def scored_descriptions(self) -> str | None:
+        return self.data.val_descriptions if self.task == "grounding" else None
+
     def check(self) -> None:
         check_fields(self)
         self.model.check()
@@ -81,6 +92,12 @@ class Settings:
         self.data.check()
         train = self.train
         require(self.output != "", "output cannot be empty")
+        require(self.init.model != "", "init.model cannot be empty")
+        require(train.epochs is None or self.data.train is not None, "with generated rooms, give train.steps")
+        require(
+            self.task == "grounding" or not (self.data.detection_share or self.init.detect_first),
+            "data.detection_share and init.detect_first need task=grounding",
+        )
         require(self.output is not None or not train.resume, "train.resume needs output, the folder of the run")
         require(train.zero_stage > 0 or not train.offload, "train.offload needs a train.zero_stage of 1 to 3")
         require(train.zero_stage > 0 or train.precision != "float16", "float16 needs a train.zero_stage of 1 to 3")
@@ -123,3 +140,13 @@ def _small() -> Settings:
 
 PRESETS = {"small": _small, "swin_tiny": Settings, "swin_base": _swin_base}
 DEFAULT_PRESET = "small"
+
+
+def preset_settings(name: str, task: str) -> Settings:
+    settings = replace(PRESETS[name](), task=task)
+    if (name, task) == ("small", "grounding"):
+        settings.init.detect_first = 0.4
+        settings.data = replace(settings.data, train_rooms=2400)
+        settings.loss = replace(settings.loss, class_cost=2, class_cost_growth=1, denoising=0)
+        settings.train = replace(settings.train, steps=6000, checkpoint_every=1000, evaluate_every=2000)
+    return settings

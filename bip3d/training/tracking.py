@@ -26,6 +26,7 @@ _DEFAULTS = {
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",  # It would print the URI's password.
 }
+PARENT_TAG = "mlflow.parentRunId"
 _OUTAGE_PAUSE = 60  # seconds between tries
 
 
@@ -73,7 +74,7 @@ def _has_run(client: Any, run_id: str) -> bool:
 
 class Tracker:
     def __init__(self, config: TrackingConfig, output: str, run_id: str | None, earlier: str | None) -> None:
-        """Go on with the run `run_id` if the store has it, and otherwise start one."""
+        """Go on with the run `run_id` if the store has it, and otherwise start one, named after `output`."""
         self.uri, home = tracking_uri(config, output, earlier)
         self.folder = None if home is None else str(home)
         self._logged: dict[str, int] = {}  # the first metric of each kind of entry → its last step
@@ -85,7 +86,8 @@ class Tracker:
                 known = client.get_experiment_by_name(config.experiment)
                 artifacts = home and (home / "mlflow-artifacts").as_uri()
                 experiment = known.experiment_id if known else client.create_experiment(config.experiment, artifacts)
-                run_id = client.create_run(experiment, run_name=output.rpartition("/")[2]).info.run_id
+                tags = {PARENT_TAG: config.parent} if config.parent else {}
+                run_id = client.create_run(experiment, tags=tags, run_name=output.rpartition("/")[2]).info.run_id
             else:
                 client.update_run(run_id, status="RUNNING")
                 for key in ("loss/total", "val/0.25/overall"):

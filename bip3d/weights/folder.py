@@ -14,8 +14,8 @@ from tokenizers import Tokenizer
 
 from bip3d.data.camera import CameraConfig
 from bip3d.errors import Bip3dError
-from bip3d.fields import check_fields, require
-from bip3d.models.config import ModelConfig
+from bip3d.fields import check_fields, require, setting
+from bip3d.models.config import TASKS, ModelConfig
 from bip3d.models.network import BIP3D
 from bip3d.weights.loading import load_exactly
 from data_shards import storage
@@ -32,19 +32,21 @@ class ModelBundle:
     camera: CameraConfig  # the views that the network was trained on
     classes: list[str]  # of the training data
     eval_views: int  # views of a scan to score it on, unless told otherwise
+    task: str = "detection"  # what it was last trained for, and is scored on unless told otherwise
 
 
 @dataclass
-class _Description:
+class ModelDescription:
     model: ModelConfig
     camera: CameraConfig
     classes: list[str]
     eval_views: int
+    task: str = setting("detection", choices=TASKS)
 
 
 def model_files(bundle: ModelBundle) -> Iterator[tuple[str, bytes]]:
     """Yield a model folder's files. The description comes last, so an unfinished folder does not load."""
-    description = _Description(bundle.network.config, bundle.camera, bundle.classes, bundle.eval_views)
+    description = ModelDescription(bundle.network.config, bundle.camera, bundle.classes, bundle.eval_views, bundle.task)
     content = {"format": FORMAT, "version": VERSION, **dataclasses.asdict(description)}
     yield _WEIGHTS, save({name: tensor.contiguous() for name, tensor in bundle.network.state_dict().items()})
     yield _TOKENIZER, bundle.tokenizer.to_str().encode()
@@ -58,14 +60,19 @@ def save_model(bundle: ModelBundle, folder: Path | str) -> None:
         storage.write_file(f"{folder}/{name}", content)
 
 
-def load_model(folder: Path | str, read: Callable[[str], bytes] = storage.read_file) -> ModelBundle:
-    """Read a model folder, on disk or at a URL, onto the CPU and in evaluation mode."""
+def describe_model(folder: Path | str, read: Callable[[str], bytes] = storage.read_file) -> ModelDescription:
+    """Check that a model folder is whole, and read all of it but the weights and the tokenizer."""
     folder = str(folder).rstrip("/")
     names = storage.listing(storage.absolute(folder))
     for name in (_DESCRIPTION, _WEIGHTS, _TOKENIZER):
         hint = f"; did you mean {folder}/model?" if "model" in names else ""
         require(name in names, f"{folder} is not a model folder: it has no {name}{hint}")
-    description = _read_description(read(path := f"{folder}/{_DESCRIPTION}"), path)
+    return _read_description(read(path := f"{folder}/{_DESCRIPTION}"), path)
+
+
+def load_model(folder: Path | str, read: Callable[[str], bytes] = storage.read_file) -> ModelBundle:
+    """Read a model folder, on disk or at a URL, onto the CPU and in evaluation mode."""
+    folder, description = str(folder).rstrip("/"), describe_model(folder, read)
     network = BIP3D(description.model)
     try:
         load_exactly(network, load(read(path := f"{folder}/{_WEIGHTS}")), path)
@@ -76,18 +83,21 @@ def load_model(folder: Path | str, read: Callable[[str], bytes] = storage.read_f
         tokenizer = Tokenizer.from_buffer(content)
     except Exception as error:  # `tokenizers` raises nothing narrower.
         raise Bip3dError(f"{path} is damaged: {error}") from error
-    return ModelBundle(network.eval(), tokenizer, description.camera, description.classes, description.eval_views)
+    return ModelBundle(
+        network.eval(), tokenizer, description.camera, description.classes, description.eval_views, description.task
+    )
 
 
-def _read_description(text: bytes, path: str) -> _Description:
+def _read_description(text: bytes, path: str) -> ModelDescription:
     content = parse_versioned(text, path, FORMAT, VERSION)
     try:
         sizes = {key: content[key] for key in ("model", "camera", "eval_views")}
+        sizes["task"] = content.get("task", "detection")
         # Without resolving, so that a stranger's file cannot read the environment through "${oc.env:…}".
         if "${" in json.dumps(sizes):
             raise Bip3dError("a size is not a number")
-        description = OmegaConf.to_object(OmegaConf.merge(_Description, sizes, {"classes": []}))
-        assert isinstance(description, _Description)
+        description = OmegaConf.to_object(OmegaConf.merge(ModelDescription, sizes, {"classes": []}))
+        assert isinstance(description, ModelDescription)
         check_fields(description)
         description.model.check()
         description.classes = [str(name) for name in content["classes"]]

@@ -6,26 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bip3d.errors import Bip3dError
-from bip3d.evaluation.objects import read_objects
+from bip3d.evaluation.results import read_results
 
 
 def cube(x=0.0, size=(1, 1, 1), label="chair", **score):
     return {"label": label, "box": [x, 0, 0, *size, 0, 0, 0], **score}
-
-
-@pytest.fixture
-def evaluate(cli, tmp_path):
-    def run(predictions, truth, *options):
-        for name, content in (("p.json", predictions), ("t.json", truth)):
-            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
-        return cli("evaluate", "--predictions", tmp_path / "p.json", "--truth", tmp_path / "t.json", *options)
-
-    return run
-
-
-@pytest.fixture
-def score(evaluate):
-    return lambda predictions, truth: json.loads(evaluate(predictions, truth, "--json")[1])
 
 
 def test_a_hit_must_exceed_the_threshold(score):
@@ -97,7 +82,7 @@ def test_any_value_is_read_or_refused_by_file_name(tmp_path, key, value):
     path = tmp_path / "odd.json"
     path.write_text(json.dumps({"a": [cube(score=1) | {key: value}]}))
     try:
-        objects = read_objects(path, scored=True)["a"]
+        objects = read_results(path, scored=True)["a"]
     except Bip3dError as error:
         assert "odd.json" in str(error)
     else:

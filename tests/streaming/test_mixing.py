@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bip3d.data.plan import ScanOrder
+from bip3d.data.plan import Passes
 from bip3d.data.stream import TrainingStream
 from data_shards.errors import DataError
 from data_shards.rooms import generate_room
@@ -18,7 +18,7 @@ from tests.helpers import Setup, write_scans
 @given(st.lists(st.tuples(st.integers(1, 9), st.integers(1, 4)), min_size=1, max_size=3), st.integers(0, 10**7))
 def test_any_stretch_of_samples_has_the_weights_and_visits_scans_evenly(sets, first):
     sizes, weights = zip(*sets, strict=True)
-    order = ScanOrder(0, sizes, weights)
+    order = Passes(0, sizes, weights)
     seen, bounds = Counter(order[i] for i in range(first, first + 20 * sum(weights))), np.cumsum([0, *sizes])
     for start, size, weight in zip(bounds, sizes, weights, strict=False):
         visits = [seen[scan] for scan in range(start, start + size)]
@@ -28,7 +28,7 @@ def test_any_stretch_of_samples_has_the_weights_and_visits_scans_evenly(sets, fi
 
 @given(st.integers(0, 99), st.lists(st.integers(1, 10), min_size=1, max_size=3))
 def test_without_weights_each_pass_visits_every_scan_once(seed, sizes):
-    order = ScanOrder(seed, sizes)
+    order = Passes(seed, sizes)
     assert Counter(order[i] for i in range(3 * sum(sizes))) == dict.fromkeys(range(sum(sizes)), 3)
 
 

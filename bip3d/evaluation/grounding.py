@@ -1,0 +1,78 @@
+"""Hit rates of visual grounding. docs/scores.md states the protocol."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from bip3d.errors import Bip3dError
+from bip3d.evaluation.answers import Answer
+from bip3d.evaluation.scores import THRESHOLDS, Scores, source_subset
+from bip3d.geometry.iou import paired_iou
+
+RANKS = 10  # of the official hit rate
+_HARD = 3  # distractors; more make a prompt hard
+_VIEW_WORDS = {"front", "behind", "back", "left", "right", "facing", "leftmost", "rightmost", "looking", "across"}
+_TAKEN_NAMES = (
+    *("overall", "easy", "hard", "view_dependent", "view_independent", "unique", "multiple"),
+    *("top1", "chance", "prompts"),
+)
+
+
+def score_grounding(predictions: Sequence[Answer], truth: Sequence[Answer]) -> Scores:
+    """Score all prompts of `truth`; one that `predictions` lacks is a miss. Subsets without prompts are absent."""
+    first, best = _overlaps(predictions, truth)
+    distractors = np.array([answer.distractors for answer in truth], np.int64)
+    targets = np.array([len(answer.boxes) for answer in truth], np.int64)
+    dependent = np.array([not _VIEW_WORDS.isdisjoint(answer.text.split()) for answer in truth], bool)
+    sources = np.array([source_subset(answer.scan_id, _TAKEN_NAMES) for answer in truth], str)
+    subsets = {
+        "overall": np.ones(len(truth), bool),
+        "easy": distractors <= _HARD,
+        "hard": distractors > _HARD,
+        "view_dependent": dependent,
+        "view_independent": ~dependent,
+        "unique": distractors == 0,
+        "multiple": distractors > 0,
+    } | {source: sources == source for source in sorted(set(sources.tolist()) - {""})}
+    subsets = {name: inside for name, inside in subsets.items() if inside.any()}
+    chance = targets / np.maximum(targets + distractors, 1)  # of a blind pick among the named class's true boxes
+
+    scores: Scores = {}
+    for threshold in THRESHOLDS:
+        rates: dict[str, Any] = {"overall": 0.0, "top1": 0.0}
+        for name, inside in subsets.items():
+            rates[name] = float((best[inside] > threshold).mean())
+            rates[subset_key(name, "top1")] = float((first[inside] > threshold).mean())
+            rates[subset_key(name, "chance")] = float(chance[inside].mean())
+        rates["prompts"] = {name: int(inside.sum()) for name, inside in subsets.items()}
+        scores[f"{threshold:.2f}"] = rates
+    return scores
+
+
+def subset_key(subset: str, kind: str) -> str:
+    return kind if subset == "overall" else f"{subset}_{kind}"
+
+
+def _overlaps(predictions: Sequence[Answer], truth: Sequence[Answer]) -> tuple[np.ndarray, np.ndarray]:
+    """Return each prompt's highest IoU with any target: of its best-scored box, and of its ten best."""
+    places = {answer.key: place for place, answer in enumerate(truth)}
+    ranked = [np.zeros((0, 9))] * len(truth)
+    for answer in predictions:
+        if answer.key not in places:
+            raise Bip3dError(f"{answer} is predicted, but is not in the truth")
+        if answer.text != (text := truth[places[answer.key]].text):
+            raise Bip3dError(f"{answer} is {answer.text!r} in the predictions, but {text!r} in the truth")
+        ranked[places[answer.key]] = answer.ranked().boxes[:RANKS]
+    true = [answer.boxes for answer in truth]
+    counts, targets = (np.array([len(boxes) for boxes in side], np.int64) for side in (ranked, true))
+    sizes = counts * targets
+    prompt = np.arange(len(truth)).repeat(sizes)
+    rank, target = np.divmod(np.arange(len(prompt)) - (sizes.cumsum() - sizes)[prompt], targets[prompt])
+    rows, columns = (counts.cumsum() - counts)[prompt] + rank, (targets.cumsum() - targets)[prompt] + target
+    found_boxes, true_boxes = (np.concatenate([np.zeros((0, 9)), *side]) for side in (ranked, true))
+    iou = paired_iou(found_boxes, true_boxes, rows, columns)
+    first, best = np.zeros(len(truth)), np.zeros(len(truth))
+    np.maximum.at(first, prompt[rank == 0], iou[rank == 0])
+    np.maximum.at(best, prompt, iou)
+    return first, best

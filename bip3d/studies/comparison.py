@@ -1,0 +1,114 @@
+"""Runs grouped over their seeds, with only what tells them apart."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bip3d.evaluation.scores import HEADLINES
+from bip3d.fields import require
+from bip3d.training.history import LoggedRun
+from bip3d.training.overrides import flatten
+from bip3d.training.settings import Settings
+
+# Where a run was made and how it was watched, which changes no result.
+INCIDENTAL = (
+    *("output", "mlflow.", "data.cache", "data.prefetch", "data.loader_workers", "data.rooms"),
+    *("train.workers", "train.max_", "train.resume", "train.restarts", "train.wait_minutes"),
+    *("train.checkpoint_every", "train.evaluate_every", "train.log_every"),
+)
+# These show as a row's `data`, where fingerprints tell whether two places hold the same scans.
+_DATA = ("data.train", "data.val", "data.val_sources", "data.val_rooms", "data.val_descriptions", "data.eval_views")
+_MISMATCHES = {
+    "task": "were scored on different tasks",
+    "descriptions": "were scored on different sets of descriptions",
+    "hash": "were scored on different data",
+    "views": "were scored with different numbers of views",
+}
+_SAME_SCANS = {"split": "hash", "trained on": "training hash"}  # A path matters only where its hash differs.
+
+
+@dataclass
+class Row:
+    """The runs that differ in nothing but their seed."""
+
+    name: str
+    settings: dict[str, str]  # only those in which rows differ
+    data: dict[str, str]  # what it was trained and scored on
+    runs: list[LoggedRun]
+
+    def values(self, metric: str) -> list[float]:
+        return [run.scores[metric] for run in self.runs if metric in run.scores]
+
+    @property
+    def minutes(self) -> float:
+        return sum(run.seconds for run in self.runs) / len(self.runs) / 60
+
+
+@dataclass
+class Comparison:
+    rows: list[Row]
+    metrics: dict[str, str]  # printed name → key
+    differing_data: list[str]  # keys of `Row.data`
+    flags: list[str]  # reasons why the scores cannot be compared
+    notes: list[str]
+
+
+def compare(runs: Sequence[LoggedRun], metrics: Sequence[str] | None = None) -> Comparison:
+    """`runs` are oldest first. Of those that share their settings and their seed, the newest counts."""
+    finished = [run for run in runs if run.finished]
+    require(bool(finished), f"there is nothing to compare: none of the {len(runs)} runs has finished")
+    defaults = {key: str(value) for key, value in flatten(dataclasses.asdict(Settings())).items()}
+    keys = [key for key in defaults if key not in ("seed", "task", *_DATA) and not key.startswith(INCIDENTAL)]
+    complete = [defaults | run.settings for run in finished]  # A setting that is newer than a run had its default.
+    keys = [key for key in keys if len({settings[key] for settings in complete}) > 1]
+
+    groups: dict[tuple[str, ...], Row] = {}
+    for run, settings in zip(finished, complete, strict=True):
+        variant, own, data = settings["mlflow.variant"], {key: settings[key] for key in keys}, _data(settings)
+        identity = (variant, *own.values(), *(value for key, value in data.items() if key not in _SAME_SCANS))
+        row = groups.setdefault(identity, Row(run.name if variant == "None" else variant, own, data, []))
+        row.runs = [*(other for other in row.runs if other.settings.get("seed") != settings["seed"]), run]
+    rows = list(groups.values())
+    differing = [key for key in rows[0].data if len({row.data[_SAME_SCANS.get(key, key)] for row in rows}) > 1]
+
+    flags = [f"NOT COMPARABLE: these runs {what}" for key, what in _MISMATCHES.items() if key in differing]
+    notes = ["The runs were trained on different data."] * ("training hash" in differing)
+    notes += sorted({f"PARTIAL: {run.partial}." for run in finished if run.partial})
+    versions = sorted({version for row in rows for run in row.runs for version in run.versions})
+    if versions:
+        notes.append(f"{'Different versions of the code' if versions[1:] else 'Code'}: {', '.join(versions)}.")
+    if repeats := len(finished) - sum(len(row.runs) for row in rows):
+        notes.append(f"Left out: {repeats} older runs that a newer one repeats, seed and all.")
+    if unfinished := [run.name for run in runs if not run.finished]:
+        notes.append(f"Left out, as unfinished or failed: {', '.join(unfinished)}.")
+    return Comparison(rows, _metrics(rows, metrics), differing, flags, notes)
+
+
+def _data(settings: dict[str, str]) -> dict[str, str]:
+    def place(split: str, sources: str) -> str:
+        url, chosen = settings[f"data.{split}"], settings[sources]
+        if url == "None":
+            return f"{settings[f'data.{split}_rooms']} generated rooms"
+        return url + (f" {chosen}" if chosen != "None" else "")
+
+    return {
+        "task": settings["task"],
+        "split": place("val", "data.val_sources"),
+        "descriptions": settings["data.val_descriptions"] if settings["task"] == "grounding" else "",
+        "hash": settings.get("data_fingerprint.val", "unknown"),
+        "views": settings["data.eval_views"],
+        "trained on": place("train", "data.sources"),
+        "training hash": settings.get("data_fingerprint.train", "unknown"),
+    }
+
+
+def _metrics(rows: Sequence[Row], chosen: Sequence[str] | None) -> dict[str, str]:
+    known = sorted({key for row in rows for run in row.runs for key in run.scores})
+    if chosen is not None:
+        for key in chosen:
+            examples = ", ".join([key for key in known if key.count("/") == 1][:12])
+            require(key in known, f"no run has the score {key}; there are {examples} and others")
+        return {key: key for key in chosen}
+    tasks = {row.data["task"] for row in rows}
+    kinds = HEADLINES[tasks.pop()] if len(tasks) == 1 else {"overall": "overall"}
+    return {f"{name}@{at}": f"{at}/{key}" for at in ("0.25", "0.50") for name, key in kinds.items()}

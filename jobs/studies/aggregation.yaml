@@ -1,0 +1,9 @@
+# Whether a key point's samples are weighted by how well its depth agrees with the image's.
+recipe: ../det_tiny.yaml
+seeds: [0, 1]
+variants:
+  plain: {model.decoder.depth_weighted: false}
+  depth_weighted: {}
+rooms:
+  settings:
+    train.steps: 1200
