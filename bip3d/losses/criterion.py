@@ -52,13 +52,7 @@ def compute_losses(
     predictions: Predictions, views: Views, prompts: Prompts, targets: Targets, model: ModelConfig, config: LossConfig
 ) -> Losses:
     """Call this outside autocast."""
-    logits, boxes = predictions.token_logits, predictions.boxes
-    probability = logits.sigmoid()
-    positive = _ALPHA * (1 - probability).square() * F.softplus(-logits)
-    negative = (1 - _ALPHA) * probability.square() * F.softplus(logits)
-    # A query's class loss is `rejecting` every token, plus the `change` from claiming its target's.
-    rejecting = (negative * prompts.is_real[:, None]).sum(-1)
-    change = (positive - negative) @ targets.tokens.transpose(1, 2).float()  # (layers, scans, queries, targets)
+    boxes, (rejecting, change) = predictions.boxes, _focal(predictions.token_logits, prompts, targets)
 
     query_counts = [count * model.decoder.anchors for count in views.counts]
     ordinary = max(query_counts)
@@ -70,6 +64,9 @@ def compute_losses(
 
     matched, target = matches != UNMATCHED, matches.clamp(min=0)
     true_boxes = targets.boxes[torch.arange(len(targets.boxes), device=boxes.device)[:, None], target]
+    if predictions.word_logits is not None:  # They learn the same matches, but have no say in them.
+        word_rejecting, word_change = _focal(predictions.word_logits, prompts, targets)
+        rejecting, change = rejecting + word_rejecting, change + word_change
     class_losses = config.class_weight * (rejecting + change.gather(-1, target[..., None])[..., 0] * matched)
     box_losses = box_loss(boxes, true_boxes, config.box) * matched
     is_ordinary, is_noisy = predictions.groups == 0, predictions.groups > 0
@@ -81,3 +78,11 @@ def compute_losses(
         depth=config.depth_weight * depth_loss(predictions.depth_probs, targets.depth, model.spatial),
         matches=matches,
     )
+
+
+def _focal(logits: Tensor, prompts: Prompts, targets: Targets) -> tuple[Tensor, Tensor]:
+    """Return each query's loss for rejecting every token, and its (…, targets) change from claiming a target's."""
+    probability = logits.sigmoid()
+    positive = _ALPHA * (1 - probability).square() * F.softplus(-logits)
+    negative = (1 - _ALPHA) * probability.square() * F.softplus(logits)
+    return (negative * prompts.is_real[:, None]).sum(-1), (positive - negative) @ targets.tokens.transpose(1, 2).float()

@@ -63,6 +63,7 @@ class DecoderConfig:
     anchor_angles: bool = True  # If false, anchors are level, and k-means spreads them by place and size alone.
     learned_points: int = setting(9, low=1)
     depth_weighted: bool = True
+    relations: bool = False  # see bip3d/models/relations.py
     labels: int = setting(284, low=1)  # rows of the denoising class embedding; set from the data when training starts
 
 

@@ -8,8 +8,9 @@ from torch import Tensor, nn
 from bip3d.geometry.boxes import rotate, with_log_sizes, with_metric_sizes
 from bip3d.models.aggregation import Aggregation
 from bip3d.models.config import ModelConfig
-from bip3d.models.inputs import PADDING, NoisyQueries, Predictions, Views
+from bip3d.models.inputs import PADDING, NoisyQueries, Predictions, Prompts, Views
 from bip3d.models.layers import Attention, Embed, FeedForward, Float32Linear, init_xavier, same_group_mask
+from bip3d.models.relations import Relations
 
 
 class BoxEmbed(nn.Module):
@@ -91,13 +92,15 @@ class Decoder(nn.Module):
         for head in heads:
             nn.init.zeros_(head.output.weight)
             nn.init.zeros_(head.output.bias)
+        self.relations = Relations(width, config.text.width) if config.decoder.relations else None
 
     def forward(
         self,
         image: Tensor,
         depth_probs: Tensor,
         text: Tensor,
-        text_real: Tensor,
+        words: Tensor,
+        prompts: Prompts,
         views: Views,
         noisy: NoisyQueries | None,
     ) -> Predictions:
@@ -106,18 +109,25 @@ class Decoder(nn.Module):
         if noisy is not None:
             query = torch.cat([query, self.label_embed(noisy.labels)], 1)
             boxes, groups = torch.cat([boxes, with_log_sizes(noisy.boxes)], 1), torch.cat([groups, noisy.groups], 1)
-        query_mask, text_mask = same_group_mask(groups), text_real[:, None, None]
+        query_mask, text_mask = same_group_mask(groups), prompts.is_real[:, None, None]
 
-        values, all_boxes, all_logits = image, [], []
+        values, all_boxes, all_logits, all_queries = image, [], [], []
         for project, layer, head in zip(self.values, self.layers, self.heads, strict=True):
             values = project(values)  # Chained: each layer projects the last one's values, not the image tokens.
             embedding = self.box_embed(boxes)
             query = layer(query, embedding, boxes.detach(), query_mask, text, text_mask, values, depth_probs, views)
-            handed_on, predicted, logits = head(query, self.norm(query), embedding, text)
+            all_queries.append(self.norm(query))
+            handed_on, predicted, logits = head(query, all_queries[-1], embedding, text)
             all_boxes.append(boxes + predicted)
             all_logits.append(logits)
             boxes = boxes + handed_on
-        return Predictions(with_metric_sizes(torch.stack(all_boxes)), torch.stack(all_logits), groups, depth_probs)
+        boxes, logits = with_metric_sizes(torch.stack(all_boxes)), torch.stack(all_logits)
+        word_logits = None
+        if self.relations is not None:
+            queries, centres = torch.stack(all_queries), boxes[..., :3].detach()
+            change, word_logits = self.relations(queries, centres, groups == 0, words, prompts.segments)
+            logits = logits + change
+        return Predictions(boxes, logits, groups, depth_probs, word_logits)
 
     def _place_anchors(self, views: Views) -> tuple[Tensor, Tensor]:
         """Return each scan's starting boxes and their groups. Only an anchor's centre moves to the world."""

@@ -123,3 +123,4 @@ class Predictions:
     token_logits: Tensor  # (layers, scans, queries, tokens), float32
     groups: Tensor  # (scans, queries): 0 for an ordinary query, a denoising group, or PADDING
     depth_probs: Tensor  # (views, image tokens, bins), float32
+    word_logits: Tensor | None = None  # like `token_logits`, for words out of context; only with `Relations`

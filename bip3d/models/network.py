@@ -49,4 +49,5 @@ class BIP3D(nn.Module):
     ) -> Predictions:
         image, text = self.feature_enhancer(features.image, self.text_encoder(prompts), views, prompts)
         image, depth_probs = self.spatial_enhancer(image, features.depth, views)
-        return self.decoder(image, depth_probs, text, prompts.is_real, views, noisy)
+        words = self.text_encoder.bert.embeddings.word_embeddings(prompts.ids)
+        return self.decoder(image, depth_probs, text, words, prompts, views, noisy)

@@ -52,7 +52,7 @@ def initial_model(settings: Settings, shards: Selection, report: Callable[[str],
 
 
 def _continued(settings: Settings, shards: Selection, folder: str) -> ModelBundle:
-    """Keep all of a stored model. Only new words and new classes get new embeddings."""
+    """Keep all of a stored model. Only new words, new classes and an added relation head start afresh."""
     stored = load_model(folder)
     _measure(settings, shards)
     tokenizer = with_words(stored.tokenizer, _phrases(settings, shards))
@@ -64,7 +64,8 @@ def _continued(settings: Settings, shards: Selection, folder: str) -> ModelBundl
         rows = dict(zip(stored.classes, old[labels], strict=False))
         old[words] = new[words]
         old[labels] = torch.stack([rows.get(name, row) for name, row in zip(shards.classes, new[labels], strict=True)])
-    load_exactly(network, old, f"init.model={folder} does not fit the model's settings")
+    added = {name: tensor for name, tensor in new.items() if name.startswith("decoder.relations.")}
+    load_exactly(network, added | old, f"init.model={folder} does not fit the model's settings")
     camera = replace(settings.camera, focal=settings.camera.focal or stored.camera.focal)
     return ModelBundle(network, tokenizer, camera, shards.classes, settings.data.eval_views, settings.task)
 

@@ -98,7 +98,10 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
     preset = preset or DEFAULT_PRESET
     require(preset in PRESETS, f"preset must be one of {', '.join(PRESETS)}, not {preset}")
     settings = preset_settings(preset, last("task") or "detection")
-    return settings if stored is None else dataclasses.replace(settings, model=stored.model, camera=stored.camera)
+    if stored is not None:
+        stored.model.decoder.relations |= settings.model.decoder.relations
+        settings.model, settings.camera = stored.model, stored.camera
+    return settings
 
 
 def resumed_settings(run: str, overrides: Sequence[str]) -> Settings:

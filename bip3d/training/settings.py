@@ -145,7 +145,7 @@ DEFAULT_PRESET = "small"
 def preset_settings(name: str, task: str) -> Settings:
     settings = replace(PRESETS[name](), task=task)
     if (name, task) == ("small", "grounding"):
-        settings.init.detect_first = 0.4
+        settings.init.detect_first, settings.model.decoder.relations = 0.4, True
         settings.data = replace(settings.data, train_rooms=2400)
         settings.loss = replace(settings.loss, class_cost=2, class_cost_growth=1, denoising=0)
         settings.train = replace(settings.train, steps=6000, checkpoint_every=1000, evaluate_every=2000)
