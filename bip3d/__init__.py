@@ -1,9 +1,45 @@
 """BIP3D: posed RGB or RGB-D images and text in, oriented 3D boxes out."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bip3d.inference.model import Model
+    from data_shards.scan import Scan
 
 # A copy of the source tree, such as Ray's --working-dir, must run its own kernels and not the installed ones.
 _KERNELS = Path(__file__).parents[1] / "kernels"
 if (_KERNELS / "bip3d_kernels").is_dir():
     sys.path.insert(0, str(_KERNELS))
+
+
+def load(model: Path | str, *, device: str = "auto", allow_missing_depth: bool = False) -> "Model":
+    """Load a model folder, or the authors' weights from a folder, a .pth file or a Hugging Face name.
+
+    `device` is auto, cpu, cuda or such as cuda:1. An RGB-D model refuses a scan without depth, unless that is allowed.
+    """
+    from bip3d.inference.model import Model
+    from bip3d.weights.importing import open_model
+
+    return Model(open_model(model), device, allow_missing_depth)
+
+
+def read_capture(
+    path: Path | str,
+    *,
+    scan: str | None = None,
+    intrinsics: Sequence[float] | None = None,
+    depth_scale: float | None = None,
+    up: str | None = None,
+) -> "Scan":
+    """Read, check and align a capture; or the scan whose id ends in `scan`, from a dataset or from shards.
+
+    `intrinsics` (fx, fy, cx, cy) and `depth_scale` (units in a metre) take the place of a capture's own, and `up`
+    (such as "y" or "-z") that of our guess.
+    """
+    from data_shards.sources.captures.shots import Options
+    from data_shards.sources.single import read_single
+
+    return read_single(Path(path).expanduser(), scan, Options(intrinsics, depth_scale, up))

@@ -8,6 +8,7 @@ from data_shards.boxes import points_in_boxes
 from data_shards.scan import Frame, Scan
 from data_shards.survey import sample_points
 
+LOWEST_AGREEMENT = 0.7  # of depth with poses, that passes
 _TOLERANCE = (0.05, 0.02)  # metres, and a share of the range
 _NEAR = 0.1  # metres
 _MIN_COMPARED = 200  # points
@@ -16,22 +17,30 @@ _FLOOR = 0.06  # metres; every box that stands on the floor holds some of it, wh
 
 
 def depth_agreement(frames: Sequence[Frame]) -> float | None:
-    """Move each frame's depth into the others. Return the share of points that meet a surface there.
+    """Return the share of compared points that meet a surface in another frame. None if too few are compared."""
+    met, contradicted = compare_depths(frames)
+    return met / (met + contradicted) if met + contradicted >= _MIN_COMPARED else None
 
-    Points behind the surface are hidden, and do not count; those in front of it contradict it. None if too few count.
+
+def compare_depths(
+    frames: Sequence[Frame], across: int = 64, baseline: float = _MIN_BASELINE, slack: float = _TOLERANCE[0]
+) -> tuple[int, int]:
+    """Move each frame's depth into the others. Count the points that meet a surface there, and those in front of it.
+
+    Points behind the surface are hidden, and say nothing.
     """
-    clouds = [sample_points(frame) for frame in frames]
+    clouds = [sample_points(frame, across) for frame in frames]
     places = np.array([frame.camera_to_world[:3, 3] for frame in frames])
     met = contradicted = 0
     for frame, place in zip(frames, places, strict=True):
-        others = np.flatnonzero(np.linalg.norm(places - place, axis=1) > _MIN_BASELINE)
+        others = np.flatnonzero(np.linalg.norm(places - place, axis=1) > baseline)
         if frame.depth is None or not len(others):
             continue
         expected, measured = _depths(frame, np.concatenate([clouds[other] for other in others]))
         gap, measured = (measured - expected)[measured > 0], measured[measured > 0]
-        tolerance = _TOLERANCE[0] + _TOLERANCE[1] * measured
+        tolerance = slack + _TOLERANCE[1] * measured
         met, contradicted = met + (np.abs(gap) <= tolerance).sum(), contradicted + (gap > tolerance).sum()
-    return float(met / (met + contradicted)) if met + contradicted >= _MIN_COMPARED else None
+    return int(met), int(contradicted)
 
 
 def box_agreement(scan: Scan) -> float | None:

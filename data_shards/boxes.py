@@ -15,6 +15,13 @@ def box_angles(axes: np.ndarray) -> np.ndarray:
     return Rotation.from_matrix(rotation).as_euler("ZXY", suppress_warnings=True)
 
 
+def moved_boxes(boxes: np.ndarray, move: np.ndarray) -> np.ndarray:
+    """Apply a rigid (4, 4) transform. A mere shift leaves the angles exactly as they are."""
+    turned = len(boxes) > 0 and not np.array_equal(move[:3, :3], np.eye(3))
+    angles = box_angles(move[:3, :3] @ box_rotations(boxes)) if turned else boxes[:, 6:]
+    return np.hstack([boxes[:, :3] @ move[:3, :3].T + move[:3, 3], boxes[:, 3:6], angles])
+
+
 def points_in_boxes(points: np.ndarray, boxes: np.ndarray, margin: float) -> np.ndarray:
     """Count the (n, 3) points that lie in each box, or within `margin` metres of its faces."""
     local = (points - boxes[:, None, :3]) @ box_rotations(boxes)

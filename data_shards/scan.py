@@ -34,8 +34,8 @@ class Frame:
 class LazyFrames(Sequence[Frame]):
     """Frames that are read each time they are asked for, so that a scan of any length fits in memory."""
 
-    def __init__(self, readers: Iterable[Callable[[], Frame]]) -> None:
-        self._readers = list(readers)
+    def __init__(self, readers: Iterable[Callable[[], Frame]], poses: np.ndarray | None = None) -> None:
+        self._readers, self.poses = list(readers), poses  # (n, 4, 4), if they are known without reading
 
     def __len__(self) -> int:
         return len(self._readers)
@@ -44,8 +44,18 @@ class LazyFrames(Sequence[Frame]):
         return LazyFrames(self._readers[index]) if isinstance(index, slice) else self._readers[index]()
 
 
-def map_frames(function: Callable[[Frame], Frame], frames: Sequence[Frame]) -> LazyFrames:
-    return LazyFrames(partial(lambda number: function(frames[number]), number) for number in range(len(frames)))
+def map_frames(
+    function: Callable[[Frame], Frame], frames: Sequence[Frame], move: np.ndarray | None = None
+) -> LazyFrames:
+    """`move` is what `function` does to the world, if anything."""
+    readers = (partial(lambda number: function(frames[number]), number) for number in range(len(frames)))
+    poses = getattr(frames, "poses", None)
+    return LazyFrames(readers, poses if poses is None or move is None else move @ poses)
+
+
+def poses_of(frames: Sequence[Frame]) -> np.ndarray:
+    poses = getattr(frames, "poses", None)
+    return np.array([frame.camera_to_world for frame in frames]) if poses is None else poses
 
 
 def spread(total: int, count: int) -> list[int]:

@@ -9,7 +9,8 @@ _LONGEST_GAP = 0.25  # seconds; a hand-held camera does not move evenly for long
 
 def pose_at(time: float, times: np.ndarray, poses: np.ndarray) -> np.ndarray | None:
     """Interpolate (n, 4, 4) camera-to-world poses at sorted `times`. None where tracking was lost or absent."""
-    nearest, after = np.abs(times - time).argmin(), np.searchsorted(times, time)
+    after = int(np.searchsorted(times, time))
+    nearest = min({max(after - 1, 0), min(after, len(times) - 1)}, key=lambda number: abs(times[number] - time))
     if abs(times[nearest] - time) <= _SAME_TIME:
         return poses[nearest] if np.isfinite(poses[nearest]).all() else None
     if not 0 < after < len(times) or times[after] - times[after - 1] > _LONGEST_GAP:

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from bip3d.cli import data, scoring, training
+from bip3d.cli import data, predicting, scoring, training
 from bip3d.errors import exit_code
 
 
@@ -20,6 +20,6 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="bip3d", description="Posed images and text in, oriented 3D boxes out.")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
 
-    for group in (training, data, scoring):
+    for group in (predicting, training, data, scoring):
         group.add_commands(commands)
     return parser

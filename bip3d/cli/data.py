@@ -6,15 +6,25 @@ from pathlib import Path
 from bip3d.fields import require
 
 
+def add_camera_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--intrinsics", type=float, nargs=4, metavar=("FX", "FY", "CX", "CY"), help="of a capture's images"
+    )
+    parser.add_argument("--depth-scale", type=float, metavar="UNITS", help="in a metre, such as 1000 for millimetres")
+    parser.add_argument("--up", metavar="AXIS", help="of the poses' world, such as y or --up=-z; default: work it out")
+
+
 def add_commands(commands: argparse._SubParsersAction) -> None:
     shard = commands.add_parser(
-        "shard", help="convert a dataset to shards", description="Run again, it goes on where it was stopped."
+        "shard",
+        help="convert a dataset or captures to shards",
+        description="Run again, it goes on where it was stopped.",
     )
     shard.add_argument(
         "source",
         type=Path,
         metavar="SOURCE",
-        help="EmbodiedScan's folder or one of its infos files, ARKitScenes' 3dod, or ScanNet's posed_images or scans",
+        help="captures, EmbodiedScan's folder or an infos file, ARKitScenes' 3dod, or ScanNet's posed_images or scans",
     )
     shard.add_argument(
         "out", metavar="OUT", help="a new folder or URL; EmbodiedScan's splits go to OUT/train and so on"
@@ -22,6 +32,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     shard.add_argument("--split", choices=("train", "val", "test"), help="write just this one, straight to OUT")
     shard.add_argument("--root", type=Path, metavar="DIR", help="holds scannet/, 3rscan/ and so on, if SOURCE does not")
     shard.add_argument("--skip-damaged", action="store_true", help="leave damaged files out, instead of failing")
+    add_camera_options(shard)
     shard.set_defaults(run=_shard)
 
     verify = commands.add_parser("verify", help="check shards: checksums, counts and geometry")
@@ -34,8 +45,10 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 def _shard(options: argparse.Namespace) -> None:
     from bip3d.sharding.job import build_shards
+    from data_shards.sources.captures.shots import Options
 
-    build_shards(options.source, options.out, options.split, options.root, options.skip_damaged)
+    cameras = Options(options.intrinsics, options.depth_scale, options.up)
+    build_shards(options.source, options.out, options.split, options.root, options.skip_damaged, cameras)
 
 
 def _verify(options: argparse.Namespace) -> None:

@@ -77,7 +77,7 @@ def _evaluate(options: argparse.Namespace) -> None:
     from bip3d.evaluation.results import read_results, score, unanswered, write_results
     from bip3d.evaluation.table import score_json, score_table
 
-    partial = None
+    partial, new_classes = None, []
     if from_files:
         predictions, truth = read_results(options.predictions, scored=True), read_results(options.truth, scored=False)
     else:
@@ -91,6 +91,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         require(shards.labelled or options.save is not None, f"{unscorable}; {ways}")
         bundle, paths = load_model(options.model), [options.save / name for name in _SAVED] if options.save else []
         _make_room_for(*paths)
+        new_classes = bundle.new_classes
         descriptions = options.descriptions or ("vg" if (options.task or bundle.task) == "grounding" else None)
         predictions, truth = predict_shards(bundle, Exam(shards, descriptions, options.views), options.device)
         for path, results in zip(paths, (predictions, truth) if shards.labelled else (predictions,), strict=False):
@@ -98,7 +99,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         if not shards.labelled:
             print(without_credentials(f"{unscorable}. Its predictions are in {options.save}"), file=sys.stderr)
             return
-    scores = score(predictions, truth)
+    scores = score(predictions, truth, new_classes)
     if missing := unanswered(predictions, truth):
         kind = "scans" if isinstance(truth, dict) else "descriptions"
         print(

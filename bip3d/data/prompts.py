@@ -14,6 +14,8 @@ from data_shards.scan import Description
 _SPECIAL = ("[PAD]", "[UNK]", "[CLS]", "[SEP]")
 _NORMALIZER, _SPLITTER = normalizers.BertNormalizer(lowercase=True), pre_tokenizers.BertPreTokenizer()
 
+_PROMPT_TOKENS = 768  # EmbodiedScan's 284 classes take 685
+
 Spans = list[list[int]]  # half-open character ranges
 
 
@@ -26,11 +28,17 @@ def build_tokenizer(phrases: Iterable[str]) -> Tokenizer:
 
 def with_words(tokenizer: Tokenizer, phrases: Iterable[str]) -> Tokenizer:
     """Append new words to a tokenizer that `build_tokenizer` made. A pretrained one has pieces for them already."""
-    vocabulary = tokenizer.get_vocab()
-    tokens = sorted(vocabulary, key=vocabulary.__getitem__)
-    if tuple(tokens[: len(_SPECIAL)]) != _SPECIAL:
+    if not (new := unknown_words(tokenizer, phrases)):
         return tokenizer
-    return _word_pieces(tokens + sorted(_words(phrases) - set(tokens)))
+    vocabulary = tokenizer.get_vocab()
+    return _word_pieces([*sorted(vocabulary, key=vocabulary.__getitem__), *new])
+
+
+def unknown_words(tokenizer: Tokenizer, phrases: Iterable[str]) -> list[str]:
+    """Return the words that a tokenizer from `build_tokenizer` can only spell out."""
+    if tuple(map(tokenizer.id_to_token, range(len(_SPECIAL)))) != _SPECIAL:
+        return []
+    return sorted(word for word in _words(phrases) if tokenizer.token_to_id(word) is None)
 
 
 def _words(phrases: Iterable[str]) -> set[str]:
@@ -82,6 +90,12 @@ class PromptEncoder:
         table = np.array([tokens + [(0, 0, PADDING, False)] * (longest - len(tokens)) for tokens in scans])
         ids, positions, segments, is_word = torch.from_numpy(table.transpose(2, 0, 1).copy())
         return Prompts(ids, positions, segments, is_word.bool())
+
+    def split(self, phrases: Sequence[str]) -> list[Sequence[str]]:
+        """Divide a class list into as few even prompts as keep near the length that models are trained on."""
+        ends = np.cumsum([len(self._words(phrase)) + 1 for phrase in phrases])
+        parts = (ends - 1) * -(-ends[-1] // _PROMPT_TOKENS) // ends[-1]
+        return [[phrases[number] for number in np.flatnonzero(parts == part).tolist()] for part in np.unique(parts)]
 
     def covered(self, phrase: str, spans: Spans) -> list[int]:
         """Return the positions of the phrase's tokens that overlap any of `spans`."""

@@ -1,6 +1,6 @@
 """Average precision and recall of oriented boxes. docs/scores.md states the protocol."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ from data_shards.classes import embodiedscan_classes
 
 GROUPS = ("head", "common", "tail")
 VOLUMES = {"small": (0.0, 0.008), "medium": (0.008, 1.0), "large": (1.0, np.inf)}  # m³, bounds included
-_TAKEN_NAMES = ("overall", "per_class", *GROUPS, *VOLUMES)
+_TAKEN_NAMES = ("overall", "per_class", "old_classes", "new_classes", *GROUPS, *VOLUMES)
 
 
 @dataclass
@@ -26,8 +26,13 @@ class _Table:
     label: np.ndarray  # −1 for a class that has no true box
 
 
-def score_detections(predictions: Mapping[str, Objects], truth: Mapping[str, Objects]) -> Scores:
-    """Score all scans of `truth`; one that `predictions` lacks has found nothing. Subsets without truth are absent."""
+def score_detections(
+    predictions: Mapping[str, Objects], truth: Mapping[str, Objects], new_classes: Sequence[str] = ()
+) -> Scores:
+    """Score all scans of `truth`; one that `predictions` lacks has found nothing. Subsets without truth are absent.
+
+    `new_classes` are those that fine-tuning added, which are also scored apart from the old ones.
+    """
     if unknown := [scan for scan in predictions if scan not in truth]:
         raise Bip3dError(f"{len(unknown)} predicted scans are not in the truth, such as {unknown[0]!r}")
     names = sorted({canonical(label) for objects in truth.values() for label in objects.labels})
@@ -48,6 +53,9 @@ def score_detections(predictions: Mapping[str, Objects], truth: Mapping[str, Obj
         subsets = {"overall": (per_class := _per_class(found.label, target, true.label, names))}
         for group in GROUPS:
             subsets[group] = {name: per_class[name] for name in embodiedscan_classes()[group] if name in per_class}
+        if new := set(map(canonical, new_classes)):
+            subsets["old_classes"] = {name: pair for name, pair in per_class.items() if name not in new}
+            subsets["new_classes"] = {name: pair for name, pair in per_class.items() if name in new}
         for band, (low, high) in VOLUMES.items():
             inside = (low <= volumes) & (volumes <= high)
             kept = np.append(inside, True)[target]  # A miss, −1, counts against every band.

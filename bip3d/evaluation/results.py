@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,9 @@ def task_of(results: Results) -> str:
     return "detection" if isinstance(results, dict) else "grounding"
 
 
-def score(predictions: Results, truth: Results) -> Scores:
+def score(predictions: Results, truth: Results, new_classes: Sequence[str] = ()) -> Scores:
     if isinstance(predictions, dict) and isinstance(truth, dict):
-        return score_detections(predictions, truth)
+        return score_detections(predictions, truth, new_classes)
     if isinstance(predictions, list) and isinstance(truth, list):
         return score_grounding(predictions, truth)
     raise Bip3dError(f"the predictions are for {task_of(predictions)}, but the truth is for {task_of(truth)}")

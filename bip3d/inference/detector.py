@@ -11,7 +11,7 @@ from bip3d.data.camera import warp_frames
 from bip3d.data.prompts import PromptEncoder, target_spans
 from bip3d.errors import Bip3dError
 from bip3d.evaluation.answers import Answer
-from bip3d.evaluation.objects import Objects
+from bip3d.evaluation.objects import KEPT_PAIRS, Objects
 from bip3d.inference.postprocess import best_pairs, best_queries
 from bip3d.models.inputs import Features, Predictions, Prompts, Views
 from bip3d.weights.folder import ModelBundle
@@ -47,9 +47,14 @@ class Detector:
 
     def detect_raw(self, scan: Encoded, classes: Sequence[str]) -> Objects:
         """Return the benchmark's output: the best pairs of query and class, with no threshold or suppression."""
-        prompts = self.encoder.encode([classes]).to(self.device)
-        boxes, scores, phrases = (tensor.cpu().numpy() for tensor in best_pairs(self._ask(scan, prompts), prompts))
-        return Objects(boxes, [classes[phrase] for phrase in phrases], scores)
+        found, labels = [], list[str]()
+        for part in self.encoder.split(classes):
+            prompts = self.encoder.encode([part]).to(self.device)
+            found.append(pairs := best_pairs(self._ask(scan, prompts), prompts))
+            labels += [part[phrase] for phrase in pairs.phrases.tolist()]
+        boxes, scores = (torch.cat([pairs[field] for pairs in found]).cpu().numpy() for field in (0, 1))
+        best = np.argsort(-scores, kind="stable")[:KEPT_PAIRS]
+        return Objects(boxes[best], [labels[number] for number in best], scores[best])
 
     def ground_raw(self, scan: Encoded, descriptions: Sequence[Description]) -> list[Answer]:
         """Return the benchmark's output: each description's best queries, as if it had been asked alone."""

@@ -1,5 +1,6 @@
 """Choosing a device and a precision."""
 
+import re
 import resource
 
 import torch
@@ -8,8 +9,10 @@ from bip3d.fields import require
 
 
 def pick_device(name: str) -> torch.device:
-    """`name` is auto, cpu or cuda."""
-    require(name != "cuda" or torch.cuda.is_available(), "the device is cuda, but PyTorch sees no GPU")
+    """`name` is auto, cpu, cuda, or such as cuda:1."""
+    require(re.fullmatch(r"auto|cpu|cuda(:\d+)?", name) is not None, f"the device is {name}, not auto, cpu or cuda")
+    gpus, wanted = torch.cuda.device_count(), int(name.partition(":")[2] or 0)
+    require(not name.startswith("cuda") or wanted < gpus, f"the device is {name}, but PyTorch sees {gpus or 'no'} GPUs")
     return torch.device(name if name != "auto" else "cuda" if torch.cuda.is_available() else "cpu")
 
 

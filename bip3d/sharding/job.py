@@ -13,16 +13,19 @@ from bip3d.sharding.summary import contents_table, dropped_lines
 from data_shards.errors import DataError, raise_problems
 from data_shards.reader import ShardSet
 from data_shards.sources import find_sources
+from data_shards.sources.captures.shots import Options
 from data_shards.tars import Receipt, ShardTask, write_shard
 from data_shards.writer import is_finished, on_threads, write_shards
 
 _FEW_SCANS = 32  # Up to here, threads finish about as soon as a new Ray would have started.
 
 
-def build_shards(path: Path, out: str, split: str | None, root: Path | None, skip_damaged: bool) -> None:
+def build_shards(
+    path: Path, out: str, split: str | None, root: Path | None, skip_damaged: bool, options: Options
+) -> None:
     """Write every split that is not finished yet. One that fails does not stop the others."""
     require_lasting(out, "OUT")
-    sources = find_sources(path, root)
+    sources = find_sources(path, root, options)
     if split is not None:
         found = ", ".join(sources) or "no splits"
         require(split in sources, f"--split is {split}, but {path} has {found}")

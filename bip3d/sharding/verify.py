@@ -13,7 +13,7 @@ from bip3d.fields import require
 from bip3d.redaction import without_credentials
 from bip3d.sharding.summary import contents_table
 from bip3d.visualization.overlays import comparison_sheet, draw_truth, to_png
-from data_shards.agreement import box_agreement, depth_agreement
+from data_shards.agreement import LOWEST_AGREEMENT, box_agreement, depth_agreement
 from data_shards.ahead import ahead
 from data_shards.errors import DataError, raise_problems
 from data_shards.integrity import check_shards
@@ -22,7 +22,7 @@ from data_shards.scan import source_of, spread
 
 _FRAMES = 24  # of a scan, for its geometry
 _SHEET_SCANS, _SHEET_VIEWS, _SHEET_HEIGHT = 3, 5, 256  # scans of each source; pixels
-_LOWEST = {"depth": 0.7, "boxes": 0.65}  # agreement that passes
+_LOWEST = {"depth": LOWEST_AGREEMENT, "boxes": 0.65}  # agreement that passes
 _MEANINGS = {
     "depth": "depth disagrees with poses ({:.0%} of points agree): check the depth unit, and the poses' direction",
     "boxes": "boxes disagree with depth ({:.0%} of those in view hold any): check their frame and unit",

@@ -35,7 +35,7 @@ def initial_model(settings: Settings, shards: Selection, report: Callable[[str],
     statistics = _measure(settings, shards)
     phrases = _phrases(settings, shards)
     tokenizer = build_tokenizer(phrases) if vocabulary is None else pretrained.bert_tokenizer(vocabulary)
-    network = _network(settings, tokenizer, shards)
+    network = _network(settings, tokenizer, shards.classes)
     if not model.decoder.anchor_angles:
         statistics.boxes[:, 6:] = 0
     network.decoder.anchors.copy_(torch.from_numpy(kmeans_anchors(statistics.boxes, model.decoder.anchors)))
@@ -56,18 +56,17 @@ def _continued(settings: Settings, shards: Selection, folder: str) -> ModelBundl
     stored = load_model(folder)
     _measure(settings, shards)
     tokenizer = with_words(stored.tokenizer, _phrases(settings, shards))
-    network = _network(settings, tokenizer, shards)
+    added_classes = [name for name in shards.classes if name not in stored.classes]
+    classes = stored.classes + added_classes
+    network = _network(settings, tokenizer, classes)
     old, new = stored.network.state_dict(), network.state_dict()
-    words, labels = "text_encoder.bert.embeddings.word_embeddings.weight", "decoder.label_embed.weight"
-    if all(old[name].shape[1] == new[name].shape[1] for name in (words, labels)):  # Or else it is refused below.
-        new[words][: len(old[words])] = old[words][: len(new[words])]
-        rows = dict(zip(stored.classes, old[labels], strict=False))
-        old[words] = new[words]
-        old[labels] = torch.stack([rows.get(name, row) for name, row in zip(shards.classes, new[labels], strict=True)])
+    for name in ("text_encoder.bert.embeddings.word_embeddings.weight", "decoder.label_embed.weight"):
+        if old[name].shape[1] == new[name].shape[1]:  # Or else it is refused below.
+            old[name] = torch.cat([old[name], new[name][len(old[name]) :]])[: len(new[name])]
     added = {name: tensor for name, tensor in new.items() if name.startswith("decoder.relations.")}
     load_exactly(network, added | old, f"init.model={folder} does not fit the model's settings")
     camera = replace(settings.camera, focal=settings.camera.focal or stored.camera.focal)
-    return ModelBundle(network, tokenizer, camera, shards.classes, settings.data.eval_views, settings.task)
+    return ModelBundle(network, tokenizer, camera, classes, settings.data.eval_views, settings.task, added_classes)
 
 
 def _measure(settings: Settings, shards: Selection) -> Statistics:
@@ -76,11 +75,11 @@ def _measure(settings: Settings, shards: Selection) -> Statistics:
     return statistics
 
 
-def _network(settings: Settings, tokenizer: Tokenizer, shards: Selection) -> BIP3D:
+def _network(settings: Settings, tokenizer: Tokenizer, classes: list[str]) -> BIP3D:
     model = settings.model
     text = replace(model.text, vocabulary=tokenizer.get_vocab_size())
     torch.manual_seed(settings.seed)
-    return BIP3D(replace(model, text=text, decoder=replace(model.decoder, labels=len(shards.classes))))
+    return BIP3D(replace(model, text=text, decoder=replace(model.decoder, labels=len(classes))))
 
 
 def _phrases(settings: Settings, shards: Selection) -> Iterator[str]:

@@ -9,9 +9,8 @@ from bip3d.evaluation.results import Results, score
 from bip3d.evaluation.scores import Scores
 from bip3d.inference.dataset import Exam, joined
 from bip3d.inference.detector import Detector
-from bip3d.visualization.overlays import comparison_sheet, draw_boxes, draw_truth
+from bip3d.visualization.overlays import comparison_sheet, draw_boxes, draw_predictions, draw_truth
 from data_shards.scan import Scan, spread
-from data_shards.survey import visible_boxes
 
 _PICTURE_VIEWS, _PICTURE_HEIGHT, _PICTURE_DESCRIPTIONS = 4, 384, 3
 
@@ -29,7 +28,8 @@ def validate(detector: Detector, exam: Exam) -> tuple[Scores, np.ndarray] | None
     if picture is None:
         return None
     results = {number: pair for share in shares for number, pair in share.items()}
-    return score(*(joined([results[number][side] for number in sorted(results)]) for side in (0, 1))), picture
+    predictions, truth = (joined([results[number][side] for number in sorted(results)]) for side in (0, 1))
+    return score(predictions, truth, detector.bundle.new_classes), picture
 
 
 def _picture(scan: Scan, found: Results, true: Results) -> np.ndarray:
@@ -56,10 +56,8 @@ def _detections(scan: Scan, found: Objects) -> np.ndarray:
     count = len(scan.boxes) or 5
     predicted, true = [], []
     for frame in (scan.frames[number] for number in spread(len(scan.frames), _PICTURE_VIEWS)):
-        shown = list(range(len(found.boxes))[:count])
-        if frame.depth is not None:  # Leave out what lies behind a wall.
-            shown = visible_boxes(frame, found.boxes[:count], margin=0.1)
-        labels, notes = [found.labels[i] for i in shown], [f" {found.scores[i]:.2f}" for i in shown]
-        predicted.append(draw_boxes(frame, found.boxes[shown], labels, notes, _PICTURE_HEIGHT))
+        predicted.append(
+            draw_predictions(frame, found.boxes[:count], found.labels, found.scores.tolist(), _PICTURE_HEIGHT)
+        )
         true.append(draw_truth(scan, frame, _PICTURE_HEIGHT))
     return comparison_sheet({f"{scan.id}: the {count} best predictions": predicted, "true boxes": true})

@@ -11,10 +11,16 @@ import torch
 
 from bip3d.geometry.boxes import box_corners
 from data_shards.scan import Frame, Scan, resized_intrinsics
+from data_shards.survey import visible_boxes
 
-_EDGES = [(a, b) for a, b in combinations(range(8), 2) if (a ^ b).bit_count() == 1]
+EDGES = [(a, b) for a, b in combinations(range(8), 2) if (a ^ b).bit_count() == 1]
 _NEAR = 0.05  # metres; edges are cut here, so that a box reaching behind the camera is drawn right
+_TILE, _TILES_ACROSS = 256, 6
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
+
+
+def label_color(label: str) -> list[float]:
+    return [255 * channel for channel in colorsys.hsv_to_rgb(zlib.crc32(label.encode()) % 360 / 360, 0.8, 1)]
 
 
 def draw_boxes(frame: Frame, boxes: np.ndarray, labels: Sequence[str], notes: Sequence[str], height: int) -> np.ndarray:
@@ -25,8 +31,8 @@ def draw_boxes(frame: Frame, boxes: np.ndarray, labels: Sequence[str], notes: Se
     projection = intrinsics @ np.linalg.inv(frame.camera_to_world)[:3]
     corners = box_corners(torch.as_tensor(boxes)).numpy() @ projection[:, :3].T + projection[:, 3]
     for points, label, note in zip(corners, labels, notes, strict=True):
-        color = [255 * c for c in colorsys.hsv_to_rgb(zlib.crc32(label.encode()) % 360 / 360, 0.8, 1)]
-        for edge in _EDGES:
+        color = label_color(label)
+        for edge in EDGES:
             near, far = sorted(points[list(edge)], key=lambda point: point[2])
             if far[2] > _NEAR:
                 if near[2] < _NEAR:
@@ -41,6 +47,27 @@ def draw_truth(scan: Scan, frame: Frame, height: int) -> np.ndarray:
     """Return the frame with the true boxes that it sees."""
     seen = list(frame.visible)
     return draw_boxes(frame, scan.boxes[seen], [scan.labels[i] for i in seen], [""] * len(seen), height)
+
+
+def draw_predictions(
+    frame: Frame, boxes: np.ndarray, labels: Sequence[str], scores: Sequence[float], height: int
+) -> np.ndarray:
+    """Leave out the boxes that lie behind a wall."""
+    shown = list(range(len(boxes))) if frame.depth is None else visible_boxes(frame, boxes, margin=0.1)
+    return draw_boxes(frame, boxes[shown], [labels[i] for i in shown], [f" {scores[i]:.2f}" for i in shown], height)
+
+
+def similarity_sheet(colors: np.ndarray, cosines: np.ndarray) -> np.ndarray:
+    """Lay each view's (rows, columns) cosines over it, and mark the pixel that they are taken with."""
+    low, size, tiles = float(cosines.min()), (_TILE * colors.shape[2] // colors.shape[1], _TILE), []
+    for color, cosine in zip(colors, cosines, strict=True):
+        levels = cv2.resize((255 * ((cosine - low) / max(1 - low, 1e-6)).clip(0, 1) ** 4).astype(np.uint8), size)
+        heat = cv2.applyColorMap(levels, cv2.COLORMAP_TURBO)[..., ::-1]
+        tiles.append((0.4 * cv2.resize(color, size) + 0.6 * heat).astype(np.uint8))
+    cv2.drawMarker(tiles[0], (size[0] // 2, size[1] // 2), (255, 255, 255), thickness=2)
+    legend = f"cosine with the cross, from {low:.2f} (dark blue) to 1 (red)"
+    starts = range(0, len(tiles), _TILES_ACROSS)
+    return comparison_sheet({f"From view {start}: {legend}": tiles[start : start + _TILES_ACROSS] for start in starts})
 
 
 def to_png(picture: np.ndarray) -> bytes:

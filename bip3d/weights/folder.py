@@ -3,7 +3,7 @@
 import dataclasses
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from omegaconf import OmegaConf
@@ -33,6 +33,7 @@ class ModelBundle:
     classes: list[str]  # of the training data
     eval_views: int  # views of a scan to score it on, unless told otherwise
     task: str = "detection"  # what it was last trained for, and is scored on unless told otherwise
+    new_classes: list[str] = field(default_factory=list)  # those of `classes` that the model it went on from lacked
 
 
 @dataclass
@@ -42,11 +43,14 @@ class ModelDescription:
     classes: list[str]
     eval_views: int
     task: str = setting("detection", choices=TASKS)
+    new_classes: list[str] = field(default_factory=list)
 
 
 def model_files(bundle: ModelBundle) -> Iterator[tuple[str, bytes]]:
     """Yield a model folder's files. The description comes last, so an unfinished folder does not load."""
-    description = ModelDescription(bundle.network.config, bundle.camera, bundle.classes, bundle.eval_views, bundle.task)
+    description = ModelDescription(
+        bundle.network.config, bundle.camera, bundle.classes, bundle.eval_views, bundle.task, bundle.new_classes
+    )
     content = {"format": FORMAT, "version": VERSION, **dataclasses.asdict(description)}
     yield _WEIGHTS, save({name: tensor.contiguous() for name, tensor in bundle.network.state_dict().items()})
     yield _TOKENIZER, bundle.tokenizer.to_str().encode()
@@ -83,9 +87,8 @@ def load_model(folder: Path | str, read: Callable[[str], bytes] = storage.read_f
         tokenizer = Tokenizer.from_buffer(content)
     except Exception as error:  # `tokenizers` raises nothing narrower.
         raise Bip3dError(f"{path} is damaged: {error}") from error
-    return ModelBundle(
-        network.eval(), tokenizer, description.camera, description.classes, description.eval_views, description.task
-    )
+    facts = {key: value for key, value in vars(description).items() if key != "model"}
+    return ModelBundle(network.eval(), tokenizer, **facts)
 
 
 def _read_description(text: bytes, path: str) -> ModelDescription:
@@ -101,6 +104,7 @@ def _read_description(text: bytes, path: str) -> ModelDescription:
         check_fields(description)
         description.model.check()
         description.classes = [str(name) for name in content["classes"]]
+        description.new_classes = [str(name) for name in content.get("new_classes", [])]
     except (Bip3dError, KeyError, OmegaConfBaseException, TypeError) as error:
         raise Bip3dError(f"{path} is damaged: {error}") from error
     return description

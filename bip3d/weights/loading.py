@@ -15,10 +15,10 @@ def load_exactly(
     problems = [f"{origins.get(name, name)} is not part of the model" for name in state if name not in expected]
     for name, tensor in expected.items():
         if name not in state:
-            problems.append(f"{name} is missing")
+            problems.append(f"{origins.get(name, name)} is missing")
         elif state[name].shape != tensor.shape:
             problems.append(f"{origins.get(name, name)} is {tuple(state[name].shape)}, not {tuple(tensor.shape)}")
-    if problems:
+    if problems := list(dict.fromkeys(problems)):
         more = f"; and {len(problems) - 6} more" if len(problems) > 6 else ""
         raise Bip3dError(f"{source}: {'; '.join(problems[:6])}{more}")
     module.load_state_dict(state)

@@ -1,7 +1,8 @@
-"""The authors' tensor names. They appear nowhere else."""
+"""The authors' tensor names. Only the importer knows them."""
 
 import re
 from collections.abc import Iterator, Mapping
+from importlib.resources import files
 
 import torch
 from torch import Tensor
@@ -79,19 +80,23 @@ _RENAMES = (
 )
 
 
-def load_released(model: BIP3D, tensors: Mapping[str, Tensor], anchors: Tensor) -> None:
+def load_released(
+    model: BIP3D, tensors: Mapping[str, Tensor], anchors: Tensor, source: str = "the released weights"
+) -> None:
     """Fill `model` from a released state dict and its (n, 9) anchors, which have log sizes.
 
     A missing, extra or misshapen tensor is refused by name.
     """
-    state, origins = {"decoder.anchors": anchors[: model.config.decoder.anchors].float()}, {}
+    state = {"decoder.anchors": anchors[: model.config.decoder.anchors].float()}
+    known = files(__package__).joinpath("released_names.txt").read_text().split()  # to name a missing one
+    origins = {name: released for released in known for name, _ in _convert(released, torch.empty(1))}
     for released, tensor in tensors.items():
         if not released.endswith(_DERIVED):
             for name, converted in _convert(released, tensor):
                 if name in state:
-                    raise Bip3dError(f"the released weights give {name} twice, once as {released}")
+                    raise Bip3dError(f"{source}: it gives {name} twice, once as {released}")
                 state[name], origins[name] = converted, released
-    load_exactly(model, state, "the released weights", origins)
+    load_exactly(model, state, source, origins)
 
 
 def _side(letter: str) -> str:

@@ -79,7 +79,7 @@ def _read_scan(scan_id: str, folder: Path, boxes: np.ndarray, labels: list[str])
     root = folder / f"{video}_frames"
     times, poses = _read_trajectory(root / "lowres_wide.traj")
     depths, cameras = _by_time(root / "lowres_depth", "png"), _by_time(root / "lowres_wide_intrinsics", "pincam")
-    frames, dropped = [], {}
+    frames, kept, dropped = [], [], {}
     for time, color in sorted(_by_time(root / "lowres_wide", "png").items()):
         depth, camera = (next((f[time + d] for d in _NAME_SLACK if time + d in f), None) for f in (depths, cameras))
         pose = pose_at(time / 1000, times, poses)
@@ -87,11 +87,13 @@ def _read_scan(scan_id: str, folder: Path, boxes: np.ndarray, labels: list[str])
             dropped[color.name] = "no pose" if pose is None else "no intrinsics"
         else:
             frames.append(partial(_read_frame, color, depth, camera, pose))
+            kept.append(pose)
     if not frames:
         raise DataError(f"{root / 'lowres_wide'} has no image with both a pose and intrinsics")
     if not depths:
         raise DataError(f"{root / 'lowres_depth'} has no depth maps, which tell us what each frame sees")
-    return with_visibility(centred_on_floor(Scan(scan_id, LazyFrames(frames), boxes, labels, dropped=dropped)))
+    scan = Scan(scan_id, LazyFrames(frames, np.array(kept)), boxes, labels, dropped=dropped)
+    return with_visibility(centred_on_floor(scan))
 
 
 def _by_time(folder: Path, suffix: str) -> dict[int, Path]:

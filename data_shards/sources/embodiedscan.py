@@ -167,7 +167,8 @@ def _read_scan(
             cameras = Cameras(as_intrinsics(keys["cam2img"]), depth_camera)
             rest.append((visible, color, depth, cameras, scan.source_to_world @ pose))
     recording = _open(scan.id, place, poses)
-    scan.frames = LazyFrames(partial(_read_frame, recording, scan.boxes, *arguments) for arguments in rest)
+    readers = (partial(_read_frame, recording, scan.boxes, *arguments) for arguments in rest)
+    scan.frames = LazyFrames(readers, np.reshape([arguments[-1] for arguments in rest], (-1, 4, 4)))
     return scan
 
 

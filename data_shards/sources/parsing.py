@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from PIL import Image
 
 from data_shards.errors import DataError
 from data_shards.images import decode_color, decode_depth
 from data_shards.scan import Frame, pinhole, resized_intrinsics
 
+MAX_PIXELS = 64_000_000
 _MALFORMED = (AttributeError, EOFError, IndexError, OverflowError, RuntimeError, TypeError, ValueError)
 
 
@@ -34,12 +36,26 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
 
 
+def _image_bytes(path: Path) -> bytes:
+    """Refuse a huge image by its header. What else is wrong with a file, reading and decoding will say."""
+    try:
+        with Image.open(path) as image:
+            too_large = image.width * image.height > MAX_PIXELS
+    except Image.DecompressionBombError:
+        too_large = True
+    except (OSError, ValueError):
+        too_large = False
+    if too_large:
+        raise DataError(f"{path} is over the limit of {MAX_PIXELS // 10**6} megapixels")
+    return read_bytes(path)
+
+
 def read_color(path: Path) -> np.ndarray:
-    return decode_color(read_bytes(path), str(path))
+    return decode_color(_image_bytes(path), str(path))
 
 
 def read_depth(path: Path) -> np.ndarray:
-    return decode_depth(read_bytes(path), str(path))
+    return decode_depth(_image_bytes(path), str(path))
 
 
 def text_matrix(content: bytes) -> np.ndarray:
@@ -59,11 +75,16 @@ def as_intrinsics(matrix: Any) -> np.ndarray:
 
 def as_pose(matrix: Any) -> np.ndarray | None:
     """Return a rigid 4×4 transform, or None where tracking was lost."""
-    pose = np.asarray(matrix, float).reshape(4, 4)
+    pose = np.asarray(matrix, float)
+    if pose.size not in (12, 16):
+        raise ValueError(f"a pose has {pose.size} numbers, not the 16 of a 4×4 matrix")
+    pose = pose.reshape(-1, 4)
     if not np.isfinite(pose).all() or not pose[:3, :3].any():
         return None
     if np.abs(pose[:3, :3].T @ pose[:3, :3] - np.eye(3)).max() > 0.02 or np.linalg.det(pose[:3, :3]) < 0:
         raise ValueError(f"a pose is not a rotation and a translation: {pose.round(3).tolist()}")
+    if np.abs(pose[3:, :3]).max(initial=0) > 1e-4:
+        raise ValueError(f"a pose seems transposed: its last row is {pose[3].round(3).tolist()}, not [0, 0, 0, 1]")
     return np.vstack([pose[:3], [0, 0, 0, 1]])
 
 

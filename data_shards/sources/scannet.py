@@ -136,10 +136,8 @@ def find_scans(root: Path) -> dict[str, Path]:
 def read_unlabelled(scan_id: str, place: Path) -> Scan:
     recording = open_recording(place)
     cameras, poses = recording.cameras(), {color: recording.pose(color) for color in recording.frames()}
-    frames = LazyFrames(
-        partial(read_frame, recording, color, color.with_suffix(".png"), cameras, pose)
-        for color, pose in poses.items()
-        if pose is not None
-    )
+    kept = {color: pose for color, pose in poses.items() if pose is not None}
+    readers = (partial(read_frame, recording, path, path.with_suffix(".png"), cameras, kept[path]) for path in kept)
+    frames = LazyFrames(readers, np.reshape([*kept.values()], (-1, 4, 4)))
     dropped = {color.name: "no pose" for color, pose in poses.items() if pose is None}
     return centred_on_floor(Scan(scan_id, frames, np.zeros((0, 9)), [], dropped=dropped))

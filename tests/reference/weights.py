@@ -28,9 +28,11 @@ def mean_and_spread(name, shape):
     return 0, gain / math.sqrt(math.prod(shape[1:]))
 
 
-def released_tensors(variant):
+def released_tensors(variant, wanted=lambda name: True):
     tensors = {}
     for name, shape in json.loads((DATA / f"tensors_{variant}.json").read_text()).items():
+        if not wanted(name):
+            continue
         draw = np.random.RandomState(zlib.crc32(name.encode())).standard_normal(shape)
         mean, spread = mean_and_spread(name, shape)
         tensors[name] = torch.tensor(

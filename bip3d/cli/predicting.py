@@ -1,0 +1,116 @@
+"""`bip3d predict` and `bip3d import-weights`."""
+
+import argparse
+import sys
+import warnings
+from pathlib import Path
+
+from bip3d.cli.data import add_camera_options
+from bip3d.fields import require
+from bip3d.inference.limits import DETECTION_THRESHOLD, GROUNDING_THRESHOLD, MAX_VIEWS, check_phrases
+
+_LISTED = 30  # boxes that are printed
+
+
+def add_commands(commands: argparse._SubParsersAction) -> None:
+    predict = commands.add_parser("predict", help="find objects in a capture, and draw them")
+    predict.add_argument("capture", metavar="CAPTURE", help="a recording's folder, a dataset, or shards")
+    predict.add_argument("--model", required=True, help="a model folder, or released weights on disk or Hugging Face")
+    predict.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
+    predict.add_argument("--classes", metavar="a,b", help="class names; with neither this nor --text, the model's own")
+    predict.add_argument("--text", action="append", default=[], help="a description of one object; may be repeated")
+    predict.add_argument("--top", type=int, default=1, metavar="N", help="answers to each description; default: 1")
+    predict.add_argument(
+        "--threshold",
+        type=float,
+        help=f"the lowest score; default: {DETECTION_THRESHOLD}, and {GROUNDING_THRESHOLD} for descriptions",
+    )
+    predict.add_argument("--views", type=int, metavar="N", help="default: as in the model's validation")
+    predict.add_argument("--raw", action="store_true", help="the benchmark's views and output, with nothing removed")
+    predict.add_argument("--scan", metavar="ID", help="which one, if CAPTURE holds several")
+    add_camera_options(predict)
+    predict.add_argument("--allow-missing-depth", action="store_true", help="run an RGB-D model without any depth")
+    predict.add_argument("--no-pictures", action="store_true", help="write only predictions.json")
+    predict.add_argument("--similarity", action="store_true", help="also map the position embeddings' similarity")
+    predict.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    predict.set_defaults(run=_predict)
+
+    convert = commands.add_parser("import-weights", help="turn the authors' weights into a model folder")
+    convert.add_argument("source", metavar="SOURCE", help="a Hugging Face name, its folder, or a .pth file")
+    convert.add_argument("out", metavar="OUT", help="a new folder or URL")
+    convert.add_argument("--anchors", type=Path, metavar="NPY", help="if SOURCE neither holds nor names them")
+    convert.add_argument("--aggregation", choices=("plain", "depth-weighted"), help="if SOURCE does not say")
+    convert.add_argument("--tokenizer", metavar="NAME", help="a Hugging Face model or folder; default: BERT's")
+    convert.set_defaults(run=_import_weights)
+
+
+def _note(text: object) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def _predict(options: argparse.Namespace) -> None:
+    out, texts, threshold = options.out, list(dict.fromkeys(options.text)), options.threshold
+    require(not out.exists() or (out.is_dir() and not any(out.iterdir())), f"{out} already exists and is not empty")
+    require(options.views is None or 0 < options.views <= MAX_VIEWS, f"--views must be between 1 and {MAX_VIEWS}")
+    require(threshold is None or 0 <= threshold <= 1, "--threshold must be between 0 and 1")
+    require(threshold is None or not options.raw, "--raw keeps every box, so it takes no --threshold")
+    require(options.top > 0, "--top must be at least 1")
+    if texts:
+        check_phrases(texts)
+    if options.classes is not None:
+        check_phrases([name for name in options.classes.split(",") if name.strip()])
+    import bip3d
+
+    scan = bip3d.read_capture(
+        options.capture,
+        scan=options.scan,
+        intrinsics=options.intrinsics,
+        depth_scale=options.depth_scale,
+        up=options.up,
+    )
+    up = ", ".join(f"{number:z.2f}" for number in scan.source_to_world[2, :3])
+    _note(f"Read {scan.id}: {len(scan.frames)} frames; up is ({up})")
+    if dropped := [name for name, why in scan.dropped.items() if why in ("no pose", "no intrinsics")]:
+        _note(
+            f"Left out {len(dropped)} frames with no pose or intrinsics: {', '.join(dropped[:5])}"
+            + "…" * bool(dropped[5:])
+        )
+    from bip3d.inference import outputs
+    from bip3d.inference.progress import layer_progress
+
+    model = bip3d.load(options.model, device=options.device, allow_missing_depth=options.allow_missing_depth)
+    out.mkdir(parents=True, exist_ok=True)
+    detects = options.classes is not None or not texts
+    asked = {"views": options.views, "raw": options.raw} | ({} if threshold is None else {"threshold": threshold})
+    views = min(options.views or model.bundle.eval_views, len(scan.frames))
+    with warnings.catch_warnings(), layer_progress(model.bundle.network, views, detects + len(texts)):
+        warnings.showwarning = lambda message, *_, **__: _note(f"warning: {message}")
+        found = model.detect(scan, options.classes, **asked) if detects else []
+        for text in texts:
+            found += (answers := model.ground(scan, text, top=options.top, **asked))
+            if not answers:
+                _note(f"Nothing scores enough for {text!r}; --threshold 0 gives the best guess")
+    (out / "predictions.json").write_bytes(outputs.predictions_json(scan, found))
+    for item in found[:_LISTED]:
+        centre, size = (" ".join(f"{number:.2f}" for number in part) for part in (item.box[:3], item.box[3:6]))
+        print(f"{item.score:.2f}  {item.label}  at {centre}  size {size}")
+
+    look = model.look(scan, options.views, options.raw)
+    for name, content in () if options.no_pictures else outputs.pictures(scan, look, found):
+        (out / name).parent.mkdir(exist_ok=True)
+        (out / name).write_bytes(content)
+    if options.similarity:
+        (out / "similarity.png").write_bytes(outputs.similarity_picture(model, look))
+    print(f"{len(found)} boxes from {views} views. In {out}: {', '.join(sorted(path.name for path in out.iterdir()))}")
+
+
+def _import_weights(options: argparse.Namespace) -> None:
+    from bip3d.weights.folder import save_model
+    from bip3d.weights.importing import Extras, import_released
+
+    weighted = options.aggregation and options.aggregation == "depth-weighted"
+    bundle = import_released(options.source, Extras(options.anchors, weighted, options.tokenizer))
+    save_model(bundle, options.out)
+    config = bundle.network.config
+    aggregation = "depth-weighted" if config.decoder.depth_weighted else "plain"
+    print(f"Wrote {options.out}: {'RGB-D' if config.use_depth else 'RGB'}, {aggregation} aggregation, {bundle.task}")

@@ -1,0 +1,129 @@
+"""One self-contained HTML page: the coloured points, the cameras, the boxes, and a slider for their score."""
+
+import html
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+import torch
+
+from bip3d.geometry.boxes import box_corners
+from bip3d.visualization.overlays import EDGES, label_color
+from data_shards.scan import Frame
+
+_POINTS, _BOXES, _STEPS = 150_000, 200, 20  # at most, so that a laptop's browser stays quick
+_CAMERA_SIZE, _HEAD_ROOM = 0.15, 1.9  # metres
+_PAGE = """<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><title>{title}</title><link rel="icon" href="data:,"></head>
+<body style="margin:0">{figure}</body></html>
+"""
+
+
+def scene_page(
+    title: str, frames: Sequence[Frame], boxes: np.ndarray, labels: Sequence[str], scores: Sequence[float]
+) -> str:
+    """`frames` and the (n, 9) `boxes`, best first, are in the aligned world."""
+    shown, fixed = scores[:_BOXES], [*_clouds(frames), _cameras(frames)]
+    corners = box_corners(torch.as_tensor(boxes[:_BOXES])).numpy()
+    figure = go.Figure([*fixed, *map(_box, corners, labels, shown)])
+    steps = [
+        {
+            "label": f"{least:.2f}",
+            "method": "restyle",
+            "args": [{"visible": [bool(score >= least) for score in shown]}, [*range(len(fixed), len(figure.data))]],
+        }
+        for least in np.arange(int(min(shown, default=0) * _STEPS), _STEPS + 1) / _STEPS
+    ]
+    count = f"{len(scores)} boxes" if len(scores) == len(shown) else f"the best {len(shown)} of {len(scores)} boxes"
+    figure.update_layout(
+        title={"text": f"{_plain(title)}: {count}", "subtitle": {"text": "Metres, with z up and the floor at 0"}},
+        sliders=[
+            {
+                "steps": steps,
+                "visible": bool(shown),
+                "currentvalue": {"prefix": "Lowest score: "},
+                "pad": {"l": 30, "r": 30, "b": 20},
+            }
+        ],
+        scene={"aspectmode": "data", "camera": {"eye": {"x": 0.3, "y": -0.8, "z": 1.5}}},
+        template="plotly_white",
+        margin={"l": 0, "r": 0, "t": 70, "b": 0},
+    )
+    content = figure.to_html(full_html=False, default_height="100vh", div_id="scene", config={"displaylogo": False})
+    return _PAGE.format(title=html.escape(title), figure=content)
+
+
+def coloured_points(frame: Frame, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return about `count` of the frame's (n, 3) world points at most, with their uint8 colours."""
+    points = frame.points(1 if frame.depth is None else int(np.ceil(np.sqrt(frame.depth.size / count))))
+    camera = (points - frame.camera_to_world[:3, 3]) @ frame.camera_to_world[:3, :3]
+    pixels = (camera @ frame.intrinsics[:2].T / camera[:, 2:]).round().astype(int)
+    inside = ((pixels >= 0) & (pixels < frame.color.shape[1::-1])).all(1)
+    return points[inside], frame.color[pixels[inside, 1], pixels[inside, 0]]
+
+
+def _plain(text: str) -> str:
+    """Plotly reads some HTML in any text."""
+    return html.escape(text, quote=False)
+
+
+def _clouds(frames: Sequence[Frame]) -> list[dict]:
+    """What is above the cameras would hide the room, so it waits for a click on the legend."""
+    clouds = [coloured_points(frame, _POINTS // len(frames)) for frame in frames]
+    points, colors = (np.concatenate(part) for part in zip(*clouds, strict=True))
+    high = points[:, 2] > max(_HEAD_ROOM, *(frame.camera_to_world[2, 3] for frame in frames))
+    upper = _cloud(points[high], colors[high], "high points") | {"visible": "legendonly"}
+    return [_cloud(points[~high], colors[~high], "points"), upper]
+
+
+def _cloud(points: np.ndarray, colors: np.ndarray, name: str) -> dict:
+    x, y, z = points.astype(np.float32).T
+    digits = colors.tobytes().hex()
+    marker = {"size": 2, "color": [f"#{digits[start : start + 6]}" for start in range(0, len(digits), 6)]}
+    return {
+        "type": "scatter3d",
+        "x": x,
+        "y": y,
+        "z": z,
+        "mode": "markers",
+        "marker": marker,
+        "name": name,
+        "hoverinfo": "skip",
+    }
+
+
+def _lines(segments: np.ndarray, name: str, color: str, width: int) -> dict:
+    """From (n, 2, 3) ends."""
+    x, y, z = np.pad(segments, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 3).T
+    line = {"color": color, "width": width}
+    return {
+        "type": "scatter3d",
+        "x": x,
+        "y": y,
+        "z": z,
+        "mode": "lines",
+        "line": line,
+        "name": name,
+        "hoverinfo": "skip",
+    }
+
+
+def _cameras(frames: Sequence[Frame]) -> dict:
+    segments = []
+    for frame in frames:
+        height, width = frame.color.shape[:2]
+        rays = (
+            np.array([(0, 0, 1), (width, 0, 1), (width, height, 1), (0, height, 1)]) @ np.linalg.inv(frame.intrinsics).T
+        )
+        centre = frame.camera_to_world[:3, 3]
+        ends = centre + _CAMERA_SIZE * rays @ frame.camera_to_world[:3, :3].T
+        segments += [(start, ends[corner]) for corner in range(4) for start in (centre, ends[corner - 1])]
+    return _lines(np.array(segments), "cameras", "#333", 2)
+
+
+def _box(corners: np.ndarray, label: str, score: float) -> dict:
+    segments, name = corners[np.array(EDGES)], f"{_plain(label)} {score:.2f}"
+    color = "rgb({:.0f},{:.0f},{:.0f})".format(*(0.8 * channel for channel in label_color(label)))
+    highest = int(segments[:, 0, 2].argmax())
+    text = [name if place == 3 * highest else "" for place in range(3 * len(segments))]
+    return _lines(segments, name, color, 5) | {"mode": "lines+text", "text": text, "textposition": "top center"}

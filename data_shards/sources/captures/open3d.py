@@ -1,0 +1,52 @@
+"""A recording of Open3D's reconstruction system, such as from a RealSense, once it has a trajectory."""
+
+from pathlib import Path
+
+import numpy as np
+
+from data_shards.errors import DataError
+from data_shards.sources.captures.shots import Capture, Shot, camera_matrix, images_in, read_json, read_rows
+from data_shards.sources.parsing import as_pose, parsing
+
+_COLOR_FOLDERS = ("color", "image", "rgb")
+_DEPTH_SCALE = 1000  # Open3D's, unless the intrinsics file has one
+
+
+def is_recording(folder: Path) -> bool:
+    return (folder / "depth").is_dir() and any((folder / name).is_dir() for name in _COLOR_FOLDERS)
+
+
+def read(folder: Path) -> Capture:
+    colors = images_in(next(folder / name for name in _COLOR_FOLDERS if (folder / name).is_dir()))
+    depths = images_in(folder / "depth", [".png"])
+    log = _only(folder, ("scene/trajectory.log", "trajectory.log", "*.log"))
+    if log is None:
+        raise DataError(f"{folder} has images but no poses: no scan.json, transforms.json, groundtruth.txt or *.log")
+    with parsing(log):
+        rows = read_rows(log)
+        if [len(row) for row in rows] != [3, 4, 4, 4, 4] * (len(rows) // 5):
+            raise ValueError("each pose should be a line of three numbers, and then a 4×4 matrix")
+        poses = [as_pose(np.array(rows[start + 1 : start + 5], float)) for start in range(0, len(rows), 5)]
+    if not len(colors) == len(depths) == len(poses):
+        counts = f"{len(colors)} colour images, {len(depths)} depth maps and {len(poses)} poses in {log.name}"
+        raise DataError(f"{folder} has {counts}; they are paired by order, so their numbers must be equal")
+
+    intrinsics, scale = None, float(_DEPTH_SCALE)
+    if path := _only(folder, ("*intrinsic*.json", "camera*.json")):
+        with parsing(path):
+            camera = read_json(path)
+            intrinsics = camera_matrix(np.reshape(camera["intrinsic_matrix"], (3, 3)).T)  # Stored column by column.
+            if not 0 < (scale := float(camera.get("depth_scale", scale))) < np.inf:
+                raise ValueError(f"depth_scale is {scale}")
+    return Capture([Shot(*parts, intrinsics) for parts in zip(colors, depths, poses, strict=True)], scale)
+
+
+def _only(folder: Path, patterns: tuple[str, ...]) -> Path | None:
+    """Return the file that the first fruitful pattern finds."""
+    for pattern in patterns:
+        found = sorted(path for path in folder.glob(pattern) if path.name[0] != ".")
+        if len(found) > 1:
+            raise DataError(f"{folder} has both {found[0].name} and {found[1].name}: keep the one to use")
+        if found:
+            return found[0]
+    return None

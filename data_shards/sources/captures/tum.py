@@ -1,0 +1,50 @@
+"""The TUM RGB-D layout: images named or listed by time, and `groundtruth.txt`."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from data_shards.scan import pinhole
+from data_shards.sources.captures.shots import Capture, Shot, check_count, file_in, images_in, read_rows
+from data_shards.sources.parsing import parsing
+from data_shards.trajectory import pose_at
+
+_DEPTH_SCALE = 5000
+_SAME_FRAME = 0.02  # seconds between a colour image and its depth
+# The benchmark's three Kinects, which the trajectory's header names.
+_CAMERAS = {b"1": (517.3, 516.5, 318.6, 255.3), b"2": (520.9, 521.0, 325.1, 249.7), b"3": (535.4, 539.2, 320.1, 247.6)}
+
+
+def read(path: Path) -> Capture:
+    with parsing(path), path.open("rb") as file:
+        named = re.search(rb"rgbd_dataset_freiburg([123])", file.read(1000))
+        rows = read_rows(path)
+        if not rows or any(len(row) != 8 for row in rows):
+            raise ValueError("each line should have eight numbers: time, x, y, z, qx, qy, qz, qw")
+        table = np.array(rows, float)
+        table = table[table[:, 0].argsort()]
+        tracked = np.isfinite(table).all(1) & table[:, 4:].any(1)
+        poses = np.tile(np.eye(4), (len(table), 1, 1))
+        poses[tracked, :3, :3], poses[:, :3, 3] = Rotation.from_quat(table[tracked, 4:]).as_matrix(), table[:, 1:4]
+        poses[~tracked] = np.nan
+    intrinsics, times = named and pinhole(*_CAMERAS[named[1]]), table[:, 0].copy()
+    depths = _timed(path.parent, "depth") if (path.parent / "depth").is_dir() else []
+    depth_times, shots = np.array([time for time, _ in depths]), []
+    for time, color in _timed(path.parent, "rgb"):
+        after = int(depth_times.searchsorted(time))
+        gap, depth = min(
+            ((abs(at - time), file) for at, file in depths[max(after - 1, 0) : after + 1]), default=(1, None)
+        )
+        shots.append(Shot(color, depth if gap <= _SAME_FRAME else None, pose_at(time, times, poses), intrinsics))
+    return Capture(shots, _DEPTH_SCALE)
+
+
+def _timed(folder: Path, kind: str) -> list[tuple[float, Path]]:
+    if (listing := folder / f"{kind}.txt").is_file():
+        check_count(len(rows := read_rows(listing)), listing)
+        with parsing(listing):
+            return sorted((float(time), file_in(folder, " ".join(name))) for time, *name in rows)
+    with parsing(f"{folder / kind}, whose files should be named by their time in seconds,"):
+        return sorted((float(path.stem), path) for path in images_in(folder / kind))

@@ -1,0 +1,14 @@
+#!/usr/bin/env -S python jobs/train_det.py --config
+# Go on from a model with a few labelled captures. Give init.model, data.train and data.val.
+# The sizes, camera, anchors and preset come from the model. The length is a start, to raise with more captures.
+loss:
+  class_cost_growth: 1
+  class_cost: 2
+optimizer:
+  warmup_steps: 30
+  decay: linear
+  decay_at: [0.3]
+train:
+  steps: 400
+  checkpoint_every: 200
+  evaluate_every: 200
