@@ -25,6 +25,16 @@ def require(condition: bool, message: str) -> None:
         raise Bip3dError(message)
 
 
+def lower_choices(config: Any) -> None:
+    """Let a choice be typed in any letter case."""
+    for field in dataclasses.fields(config):
+        value = getattr(config, field.name)
+        if dataclasses.is_dataclass(value):
+            lower_choices(value)
+        elif isinstance(value, str) and field.metadata.get("choices"):
+            setattr(config, field.name, value.lower())
+
+
 def check_fields(config: Any, prefix: str = "") -> None:
     """Check every field of a nested dataclass against its declaration."""
     for field in dataclasses.fields(config):

@@ -10,7 +10,7 @@ from bip3d.errors import Bip3dError
 from bip3d.evaluation.objects import Objects
 from bip3d.evaluation.scores import THRESHOLDS, Scores, source_subset
 from bip3d.geometry.iou import paired_iou
-from data_shards.classes import embodiedscan_classes
+from data_shards.classes import canonical, embodiedscan_classes
 
 GROUPS = ("head", "common", "tail")
 VOLUMES = {"small": (0.0, 0.008), "medium": (0.008, 1.0), "large": (1.0, np.inf)}  # m³, bounds included
@@ -65,10 +65,6 @@ def score_detections(
             subsets[source] = _per_class(found.label[kept], target[kept], true.label[inside], names)
         scores[f"{threshold:.2f}"] = _summarise(subsets)
     return scores
-
-
-def canonical(label: str) -> str:
-    return " ".join(label.casefold().split())
 
 
 def _tabulate(scans: Mapping[str, Objects], ids: list[str], names: list[str]) -> _Table:

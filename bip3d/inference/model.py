@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from bip3d.data.prompts import unknown_words
-from bip3d.evaluation.detection import canonical
 from bip3d.evaluation.objects import Objects
 from bip3d.fields import require
 from bip3d.geometry.suppression import suppress
@@ -18,6 +17,7 @@ from bip3d.inference.limits import DETECTION_THRESHOLD, GROUNDING_THRESHOLD, MAX
 from bip3d.weights.folder import ModelBundle
 from data_shards.ahead import ahead
 from data_shards.boxes import moved_boxes
+from data_shards.classes import canonical
 from data_shards.frames import STORED_FOCAL, shrunk, upright
 from data_shards.scan import Description, Frame, Scan, spread
 from data_shards.views import well_spread

@@ -13,7 +13,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from bip3d.errors import Bip3dError
-from bip3d.fields import require
+from bip3d.fields import lower_choices, require
 from bip3d.redaction import without_credentials
 from bip3d.training.settings import DEFAULT_PRESET, PRESETS, Settings, preset_settings
 from data_shards import storage
@@ -63,6 +63,8 @@ def merge_settings(layers: Sequence[Layer], name: str | None = None) -> Settings
     with blaming(name or "the settings"):
         settings = OmegaConf.to_object(merged)
     assert isinstance(settings, Settings)
+    settings.preset = settings.preset.lower()
+    lower_choices(settings)
     try:
         settings.check()
     except Bip3dError as error:
@@ -95,9 +97,9 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
         stored = describe_model(start)
         alike = (name for name, make in PRESETS.items() if make().model.image.width == stored.model.image.width)
         preset = preset or next(alike, None)
-    preset = preset or DEFAULT_PRESET
+    preset = (preset or DEFAULT_PRESET).lower()
     require(preset in PRESETS, f"preset must be one of {', '.join(PRESETS)}, not {preset}")
-    settings = preset_settings(preset, last("task") or "detection")
+    settings = preset_settings(preset, (last("task") or "detection").lower())
     if stored is not None:
         stored.model.decoder.relations |= settings.model.decoder.relations
         settings.model, settings.camera = stored.model, stored.camera

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from data_shards.classes import canonical
 from data_shards.scan import Description
 from data_shards.sources.captures.shots import Capture, Shot, camera_matrix, check_count, file_in, read_json
 from data_shards.sources.parsing import as_pose, parsing
@@ -40,7 +41,7 @@ def read(path: Path) -> Capture:
             boxes.append(box := np.asarray(item["box"], float))
             if box.shape != (9,) or not np.isfinite(box).all() or (box[3:6] <= 0).any():
                 raise ValueError('"box" should be nine finite numbers: a centre, three positive sizes and three angles')
-            labels.append(_words(item, "label").casefold())
+            labels.append(canonical(_words(item, "label")))
     capture.boxes, capture.labels = np.reshape(boxes, (-1, 9)), labels if "objects" in content else None
     for number, item in enumerate(texts):
         with parsing(f"{path}, description {number + 1},"):
