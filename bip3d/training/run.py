@@ -1,26 +1,15 @@
-"""A training run, from settings to a scored model folder. This part runs in the driver."""
+"""A training run, from its settings to its data and its stages: one, or a detector and then grounding."""
 
 import dataclasses
 import math
-from contextlib import closing, suppress
 
 from bip3d.data.sets import open_data, samples_in_a_pass
-from bip3d.errors import Bip3dError
-from bip3d.evaluation.scores import headline
-from bip3d.evaluation.table import score_table
-from bip3d.fields import require
 from bip3d.ray_session import ray_session
-from bip3d.training.checkpoints import Checkpoint
-from bip3d.training.initial_model import initial_model
-from bip3d.training.overrides import CONFIG, to_yaml
-from bip3d.training.provenance import code_version
-from bip3d.training.reporting import Reporter, say
+from bip3d.training.reporting import say
 from bip3d.training.rooms import with_rooms
 from bip3d.training.run_folder import RunFolder
 from bip3d.training.settings import Settings, TrackingConfig, preset_settings
-from bip3d.training.tracking import Tracker
-from data_shards.errors import DataError
-from data_shards.selection import Selection
+from bip3d.training.stage import run_stage
 
 
 def train(settings: Settings) -> str:
@@ -37,7 +26,7 @@ def train(settings: Settings) -> str:
         data = with_rooms(data, folder.url)
     sets = open_data(data, settings.task)
     if settings.init.model is not None or not settings.init.detect_first:
-        _run(settings, folder, sets, folder.url)
+        run_stage(settings, folder, sets, folder.url)
         return folder.url
 
     folder.create(settings)
@@ -45,9 +34,9 @@ def train(settings: Settings) -> str:
         first = _detector_settings(dataclasses.replace(settings, data=data), f"{folder.url}/detector")
         if (detector := RunFolder(first)).record.finished_at is None:
             say("Stage 1 of 2: a detector to start from, since init.model names none")
-            _run(first, detector, sets, folder.url)
+            run_stage(first, detector, sets, folder.url)
             say("\nStage 2 of 2: grounding")
-        _run(settings, folder, sets, folder.url, start=f"{detector.url}/model")
+        run_stage(settings, folder, sets, folder.url, start=f"{detector.url}/model")
     return folder.url
 
 
@@ -75,86 +64,3 @@ def _detector_settings(settings: Settings, output: str) -> Settings:
         train=replace(settings.train, steps=steps, resume=True),
         mlflow=TrackingConfig(settings.mlflow.uri, f"{settings.mlflow.experiment}-detectors"),
     )
-
-
-def _run(
-    settings: Settings, folder: RunFolder, data: tuple[Selection, Selection], output: str, start: str | None = None
-) -> None:
-    """Take one stage to its end. `output` is the whole run's folder, and `start` the model of the stage before."""
-    steps = settings.train.steps
-    origin = dataclasses.replace(settings, init=dataclasses.replace(settings.init, model=start or settings.init.model))
-    fingerprints = [shards.fingerprint for shards in data]
-    folder.require_same_data(fingerprints)
-    first = [_newest_state(origin, folder, data[0])]  # Now, to fail early; in a list, to be given away.
-
-    def next_state() -> Checkpoint:
-        return first.pop() if first else _newest_state(origin, folder, data[0])
-
-    tracker = Tracker(settings.mlflow, output, folder.record.mlflow_run, folder.record.mlflow_folder)
-    with tracker.running():
-        folder.create(settings)
-        if tracker.run_id != folder.record.mlflow_run:
-            if folder.record.mlflow_run is not None:
-                say(f"warning: {tracker.uri} lacks this run's MLflow run, so its curves go on in a new one")
-            facts: dict[str, object] = {
-                "data_fingerprint": dict(zip(("train", "val"), fingerprints, strict=True)),
-                "output": folder.url,
-            }
-            facts |= {"code_version": code_version()}
-            tracker.log_settings(dataclasses.asdict(settings) | facts)
-            tracker.log_file(CONFIG, to_yaml(dataclasses.replace(settings, output=None)).encode())
-        tracker.set_tags({f"resumed_with.{key}": value for key, value in folder.changes.items()})
-        tracker.set_tags({"last_code_version": code_version()})
-        tracker.set_tags({"partial": data[1].partial} if data[1].partial else {})
-        folder.record.mlflow_run, folder.record.fingerprints = tracker.run_id, fingerprints
-        folder.record.mlflow_folder = tracker.folder
-        folder.save_record()
-        if data[0].partial:
-            say(f"The training data is partial: {data[0].partial}")
-        say(f"Scans: {len(data[0])} to train on, {len(data[1])} to validate on. Writing to {folder.url}")
-        with ray_session(), closing(Reporter(tracker, folder, steps, data[1].partial)) as reporter:
-            from bip3d.training.recovery import train_to_the_end
-
-            try:
-                train_to_the_end(settings, next_state, data, reporter)
-            except Bip3dError as error:
-                raise type(error)(f"{error}\n{_how_to_go_on(folder, output)}") from error
-        folder.finish(steps)
-
-    assert reporter.scores is not None
-    say(f"\nScores on {'unseen generated rooms' if settings.data.train is None else data[1].name}\n")
-    say(score_table(reporter.scores, data[1].partial))
-    say(f"\nModel:   {folder.url}/model")
-    if (best := folder.record.best_step) not in (None, steps):
-        name = next(iter(headline(reporter.scores)))
-        say(f"Best:    {folder.checkpoints.folder(best)}/model ({name} {folder.record.scores[str(best)]:.3f})")
-    say(f"Picture: {folder.url}/{reporter.picture}\nMLflow:  {tracker.how_to_open}")
-
-
-def _newest_state(settings: Settings, folder: RunFolder, shards: Selection) -> Checkpoint:
-    """The newest sound checkpoint, or else the starting weights, which the seed fixes."""
-    checkpoint, problems = folder.checkpoints.load_newest()
-    for problem in problems:
-        say(f"warning: falling back to an older checkpoint, because {problem}")
-    if checkpoint is None:
-        checkpoint = Checkpoint(initial_model(settings, shards, say))
-    else:
-        step = checkpoint.position.step
-        require(step <= settings.train.steps, f"{folder.url} is at step {step}, beyond train.steps")
-        say(f"Resuming from {folder.checkpoints.folder(step)}")
-    folder.record.scores = {
-        step: ap for step, ap in folder.record.scores.items() if int(step) <= checkpoint.position.step
-    }
-    return checkpoint
-
-
-def _how_to_go_on(folder: RunFolder, output: str) -> str:
-    note = "The checkpoints cannot be listed"
-    with suppress(DataError):
-        steps = folder.checkpoints.steps()
-        note = (
-            f"The last good checkpoint is {folder.checkpoints.folder(steps[-1])}"
-            if steps
-            else "There is no checkpoint yet"
-        )
-    return f"{note}. To go on: bip3d train --resume {output}"

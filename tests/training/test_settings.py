@@ -40,9 +40,7 @@ def test_a_bad_setting_is_named(cli, word, message):
 
 def test_overrides_beat_the_file_and_the_file_its_preset(cli, tmp_path):
     path = tmp_path / "recipe.yaml"
-    path.write_bytes(
-        "\ufeffpreset: Swin_Base\r\ntask: Detection\r\n\r\nseed: 4\r\noptimizer:\r\n  lr: 1e-3\r\n".encode()
-    )
+    path.write_bytes("\ufeffpreset: Swin_Base\r\ntask: Detection\r\n\r\nseed: 4\noptimizer: {lr: 1e-3}".encode())
     settings = load_settings(path, ["seed=5"])
     assert (settings.model.image.window, settings.optimizer.lr, settings.seed) == (12, 1e-3, 5)
     assert "seed: 5" in cli("train", "train.steps=2", "--config", path, "seed=5", "--show")[1]

@@ -1,0 +1,100 @@
+"""One stage of a run, in the driver: from its newest state to a scored model folder."""
+
+import dataclasses
+from contextlib import closing, suppress
+
+from bip3d.errors import Bip3dError
+from bip3d.evaluation.scores import headline
+from bip3d.evaluation.table import score_table
+from bip3d.fields import require
+from bip3d.ray_session import ray_session
+from bip3d.training.checkpoints import Checkpoint
+from bip3d.training.initial_model import initial_model
+from bip3d.training.overrides import CONFIG, to_yaml
+from bip3d.training.provenance import code_version
+from bip3d.training.reporting import Reporter, say
+from bip3d.training.run_folder import RunFolder
+from bip3d.training.settings import Settings
+from bip3d.training.tracking import Tracker
+from data_shards.errors import DataError
+from data_shards.selection import Selection
+
+
+def run_stage(
+    settings: Settings, folder: RunFolder, data: tuple[Selection, Selection], output: str, start: str | None = None
+) -> None:
+    """Take one stage to its end. `output` is the whole run's folder, and `start` the model of the stage before."""
+    steps = settings.train.steps
+    origin = dataclasses.replace(settings, init=dataclasses.replace(settings.init, model=start or settings.init.model))
+    fingerprints = [shards.fingerprint for shards in data]
+    folder.require_same_data(fingerprints)
+    first = [_newest_state(origin, folder, data[0])]  # Now, to fail early; in a list, to be given away.
+
+    def next_state() -> Checkpoint:
+        return first.pop() if first else _newest_state(origin, folder, data[0])
+
+    tracker = Tracker(settings.mlflow, output, folder.record.mlflow_run, folder.record.mlflow_folder)
+    with tracker.running():
+        folder.create(settings)
+        if tracker.run_id != folder.record.mlflow_run:
+            if folder.record.mlflow_run is not None:
+                say(f"warning: {tracker.uri} lacks this run's MLflow run, so its curves go on in a new one")
+            hashes = dict(zip(("train", "val"), fingerprints, strict=True))
+            facts = {"data_fingerprint": hashes, "code_version": code_version(), "output": folder.url}
+            tracker.log_settings(dataclasses.asdict(settings) | facts)
+            tracker.log_file(CONFIG, to_yaml(dataclasses.replace(settings, output=None)).encode())
+        tracker.set_tags({f"resumed_with.{key}": value for key, value in folder.changes.items()})
+        tracker.set_tags({"last_code_version": code_version()})
+        tracker.set_tags({"partial": data[1].partial} if data[1].partial else {})
+        folder.record.mlflow_run, folder.record.fingerprints = tracker.run_id, fingerprints
+        folder.record.mlflow_folder = tracker.folder
+        folder.save_record()
+        if data[0].partial:
+            say(f"The training data is partial: {data[0].partial}")
+        say(f"Scans: {len(data[0])} to train on, {len(data[1])} to validate on. Writing to {folder.url}")
+        with ray_session(), closing(Reporter(tracker, folder, steps, data[1].partial)) as reporter:
+            from bip3d.training.recovery import train_to_the_end
+
+            try:
+                train_to_the_end(settings, next_state, data, reporter)
+            except Bip3dError as error:
+                raise type(error)(f"{error}\n{_how_to_go_on(folder, output)}") from error
+        folder.finish(steps)
+
+    assert reporter.scores is not None
+    say(f"\nScores on {'unseen generated rooms' if settings.data.train is None else data[1].name}\n")
+    say(score_table(reporter.scores, data[1].partial))
+    say(f"\nModel:   {folder.url}/model")
+    if (best := folder.record.best_step) not in (None, steps):
+        name = next(iter(headline(reporter.scores)))
+        say(f"Best:    {folder.checkpoints.folder(best)}/model ({name} {folder.record.scores[str(best)]:.3f})")
+    say(f"Picture: {folder.url}/{reporter.picture}\nMLflow:  {tracker.how_to_open}")
+
+
+def _newest_state(settings: Settings, folder: RunFolder, shards: Selection) -> Checkpoint:
+    """The newest sound checkpoint, or else the starting weights, which the seed fixes."""
+    checkpoint, problems = folder.checkpoints.load_newest()
+    for problem in problems:
+        say(f"warning: falling back to an older checkpoint, because {problem}")
+    if checkpoint is None:
+        checkpoint = Checkpoint(initial_model(settings, shards, say))
+    else:
+        step = checkpoint.position.step
+        require(step <= settings.train.steps, f"{folder.url} is at step {step}, beyond train.steps")
+        say(f"Resuming from {folder.checkpoints.folder(step)}")
+    folder.record.scores = {
+        step: ap for step, ap in folder.record.scores.items() if int(step) <= checkpoint.position.step
+    }
+    return checkpoint
+
+
+def _how_to_go_on(folder: RunFolder, output: str) -> str:
+    note = "The checkpoints cannot be listed"
+    with suppress(DataError):
+        steps = folder.checkpoints.steps()
+        note = (
+            f"The last good checkpoint is {folder.checkpoints.folder(steps[-1])}"
+            if steps
+            else "There is no checkpoint yet"
+        )
+    return f"{note}. To go on: bip3d train --resume {output}"
