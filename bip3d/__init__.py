@@ -33,13 +33,14 @@ def read_capture(
     intrinsics: Sequence[float] | None = None,
     depth_scale: float | None = None,
     up: str | None = None,
+    check: bool = True,
 ) -> "Scan":
     """Read, check and align a capture; or the scan whose id ends in `scan`, from a dataset or from shards.
 
     `intrinsics` (fx, fy, cx, cy) and `depth_scale` (units in a metre) take the place of a capture's own, and `up`
-    (such as "y" or "-z") that of our guess.
+    (such as "y" or "-z") that of our guess. With `check`, depth and poses that disagree are refused.
     """
     from data_shards.sources.captures.shots import Options
     from data_shards.sources.single import read_single
 
-    return read_single(Path(path).expanduser(), scan, Options(intrinsics, depth_scale, up))
+    return read_single(Path(path).expanduser(), scan, Options(intrinsics, depth_scale, up, check))

@@ -89,7 +89,8 @@ def _check_agreement(frames: Sequence[Frame], name: str, slack: float) -> None:
     if compared >= _FEW and met < LOWEST_AGREEMENT * compared:
         raise DataError(
             f"{name}: depth and poses disagree ({found}), and no single change of unit, direction or axes reconciles "
-            "them: check the intrinsics, and that each image has its own pose"
+            "them: check the intrinsics, and that each image has its own pose. "
+            "If the cause is mirrors, motion or drift, --no-check goes on regardless"
         )
 
 

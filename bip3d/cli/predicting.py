@@ -67,6 +67,7 @@ def _predict(options: argparse.Namespace) -> None:
         intrinsics=options.intrinsics,
         depth_scale=options.depth_scale,
         up=options.up,
+        check=not options.no_check,
     )
     up = ", ".join(f"{number:z.2f}" for number in scan.source_to_world[2, :3])
     _note(f"Read {scan.id}: {len(scan.frames)} frames; up is ({up})")

@@ -13,6 +13,7 @@ from data_shards.scan import Frame
 
 _POINTS, _BOXES, _STEPS = 150_000, 200, 20  # at most, so that a laptop's browser stays quick
 _CAMERA_SIZE, _HEAD_ROOM = 0.15, 1.9  # metres
+_CONFIG = {"displaylogo": False, "showSendToCloud": False}  # That button would upload the user's scan.
 _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><title>{title}</title><link rel="icon" href="data:,"></head>
 <body style="margin:0">{figure}</body></html>
@@ -49,7 +50,7 @@ def scene_page(
         template="plotly_white",
         margin={"l": 0, "r": 0, "t": 70, "b": 0},
     )
-    content = figure.to_html(full_html=False, default_height="100vh", div_id="scene", config={"displaylogo": False})
+    content = figure.to_html(full_html=False, default_height="100vh", div_id="scene", config=_CONFIG)
     return _PAGE.format(title=html.escape(title), figure=content)
 
 

@@ -25,7 +25,7 @@ def find_sources(
     datasets = {} if captures.is_described(path) else _find_datasets(path, root)
     if datasets and options:
         raise DataError(f"intrinsics, a depth scale and up can be given only for captures, and {path} is a dataset")
-    if found := datasets or captures.find_sets(path, options or Options()):
+    if found := datasets or captures.find_sets(path, Options() if options is None else options):
         return found
     raise DataError(
         f"{path} holds no dataset that we know. Expected scan.json, transforms.json, a TUM or Open3D recording, "

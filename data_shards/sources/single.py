@@ -32,7 +32,9 @@ def read_single(place: Path, scan: str | None, options: Options) -> Scan:
     if not found.id.startswith("scannet/") or any(source.labelled for source in sources):
         return found
     # ScanNet's own frame stays, as in its shards; but users also save their recordings in this layout.
-    check_geometry(sample := survey_frames(found.frames), str(place))
+    sample = survey_frames(found.frames)
+    if options.check:
+        check_geometry(sample, str(place))
     move = find_alignment(sample)
     return found if move[2, 2] > _LEVEL else moved(found, move)
 

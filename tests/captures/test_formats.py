@@ -97,6 +97,12 @@ def test_options_stand_in_and_lost_poses_are_named(edit, room):
     assert (len(scan.frames), scan.dropped) == (11, {"4.png": "no pose"})
 
 
+def test_a_wrong_unit_is_refused_unless_the_check_is_waived(capture):
+    with pytest.raises(DataError, match="try a depth scale of 1000"):
+        bip3d.read_capture(capture, depth_scale=5000)
+    assert bip3d.read_capture(capture, depth_scale=5000, check=False).frames[0].depth_scale == 5000
+
+
 def test_limits(edit, monkeypatch):
     Image.new("1", (9000, 8000)).save(edit.folder / "huge.png")
     with pytest.raises(DataError, match=r"huge\.png is over the limit of 64 megapixels"):

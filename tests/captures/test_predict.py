@@ -131,6 +131,7 @@ def test_the_page_works_offline_and_labels_stay_text(room, tmp_path):
         assert browser.find_elements("css selector", ".gl-container canvas")
         assert not browser.execute_script("return document.querySelector('.no-webgl') || window.broken")
         assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
+        assert browser.execute_script("return document.querySelector('#scene')._context.showSendToCloud") is False
         rail = browser.find_element("css selector", ".slider-rail-touch-rect")
         webdriver.ActionChains(browser).click(rail).perform()  # Its middle is 0.65.
         WebDriverWait(browser, 30, ignored_exceptions=[Exception]).until(lambda _: len(legend()) == 3)

@@ -94,7 +94,8 @@ def _read_scan(scan_id: str, place: Path, capture: Capture, options: Options) ->
     scan = Scan(scan_id, frames, capture.boxes, capture.labels or [], descriptions={"vg": capture.descriptions})
     scan.dropped = {shot.color.name: "no pose" for shot in capture.shots if shot.pose is None}
     sample = survey_frames(frames)
-    check_geometry(sample, str(place))
+    if options.check:
+        check_geometry(sample, str(place))
     if not capture.aligned:
         scan = moved(scan, find_alignment(sample, options.up_vector))
     return with_visibility(scan) if len(scan.boxes) else scan

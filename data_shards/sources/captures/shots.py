@@ -26,9 +26,11 @@ class Options:
     intrinsics: Sequence[float] | None = None  # fx, fy, cx, cy of the colour images
     depth_scale: float | None = None  # units in a metre
     up: str | None = None  # the world's axis, such as y or -z
+    check: bool = True  # whether depth and poses must agree
 
     def __bool__(self) -> bool:
-        return any(value is not None for value in vars(self).values())
+        """Whether it says anything of the camera."""
+        return any(value is not None for value in (self.intrinsics, self.depth_scale, self.up))
 
     @property
     def up_vector(self) -> np.ndarray | None:
