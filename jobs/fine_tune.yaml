@@ -5,6 +5,7 @@ loss:
   class_cost_growth: 1
   class_cost: 2
 optimizer:
+  lr: 3.0e-4  # The small preset's own rate forgets much more of the old classes.
   warmup_steps: 30
   decay: linear
   decay_at: [0.3]

@@ -27,6 +27,7 @@ _DEFAULTS = {
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",  # It would print the URI's password.
 }
 PARENT_TAG = "mlflow.parentRunId"
+_EXPERIMENT_TAGS = {"mlflow.experimentKind": "custom_model_development"}  # Or its UI opens on traces, not on runs.
 _OUTAGE_PAUSE = 60  # seconds between tries
 
 
@@ -85,7 +86,8 @@ class Tracker:
             if run_id is None or not _has_run(client, run_id):
                 known = client.get_experiment_by_name(config.experiment)
                 artifacts = home and (home / "mlflow-artifacts").as_uri()
-                experiment = known.experiment_id if known else client.create_experiment(config.experiment, artifacts)
+                experiment = known and known.experiment_id
+                experiment = experiment or client.create_experiment(config.experiment, artifacts, _EXPERIMENT_TAGS)
                 tags = {PARENT_TAG: config.parent} if config.parent else {}
                 run_id = client.create_run(experiment, tags=tags, run_name=output.rpartition("/")[2]).info.run_id
             else:

@@ -46,7 +46,7 @@ def scene_page(
                 "pad": {"l": 30, "r": 30, "b": 20},
             }
         ],
-        scene={"aspectmode": "data", "camera": {"eye": {"x": 0.3, "y": -0.8, "z": 1.5}}},
+        scene={"aspectmode": "data", "camera": {"eye": {"x": 0.35, "y": -0.9, "z": 1.85}}},
         template="plotly_white",
         margin={"l": 0, "r": 0, "t": 70, "b": 0},
     )

@@ -1,10 +1,8 @@
 """EmbodiedScan v1 and v2: its annotations, over the files of ScanNet, 3RScan, Matterport3D and ARKitScenes."""
 
-import gc
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from data_shards.classes import embodiedscan_classes
+from data_shards.collection import without_collection
 from data_shards.errors import DataError
 from data_shards.layout import SPLITS
 from data_shards.scan import Frame, LazyFrames, Scan, Source, source_of
@@ -37,19 +36,7 @@ def find_infos(folder: Path) -> dict[str, Path]:
     return {}
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """The annotations are millions of small objects, which the garbage collector would walk again and again."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
-@_without_collection()
+@without_collection()
 def open_split(infos: Path, root: Path | None = None) -> Source:
     """`root` holds the sources' folders. By default it is the nearest above `infos` that has one."""
     root = root or next(
