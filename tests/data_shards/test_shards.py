@@ -40,7 +40,7 @@ def test_a_scan_comes_back_as_it_went_in(tmp_path):
 def test_stock_webdataset_reads_the_shards(rooms):
     samples = list(webdataset.WebDataset(str(rooms[1] / "shard-{00000..00002}.tar"), shardshuffle=False).decode("rgb8"))
     frames = [sample for sample in samples if "jpg" in sample]
-    assert (len(frames), len(samples)) == (3 * FRAMES, 3 * FRAMES + 3)
+    assert (len(frames), len(samples)) == (3 * FRAMES, 3 * FRAMES + 6)  # and descriptions and records
     assert frames[0]["jpg"].shape[2] == 3
     assert "depth.png" in frames[0]
     assert np.shape(frames[0]["json"]["camera_to_world"]) == (4, 4)

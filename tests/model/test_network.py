@@ -125,7 +125,8 @@ def test_the_model_compiles(setup):
     compiled = torch.compile(copy.deepcopy(setup.network.decoder), backend="aot_eager", fullgraph=True)
     tokens, width = sum(h * w for h, w in batch.views.shapes), setup.network.config.width
     image, probs = torch.randn(3, tokens, width), torch.rand(3, tokens, setup.network.config.spatial.bins)
-    inputs = image, probs, setup.network.text_encoder(batch.prompts).detach(), batch.prompts.is_real, batch.views, None
+    text = setup.network.text_encoder(batch.prompts).detach()
+    inputs = image, probs, text, text, batch.prompts, batch.views, None
     torch.testing.assert_close(compiled(*inputs).boxes, setup.network.decoder(*inputs).boxes, atol=1e-4, rtol=0)
 
 

@@ -101,7 +101,7 @@ def test_wrong_tensors_are_refused_by_name(run):
         load_released(run.network, tensors, anchors[:10])
     for part in (
         "neck.conv.0.0.weight is not",
-        "levels.0.0.weight is missing",
+        "neck.convs.0.0.weight is missing",
         "text_feat_map.bias is (3,)",
         "anchors",
     ):
