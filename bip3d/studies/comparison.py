@@ -68,7 +68,7 @@ def compare(runs: Sequence[LoggedRun], metrics: Sequence[str] | None = None) -> 
         identity = (variant, *own.values(), *(value for key, value in data.items() if key not in _SAME_SCANS))
         row = groups.setdefault(identity, Row(run.name if variant == "None" else variant, own, data, []))
         row.runs = [*(other for other in row.runs if other.settings.get("seed") != settings["seed"]), run]
-    rows = list(groups.values())
+    rows = sorted(groups.values(), key=lambda row: row.name)
     differing = [key for key in rows[0].data if len({row.data[_SAME_SCANS.get(key, key)] for row in rows}) > 1]
 
     flags = [f"NOT COMPARABLE: these runs {what}" for key, what in _MISMATCHES.items() if key in differing]
