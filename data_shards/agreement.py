@@ -66,7 +66,7 @@ def box_agreement(scan: Scan) -> float | None:
 def _depths(frame: Frame, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the depths of (n, 3) world points in the frame, and what it measured there: 0 if nothing. In metres."""
     assert frame.depth is not None
-    camera = (points - frame.camera_to_world[:3, 3]) @ frame.camera_to_world[:3, :3]
+    camera = frame.to_camera(points)
     expected = camera[:, 2].clip(min=_NEAR)
     pixels = (camera @ frame.depth_intrinsics[:2].T / expected[:, None]).round().astype(int)
     inside = (expected > _NEAR) & ((pixels >= 0) & (pixels < frame.depth.shape[::-1])).all(1)

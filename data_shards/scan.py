@@ -21,6 +21,10 @@ class Frame:
     depth_scale: float  # units of `depth` in a metre
     visible: Sequence[int] = ()  # positions in the scan's boxes
 
+    def to_camera(self, points: np.ndarray) -> np.ndarray:
+        """Move (n, 3) world points into the camera's frame."""
+        return (points - self.camera_to_world[:3, 3]) @ self.camera_to_world[:3, :3]
+
     def points(self, step: int) -> np.ndarray:
         """Lift every `step`-th measured depth pixel into the world: (n, 3)."""
         if self.depth is None:

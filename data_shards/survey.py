@@ -45,7 +45,7 @@ def visible_boxes(frame: Frame, boxes: np.ndarray, margin: float = 0.02) -> list
     Without depth, they are those whose centre is in view.
     """
     if frame.depth is None:
-        camera = (boxes[:, :3] - frame.camera_to_world[:3, 3]) @ frame.camera_to_world[:3, :3]
+        camera = frame.to_camera(boxes[:, :3])
         pixels, depths = camera @ frame.intrinsics[:2].T, camera[:, 2:]
         return np.flatnonzero(((pixels > 0) & (pixels < depths * frame.color.shape[1::-1])).all(1)).tolist()
     return np.flatnonzero(points_in_boxes(sample_points(frame), boxes, margin) >= _MIN_POINTS).tolist()

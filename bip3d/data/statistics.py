@@ -37,7 +37,7 @@ def measure(shards: Selection, camera: CameraConfig) -> Statistics:
             focals.append(stretched_intrinsics(frame, camera).diagonal()[:2])
             has_depth |= frame.depth is not None
             pose, seen = frame.camera_to_world, list(frame.visible)
-            centres, sizes = (scan.boxes[seen, :3] - pose[:3, 3]) @ pose[:3, :3], scan.boxes[seen, 3:6]
+            centres, sizes = frame.to_camera(scan.boxes[seen, :3]), scan.boxes[seen, 3:6]
             boxes.append(np.hstack([centres, sizes, box_angles(pose[:3, :3].T @ rotations[seen])]))
     return Statistics(np.mean(focals, 0).round(3).tolist(), np.concatenate(boxes), has_depth)
 

@@ -40,6 +40,7 @@ class Look:
     """The chosen views of a scan, which have been through the backbones."""
 
     of: Sequence[Frame]  # all of the scan's frames
+    choice: tuple[int, int, bool]  # their number, the views asked for, and whether those are the benchmark's
     numbers: list[int]
     frames: list[Frame]  # upright, in the aligned world
     encoded: Encoded
@@ -103,9 +104,10 @@ class Model:
         count = self.bundle.eval_views if views is None else views
         require(0 < count <= MAX_VIEWS, f"the number of views must be between 1 and {MAX_VIEWS}, not {count}")
         require(len(scan.frames) > 0, f"{scan.id} has no frames")
-        numbers = spread(len(scan.frames), count) if raw else well_spread(scan.frames, count)
-        if self._last is None or self._last.of is not scan.frames or self._last.numbers != numbers:
+        choice = len(scan.frames), count, raw
+        if self._last is None or self._last.of is not scan.frames or self._last.choice != choice:
             self._last = None  # Free it first.
+            numbers = spread(len(scan.frames), count) if raw else well_spread(scan.frames, count)
             frames = list(ahead(lambda number: self._prepared(scan.frames[number]), numbers, 4))
             has_depth = any(frame.depth is not None and frame.depth.any() for frame in frames)
             require(
@@ -113,7 +115,7 @@ class Model:
                 f"{scan.id} has no depth, but this model was trained on RGB-D and would misplace its boxes. Use one "
                 "trained with model.use_depth=false, or insist with --allow-missing-depth",
             )
-            self._last = Look(scan.frames, numbers, frames, self.detector.encode(replace(scan, frames=frames)))
+            self._last = Look(scan.frames, choice, numbers, frames, self.detector.encode(replace(scan, frames=frames)))
         return self._last
 
     def _prepared(self, frame: Frame) -> Frame:

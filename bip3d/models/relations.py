@@ -1,6 +1,6 @@
 """Scores a query by where it lies relative to the things that the other words of a phrase name.
 
-This is not part of the released design, whose attention must discover such comparisons, and needs a long run to do so.
+This is not part of the released design, whose attention must discover such comparisons, and in a short run does not.
 """
 
 import math

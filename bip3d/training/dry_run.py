@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from bip3d.data.config import DataConfig
@@ -23,6 +24,8 @@ from data_shards.errors import DataError, raise_problems
 
 def dry_run(settings: Settings) -> None:
     """One pass names every problem."""
+    with suppress(Bip3dError, DataError):  # Once, since it may open the data. The checks name what is wrong.
+        settings = with_steps(settings)
     problems = []
     checks: dict[str, Callable[[Settings], str]] = {
         "Schedule": _schedule,

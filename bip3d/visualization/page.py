@@ -57,7 +57,7 @@ def scene_page(
 def coloured_points(frame: Frame, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Return about `count` of the frame's (n, 3) world points at most, with their uint8 colours."""
     points = frame.points(1 if frame.depth is None else int(np.ceil(np.sqrt(frame.depth.size / count))))
-    camera = (points - frame.camera_to_world[:3, 3]) @ frame.camera_to_world[:3, :3]
+    camera = frame.to_camera(points)
     pixels = (camera @ frame.intrinsics[:2].T / camera[:, 2:]).round().astype(int)
     inside = ((pixels >= 0) & (pixels < frame.color.shape[1::-1])).all(1)
     return points[inside], frame.color[pixels[inside, 1], pixels[inside, 0]]
