@@ -28,7 +28,8 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python kernels/benchmark.py
-	$(BIN)/python benchmarks/inference.py
+	$(BIN)/python -m benchmarks.model
+	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.scoring
 	$(BIN)/python -m benchmarks.loading
 	$(BIN)/python -m benchmarks.memory
@@ -37,5 +38,5 @@ bench: $(READY)
 bench-gpu: export PYTHONPATH := .:kernels
 bench-gpu:
 	$(PYTHON) -m pytest --noconftest tests/kernels/test_operators.py
-	$(PYTHON) kernels/benchmark.py --device cuda
-	$(PYTHON) benchmarks/inference.py --device cuda --views 50
+	$(PYTHON) kernels/benchmark.py --device cuda --views 18
+	$(PYTHON) -m benchmarks.model --device cuda

@@ -15,15 +15,21 @@ if (_KERNELS / "bip3d_kernels").is_dir():
     sys.path.insert(0, str(_KERNELS))
 
 
-def load(model: Path | str, *, device: str = "auto", allow_missing_depth: bool = False) -> "Model":
+def load(
+    model: Path | str, *, device: str = "auto", allow_missing_depth: bool = False, compile: bool = False
+) -> "Model":
     """Load a model folder, or the authors' weights from a folder, a .pth file or a Hugging Face name.
 
     `device` is auto, cpu, cuda or such as cuda:1. An RGB-D model refuses a scan without depth, unless that is allowed.
+    `compile` is for many scans on a GPU: the first one then waits for torch.compile.
     """
     from bip3d.inference.model import Model
     from bip3d.weights.importing import open_model
 
-    return Model(open_model(model), device, allow_missing_depth)
+    bundle = open_model(model)
+    if compile:
+        bundle.network.compile_blocks()
+    return Model(bundle, device, allow_missing_depth)
 
 
 def read_capture(

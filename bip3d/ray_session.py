@@ -21,6 +21,7 @@ LOOPBACK = {
     "RAY_USAGE_STATS_REPORT_URL": "nowhere",  # `ray start` would still report that it does not report.
     "RAY_AUTH_MODE": "token",
 }
+_NO_DASHBOARD = {"RAY_enable_metrics_collection": "0", "RAY_task_events_report_interval_ms": "0"}  # Nobody reads them.
 
 
 def is_private() -> bool:
@@ -32,7 +33,7 @@ def is_private() -> bool:
 def ray_session() -> Iterator[None]:
     """Join the cluster that RAY_ADDRESS names. Without one, start a Ray that reaches no other machine."""
     # Ray reads some of these when it is imported.
-    with _environment(LOOPBACK if is_private() else {}):
+    with _environment(LOOPBACK | _NO_DASHBOARD if is_private() else {}):
         import ray
 
         if ray.is_initialized():

@@ -22,33 +22,39 @@ def best_seconds(work: Callable[[], object], device: torch.device, repeats: int)
     return min(times[1:])
 
 
+def traffic_seconds(name: str, arguments: examples.Arguments, device: torch.device) -> float:
+    """The time to copy what forward and backward must touch. Aggregation reads too few of its maps to count them."""
+    sparse = ("values", "depth_probs") if name == "aggregate_views" else ()
+    read = [value for key, value in arguments.items() if torch.is_tensor(value) and key not in sparse]
+    results = examples.output_and_gradients(getattr(ops, name), arguments)
+    moved = sum(tensor.nbytes for tensor in (*read, *read, *results.values(), results["output"]))
+    source, target = (torch.ones(1 << 28, dtype=torch.uint8, device=device) for _ in range(2))
+    return moved / (2 * source.nbytes) * best_seconds(partial(target.copy_, source), device, 5)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", type=torch.device, default="cpu")
     parser.add_argument("--views", type=int, default=6)
     options = parser.parse_args()
     views, device = options.views, options.device
+    dtype, repeats = (torch.float32, 3) if device.type == "cpu" else (torch.bfloat16, 20)
     aggregation = partial(examples.aggregation_arguments, [views], SHAPES, 50 * views, groups=8, channels=32, points=16)
     cases = [
-        ("deformable attention", "deformable_attention", examples.deformable_arguments(views, SHAPES, 8, 32, 4)),
-        ("plain aggregation", "aggregate_views", aggregation(bins=0)),
-        ("depth-weighted aggregation", "aggregate_views", aggregation(bins=64)),
+        ("Deformable attention", "deformable_attention", examples.deformable_arguments(views, SHAPES, 8, 32, 4)),
+        ("Plain aggregation", "aggregate_views", aggregation(bins=0)),
+        ("Depth-weighted aggregation", "aggregate_views", aggregation(bins=64)),
     ]
-    print(f"{ops.backend_name(device)} on {device}, float32, {views} views of 512×512")
+    print(f"{ops.backend_name(device)} on {device} with {dtype} values, {views} views of 512×512")
     for title, name, arguments in cases:
         arguments = examples.to_device(arguments, device)
-        for direction in ("forward", "forward and backward"):
-            plain, fused = (
-                best_seconds(
-                    partial(f, **arguments)
-                    if direction == "forward"
-                    else partial(examples.output_and_gradients, f, arguments),
-                    device,
-                    repeats=3 if device.type == "cpu" else 20,
-                )
-                for f in (getattr(definitions, name), getattr(ops, name))
-            )
-            print(f"{title:27} {direction:21} {1000 * plain:8.1f} ms → {1000 * fused:7.2f} ms  {plain / fused:5.1f}×")
+        rounded = arguments | {"values": arguments["values"].to(dtype)}
+        plain, fused = (
+            best_seconds(partial(examples.output_and_gradients, getattr(module, name), given), device, repeats)
+            for module, given in ((definitions, arguments), (ops, rounded))
+        )
+        ratios = f"{plain / fused:.1f}×; {fused / traffic_seconds(name, rounded, device):.1f} of traffic time"
+        print(f"| {title}, forward and backward | {1000 * fused:.2f} ms | {1000 * plain:.1f} ms | {ratios} |")
 
 
 if __name__ == "__main__":

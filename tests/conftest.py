@@ -7,10 +7,12 @@ import torch
 from hypothesis import HealthCheck, settings
 
 from bip3d.cli import main
+from bip3d.tuning import tune_process
 from cluster.services import free_ports, s3_store
 from data_shards.rooms import generated_rooms
 from data_shards.writer import write_shards
 
+tune_process()
 if not torch.cuda.is_available():
     os.environ["TRITON_INTERPRET"] = "1"  # Read when a kernel is defined, so before any import of one.
 

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import torch
 from hypothesis import strategies as st
 
 from bip3d.data.batches import collate
@@ -13,6 +14,7 @@ from bip3d.data.prompts import PromptEncoder
 from bip3d.data.samples import SampleMaker
 from bip3d.data.sets import open_data
 from bip3d.data.stream import TrainingStream
+from bip3d.losses.criterion import compute_losses
 from bip3d.training.initial_model import initial_model
 from bip3d.training.overrides import load_settings
 from bip3d.training.settings import Settings
@@ -54,6 +56,25 @@ class Setup:
 
     def batch(self, *samples):
         return collate(samples or [self.sample()], self.encoder)
+
+
+def stirred(setup):
+    """New weights leave whole branches at zero, which would hide faults in them."""
+    torch.manual_seed(0)
+    for parameter in setup.network.parameters():
+        parameter.data += 0.03 * torch.randn_like(parameter)
+    return setup
+
+
+def losses_of(setup, batch):
+    predictions = setup.network(batch.views, batch.prompts, batch.noisy)
+    return compute_losses(
+        predictions, batch.views, batch.prompts, batch.targets, setup.network.config, setup.settings.loss
+    )
+
+
+def total_loss(setup, batch):
+    return sum(losses_of(setup, batch).normalised(*batch.totals).values())
 
 
 def sample_bytes(setup, shards, steps=range(3), seed=0, batch_size=4, rank=0, world_size=1, processes=0):

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 from bip3d.cli import data, predicting, scoring, training
 from bip3d.errors import exit_code
+from bip3d.tuning import tune_process
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    tune_process()
     parser = _parser()
     options, rest = parser.parse_known_args(arguments)
     if rest and ("overrides" not in options or any(word.startswith("-") for word in rest)):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from bip3d.data.batches import pack_views
 from bip3d.data.camera import warp_frames
@@ -19,6 +20,7 @@ from data_shards.scan import Description, Scan
 
 # Image tokens in one pass over several descriptions. On a GPU that is two at 50 views; on a CPU only small ones gain.
 _PASS_TOKENS = {"cpu": 24_000, "cuda": 600_000}
+_KNOWN_PROMPTS = 8
 
 
 @dataclass
@@ -31,12 +33,13 @@ class Encoded:
 
 
 class Detector:
-    """Runs `bundle`, whose network must be in evaluation mode, on the device where it is."""
+    """Runs `bundle`, whose network must be in evaluation mode and keep its weights, on the device where it is."""
 
     def __init__(self, bundle: ModelBundle, dtype: torch.dtype = torch.float32) -> None:
         self.bundle, self.dtype = bundle, dtype
         self.device = bundle.network.decoder.anchors.device
         self.encoder = PromptEncoder(bundle.tokenizer, bundle.network.config.text.positions)
+        self._known: dict[tuple[str, ...], tuple[Prompts, Tensor]] = {}
 
     @torch.no_grad()
     def encode(self, scan: Scan) -> Encoded:
@@ -49,8 +52,8 @@ class Detector:
         """Return the benchmark's output: the best pairs of query and class, with no threshold or suppression."""
         found, labels = [], list[str]()
         for part in self.encoder.split(classes):
-            prompts = self.encoder.encode([part]).to(self.device)
-            found.append(pairs := best_pairs(self._ask(scan, prompts), prompts))
+            prompts, text = self._read_classes(tuple(part))
+            found.append(pairs := best_pairs(self._ask(scan, prompts, text), prompts))
             labels += [part[phrase] for phrase in pairs.phrases.tolist()]
         boxes, scores = (torch.cat([pairs[field] for pairs in found]).cpu().numpy() for field in (0, 1))
         best = np.argsort(-scores, kind="stable")[:KEPT_PAIRS]
@@ -66,20 +69,34 @@ class Detector:
             texts = [item.text if self.encoder.has_words(item.text) else "object" for item in batch]
             prompts = self.encoder.encode([[text] for text in texts])
             named = np.zeros(prompts.ids.shape, bool)
-            for row, text, item in zip(named, texts, batch, strict=True):
+            for row, words, item in zip(named, texts, batch, strict=True):
                 spans = [span for spans in target_spans(item) for span in spans]
-                row[1:][self.encoder.covered(text, spans)] = True  # [CLS] comes first.
-            prompts = prompts.to(self.device)
-            found = best_queries(self._ask(scan, prompts), prompts, torch.from_numpy(named).to(self.device))
+                row[1:][self.encoder.covered(words, spans)] = True  # [CLS] comes first.
+            prompts, text = self._read(prompts)
+            found = best_queries(self._ask(scan, prompts, text), prompts, torch.from_numpy(named).to(self.device))
             for item, boxes, scores in zip(batch, *(tensor.cpu().numpy() for tensor in found), strict=True):
                 answers.append(Answer(scan.id, item.number, item.text, boxes, scores))
         return answers
 
     @torch.no_grad()
-    def _ask(self, scan: Encoded, prompts: Prompts) -> Predictions:
-        times = len(prompts.ids)
+    def _read(self, prompts: Prompts) -> tuple[Prompts, Tensor]:
+        prompts = prompts.to(self.device)
         with self._autocast():
-            predictions = self.bundle.network.answer(scan.features.repeated(times), scan.views.repeated(times), prompts)
+            return prompts, self.bundle.network.read(prompts)
+
+    def _read_classes(self, classes: tuple[str, ...]) -> tuple[Prompts, Tensor]:
+        """Scan after scan is asked for the same classes, so the last few lists are remembered."""
+        if classes not in self._known:
+            self._known[classes] = self._read(self.encoder.encode([classes]))
+        if len(self._known) > _KNOWN_PROMPTS:
+            del self._known[next(iter(self._known))]
+        return self._known[classes]
+
+    @torch.no_grad()
+    def _ask(self, scan: Encoded, prompts: Prompts, text: Tensor) -> Predictions:
+        features, views = scan.features.repeated(len(text)), scan.views.repeated(len(text))
+        with self._autocast():
+            predictions = self.bundle.network.answer(features, views, text, prompts)
         if not (predictions.boxes[-1].isfinite().all() and predictions.token_logits[-1].isfinite().all()):
             raise Bip3dError(f"the model's predictions for {scan.id} are not finite")
         return predictions

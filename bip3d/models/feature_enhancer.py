@@ -8,7 +8,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from bip3d.models.config import STRIDES, ModelConfig
 from bip3d.models.inputs import Prompts, Views
-from bip3d.models.layers import Attention, FeedForward, attend, by_views, init_xavier, same_group_mask
+from bip3d.models.layers import Attention, FeedForward, attend, init_xavier, same_group_mask
+from bip3d.models.passes import by_views
 from bip3d.models.positions import sine_embedding, token_grid
 from bip3d_kernels import deformable_attention
 from bip3d_kernels.levels import LevelShapes

@@ -1,35 +1,15 @@
 """Building blocks that recur."""
 
-from collections.abc import Callable
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-_CPU_PASS_TOKENS = 6000  # about one 512×512 view
-_CPU_FFN_ELEMENTS = 1 << 21  # 8 MB of hidden activations, which stay in cache
+from bip3d.models.linear import Linear
+from bip3d.models.passes import in_passes
 
-
-def in_passes(function: Callable[..., Tensor], size: int, *tensors: Tensor) -> Tensor:
-    """Apply `function` to `size` rows at a time when inferring on a CPU, which is faster and bounds memory.
-
-    With gradients it runs once: that saves no less, and ZeRO-3 needs every rank to call modules equally often.
-    """
-    rows = len(tensors[0])
-    if torch.is_grad_enabled() or not tensors[0].is_cpu or rows <= size:
-        return function(*tensors)
-    first = function(*(tensor[:size] for tensor in tensors))
-    result = first.new_empty(rows, *first.shape[1:])
-    result[:size] = first
-    for start in range(size, rows, size):
-        result[start : start + size] = function(*(tensor[start : start + size] for tensor in tensors))
-    return result
-
-
-def by_views(function: Callable[..., Tensor], tokens_per_view: int, *tensors: Tensor) -> Tensor:
-    """Apply a function that treats each view alone."""
-    return in_passes(function, max(_CPU_PASS_TOKENS // tokens_per_view, 1), *tensors)
+_FFN_ELEMENTS = 1 << 21  # 8 MB of hidden activations, which stay in cache
 
 
 def same_group_mask(groups: Tensor) -> Tensor:
@@ -72,14 +52,15 @@ class FeedForward(nn.Module):
 
     def __init__(self, width: int, hidden: int) -> None:
         super().__init__()
-        self.expand, self.reduce = nn.Linear(width, hidden), nn.Linear(hidden, width)
+        self.expand, self.reduce = Linear(width, hidden), Linear(hidden, width)
 
     def forward(self, x: Tensor) -> Tensor:
-        size = max(_CPU_FFN_ELEMENTS // self.expand.out_features, 1)
-        return in_passes(self._rows, size, x.flatten(0, -2)).view(x.shape)
+        if torch.is_grad_enabled():
+            return self._rows(x)
+        return in_passes(self._rows, max(_FFN_ELEMENTS // self.expand.out_features, 1), x.flatten(0, -2)).view(x.shape)
 
     def _rows(self, x: Tensor) -> Tensor:
-        return x + self.reduce(self.expand(x).relu_())
+        return x + self.reduce(self.expand(x, "relu"))
 
 
 class Embed(nn.Sequential):

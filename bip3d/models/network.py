@@ -1,8 +1,12 @@
 """The whole network."""
 
+import warnings
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
-from torch import nn
+import torch
+from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 from bip3d.models.config import ModelConfig
@@ -11,9 +15,20 @@ from bip3d.models.depth_encoder import DepthEncoder
 from bip3d.models.feature_enhancer import FeatureEnhancer
 from bip3d.models.image_encoder import ImageEncoder
 from bip3d.models.inputs import Features, NoisyQueries, Predictions, Prompts, Views
-from bip3d.models.layers import by_views
+from bip3d.models.linear import adopt_linears
+from bip3d.models.passes import by_views
 from bip3d.models.spatial_enhancer import SpatialEnhancer
 from bip3d.models.text_encoder import TextEncoder
+
+
+def _recompute(modules: Iterable[nn.Module]) -> None:
+    for module in modules:
+        module.forward = partial(checkpoint, module.forward, use_reentrant=False)  # type: ignore[method-assign]
+
+
+def _for_any_views(function: Callable[..., Tensor], tokens: Tensor, **rest: Any) -> Tensor:
+    torch._dynamo.maybe_mark_dynamic(tokens, 0)
+    return function(tokens, **rest)
 
 
 class BIP3D(nn.Module):
@@ -26,15 +41,33 @@ class BIP3D(nn.Module):
         self.feature_enhancer = FeatureEnhancer(config)
         self.spatial_enhancer = SpatialEnhancer(config)
         self.decoder = Decoder(config)
+        adopt_linears(self)
 
     def recompute_activations(self) -> None:
         """From now on, keep only the inputs of the layers that see every image token, and run them again backwards."""
-        blocks = [block for stage in self.image_encoder.layers for block in stage.blocks]
-        for module in (*blocks, *self.feature_enhancer.image_layers, self.spatial_enhancer.ffn):
-            module.forward = partial(checkpoint, module.forward, use_reentrant=False)  # type: ignore[method-assign]
+        _recompute(self._blocks())
+
+    def recompute_cheaply(self, device_type: str) -> None:
+        """Likewise for what holds the most memory for the least work. On a CPU, passes see to the image layers."""
+        ffns = (layer.ffn for layer in (*self.feature_enhancer.image_layers, self.spatial_enhancer))
+        if device_type == "cuda":
+            _recompute([*(block.mlp for block in self.image_encoder.blocks), *ffns])
+        else:
+            _recompute(self.text_encoder.bert.encoder.layer[:-1])
+
+    def compile_blocks(self, backend: Any = "inductor") -> None:
+        """Compile the layers that see every image token. They never meet the prompt, and take any number of views."""
+        torch._dynamo.config.recompile_limit = max(torch._dynamo.config.recompile_limit, 128)  # Blocks share code.
+        warnings.filterwarnings("ignore", "Dynamo detected a call to a `functools.lru_cache`")  # Ours are pure.
+        for module in self._blocks():
+            module.forward = partial(_for_any_views, torch.compile(module.forward, backend=backend, dynamic=False))  # type: ignore[method-assign]
+
+    def _blocks(self) -> list[nn.Module]:
+        return [*self.image_encoder.blocks, *self.feature_enhancer.image_layers, self.spatial_enhancer.ffn]
 
     def forward(self, views: Views, prompts: Prompts, noisy: NoisyQueries | None = None) -> Predictions:
-        return self.answer(self.encode(views), views, prompts, noisy)
+        text = self.read(prompts)  # First, so that its large gradients come last, when the activations are gone.
+        return self.answer(self.encode(views), views, text, prompts, noisy)
 
     def encode(self, views: Views) -> Features:
         """Run the backbones, which do not depend on the text."""
@@ -44,10 +77,14 @@ class BIP3D(nn.Module):
             return Features(image, image.new_empty(len(image), tokens, 0))
         return Features(image, by_views(self.depth_encoder, tokens, views.depth))
 
+    def read(self, prompts: Prompts) -> Tensor:
+        """Run the text encoder, which does not depend on the views."""
+        return self.text_encoder(prompts)
+
     def answer(
-        self, features: Features, views: Views, prompts: Prompts, noisy: NoisyQueries | None = None
+        self, features: Features, views: Views, text: Tensor, prompts: Prompts, noisy: NoisyQueries | None = None
     ) -> Predictions:
-        image, text = self.feature_enhancer(features.image, self.text_encoder(prompts), views, prompts)
+        image, text = self.feature_enhancer(features.image, text, views, prompts)
         image, depth_probs = self.spatial_enhancer(image, features.depth, views)
         words = self.text_encoder.bert.embeddings.word_embeddings(prompts.ids)
         return self.decoder(image, depth_probs, text, words, prompts, views, noisy)

@@ -6,7 +6,8 @@ from torch import Tensor, nn
 from bip3d.geometry.boxes import rotate
 from bip3d.models.config import ModelConfig
 from bip3d.models.inputs import Views
-from bip3d.models.layers import FeedForward, Float32Linear, by_views
+from bip3d.models.layers import FeedForward, Float32Linear
+from bip3d.models.passes import by_views
 from bip3d.models.positions import token_grid
 
 

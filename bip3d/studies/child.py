@@ -11,6 +11,7 @@ from pathlib import Path
 
 from bip3d.errors import exit_code
 from bip3d.training.settings import Settings
+from bip3d.tuning import tune_process
 
 
 class Child:
@@ -46,6 +47,7 @@ class Child:
 
 
 def _run() -> None:
+    tune_process()
     from bip3d.training.run import train
 
     def watch() -> None:

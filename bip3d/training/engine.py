@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from typing import Any
 
 import deepspeed
@@ -12,6 +13,7 @@ from deepspeed import utils
 from torch import Tensor
 
 from bip3d.models.network import BIP3D
+from bip3d.models.passes import all_at_once
 from bip3d.training.cluster import Layout
 from bip3d.training.optimizer import MOMENTS, build_optimizer, set_learning_rate
 from bip3d.training.settings import Settings
@@ -34,6 +36,10 @@ class Engine:
         self._plain = copy.deepcopy(network) if self.stage == 3 else network
         if settings.train.activation_checkpointing:
             network.recompute_activations()
+        else:
+            network.recompute_cheaply(layout.device)
+        if settings.train.compile:
+            network.compile_blocks()
         self._optimizer = build_optimizer(network, settings.optimizer)
         self._workers = layout.workers
         self._averaged_over = layout.workers * layout.accumulation
@@ -78,7 +84,8 @@ class Engine:
             zero._lazy_init_hp_params_optimizer_state()
 
     def __call__(self, *inputs: Any) -> Any:
-        return self._engine(*inputs)
+        with all_at_once() if self.stage == 3 else nullcontext():
+            return self._engine(*inputs)
 
     def learn(self, loss: Tensor, rate: float) -> None:
         """Add one micro-batch's share of the global loss. The step's last one updates the weights."""

@@ -19,6 +19,7 @@ from bip3d.training.cluster import Layout
 from bip3d.training.events import Event
 from bip3d.training.link import Link
 from bip3d.training.rendezvous import torch_config
+from bip3d.tuning import CPU_TRAINING, tune_process
 from bip3d_kernels.selfcheck import KernelMismatchError
 from data_shards.errors import DataError, StorageError
 
@@ -31,6 +32,7 @@ def run_workers(job: ray.ObjectRef, layout: Layout, handle: Callable[[Event], No
     """Run a `Job` to its end, or to a checkpoint soon after `stop`. `handle` gets each event on a second thread."""
     finished, interrupt = threading.Event(), signal.getsignal(signal.SIGINT)
     environment = {"DS_ACCELERATOR": layout.device, "OMP_NUM_THREADS": str(max(int(layout.cpus), 1))}
+    environment |= CPU_TRAINING if layout.device == "cpu" else {}
     with (
         tempfile.TemporaryDirectory(prefix="bip3d-") as scratch,
         closing(Link()) as link,
@@ -77,6 +79,7 @@ def _cause(failures: list[Exception]) -> str:
 
 
 def _work(config: dict[str, Any]) -> None:
+    tune_process()
     if ray.train.get_context().get_world_rank() == 0:
         config["link"].report_reservation()
     from bip3d.training.loop import Worker  # Here, so that only workers load DeepSpeed.

@@ -50,6 +50,7 @@ class TrainConfig:
     zero_stage: int = setting(1, choices=(0, 1, 2, 3))
     offload: bool = False  # keep and update the optimiser's state in CPU memory
     activation_checkpointing: bool = False
+    compile: bool = False  # torch.compile the layers that see every image token; meant for GPUs
     checkpoint_every: int = setting(2000, low=1)
     evaluate_every: int = setting(10000, low=1)
     log_every: int = setting(20, low=1)
@@ -100,6 +101,7 @@ class Settings:
         )
         require(self.output is not None or not train.resume, "train.resume needs output, the folder of the run")
         require(train.zero_stage > 0 or not train.offload, "train.offload needs a train.zero_stage of 1 to 3")
+        require(train.zero_stage < 3 or not train.compile, "train.compile needs a train.zero_stage of 0 to 2")
         require(train.zero_stage > 0 or train.precision != "float16", "float16 needs a train.zero_stage of 1 to 3")
         require(
             train.batch_size % (train.workers or 1) == 0,

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from safetensors import SafetensorError
-from safetensors.torch import load, save
+from safetensors.torch import load, load_file, save
 from tokenizers import Tokenizer
 
 from bip3d.data.camera import CameraConfig
@@ -17,7 +18,7 @@ from bip3d.errors import Bip3dError
 from bip3d.fields import check_fields, require, setting
 from bip3d.models.config import TASKS, ModelConfig
 from bip3d.models.network import BIP3D
-from bip3d.weights.loading import load_exactly
+from bip3d.weights.loading import Unset, load_exactly
 from data_shards import storage
 from data_shards.versioned import parse_versioned
 
@@ -77,9 +78,12 @@ def describe_model(folder: Path | str, read: Callable[[str], bytes] = storage.re
 def load_model(folder: Path | str, read: Callable[[str], bytes] = storage.read_file) -> ModelBundle:
     """Read a model folder, on disk or at a URL, onto the CPU and in evaluation mode."""
     folder, description = str(folder).rstrip("/"), describe_model(folder, read)
-    network = BIP3D(description.model)
+    with Unset():
+        network = BIP3D(description.model)
+    local = Path(path := f"{folder}/{_WEIGHTS}")
+    mapped = read is storage.read_file and os.access(local, os.R_OK)  # That saves two copies of the weights.
     try:
-        load_exactly(network, load(read(path := f"{folder}/{_WEIGHTS}")), path)
+        load_exactly(network, load_file(local) if mapped else load(read(path)), path)
     except SafetensorError as error:
         raise Bip3dError(f"{path} is damaged: {error}") from error
     content = read(path := f"{folder}/{_TOKENIZER}")

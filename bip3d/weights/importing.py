@@ -18,6 +18,7 @@ from bip3d.errors import Bip3dError
 from bip3d.fields import require
 from bip3d.models.network import BIP3D
 from bip3d.weights.folder import ModelBundle, load_model
+from bip3d.weights.loading import Unset
 from bip3d.weights.pretrained import bert_tokenizer, fetching
 from bip3d.weights.released import load_released
 from bip3d.weights.released_sizes import released_config
@@ -61,7 +62,8 @@ def import_released(source: str, extras: Extras | None = None) -> ModelBundle:
     choices = extras.depth_weighted, config.get("with_depth"), named and named[1] == "t"
     weighted = next((choice for choice in choices if choice is not None), None)
     require(weighted is not None, f"{path} does not say which aggregation it has: give --aggregation to import-weights")
-    network = BIP3D(released_config(tensors, bool(weighted), str(path)))
+    with Unset():
+        network = BIP3D(released_config(tensors, bool(weighted), str(path)))
     load_released(network, tensors, anchors, str(path))
 
     has_own = any(path.with_name(name).is_file() for name in ("tokenizer.json", "vocab.txt"))

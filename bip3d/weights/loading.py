@@ -1,10 +1,21 @@
 """Strict loading, with errors that name the tensors."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 from bip3d.errors import Bip3dError
+
+
+class Unset(TorchFunctionMode):
+    """A network built under this draws no random weights, which take seconds. All must then be loaded."""
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if getattr(function, "__name__", "") in ("uniform_", "normal_", "kaiming_uniform_", "erfinv_"):
+            return args[0] if args else kwargs["tensor"]
+        return function(*args, **kwargs or {})
 
 
 def load_exactly(

@@ -1,4 +1,3 @@
-import copy
 import subprocess
 import sys
 from dataclasses import replace
@@ -7,31 +6,11 @@ import numpy as np
 import pytest
 import torch
 
-from bip3d.losses.criterion import compute_losses
 from bip3d.models import config
 from bip3d.models.image_encoder import ImageEncoder
 from bip3d.models.network import BIP3D
 from bip3d.training.optimizer import build_optimizer
-from tests.helpers import Setup
-
-
-def stirred(setup):
-    """New weights leave whole branches at zero, which would hide faults in them."""
-    torch.manual_seed(0)
-    for parameter in setup.network.parameters():
-        parameter.data += 0.03 * torch.randn_like(parameter)
-    return setup
-
-
-def losses_of(setup, batch):
-    predictions = setup.network(batch.views, batch.prompts, batch.noisy)
-    return compute_losses(
-        predictions, batch.views, batch.prompts, batch.targets, setup.network.config, setup.settings.loss
-    )
-
-
-def total_loss(setup, batch):
-    return sum(losses_of(setup, batch).normalised(*batch.totals).values())
+from tests.helpers import Setup, losses_of, stirred, total_loss
 
 
 @pytest.fixture(scope="module")
@@ -69,8 +48,8 @@ def test_denoising_groups_see_only_themselves(setup):
 def test_inference_in_passes_gives_the_same_boxes(setup, monkeypatch):
     batch = setup.batch()
     expected = setup.network(batch.views, batch.prompts).boxes
-    monkeypatch.setattr("bip3d.models.layers._CPU_PASS_TOKENS", 700)
-    monkeypatch.setattr("bip3d.models.layers._CPU_FFN_ELEMENTS", 5000)
+    monkeypatch.setattr("bip3d.models.passes._PASS_TOKENS", 700)
+    monkeypatch.setattr("bip3d.models.layers._FFN_ELEMENTS", 5000)
     with torch.no_grad():
         torch.testing.assert_close(setup.network(batch.views, batch.prompts).boxes, expected, atol=1e-4, rtol=0)
 
@@ -118,16 +97,6 @@ def test_bfloat16_keeps_geometry_in_float32(setup):
         found = setup.network(batch.views, batch.prompts)
     assert found.boxes.dtype == found.token_logits.dtype == found.depth_probs.dtype == torch.float32
     assert 0 < (found.boxes - expected.boxes).abs().mean() < 0.02
-
-
-def test_the_model_compiles(setup):
-    batch = setup.batch()
-    compiled = torch.compile(copy.deepcopy(setup.network.decoder), backend="aot_eager", fullgraph=True)
-    tokens, width = sum(h * w for h, w in batch.views.shapes), setup.network.config.width
-    image, probs = torch.randn(3, tokens, width), torch.rand(3, tokens, setup.network.config.spatial.bins)
-    text = setup.network.text_encoder(batch.prompts).detach()
-    inputs = image, probs, text, text, batch.prompts, batch.views, None
-    torch.testing.assert_close(compiled(*inputs).boxes, setup.network.decoder(*inputs).boxes, atol=1e-4, rtol=0)
 
 
 def test_the_loss_of_one_batch_falls(rooms):

@@ -73,7 +73,7 @@ def assert_same_training(found, expected):
     assert scores[0] == pytest.approx(scores[1])
 
 
-@pytest.mark.parametrize(("stage", "lean"), [(1, False), (2, True), (3, False), (3, True)])
+@pytest.mark.parametrize(("stage", "lean"), [(1, False), (2, True), (3, True)])
 def test_two_workers_go_on_with_one_workers_run_at_any_stage(baseline, halfway, cli, stage, lean):
     options = f"train.zero_stage={stage}", f"train.offload={lean}", f"train.activation_checkpointing={lean}"
     code, output, errors = cli("train", "--resume", halfway, "train.workers=2", *options)

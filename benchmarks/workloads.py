@@ -1,0 +1,104 @@
+"""The full-size network with random weights, and room-like inputs for it. This needs no download and no shards."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from unittest.mock import patch
+
+import numpy as np
+import torch
+from scipy.spatial.transform import Rotation
+
+from bip3d.data.prompts import PromptEncoder, build_tokenizer
+from bip3d.inference.postprocess import best_pairs
+from bip3d.losses.config import LossConfig
+from bip3d.losses.criterion import Targets, compute_losses
+from bip3d.losses.denoising import noisy_copies
+from bip3d.models import config
+from bip3d.models.inputs import NoisyQueries, Prompts, Views
+from bip3d.models.network import BIP3D
+from bip3d.models.passes import all_at_once
+from bip3d_kernels import definitions
+from data_shards.classes import embodiedscan_classes
+
+OBJECTS = 30
+
+
+def plain_path() -> ExitStack:
+    """The baseline: PyTorch's own linear layers, the operators' definitions, and all views at once."""
+    stack = ExitStack()
+    stack.enter_context(all_at_once())
+    for name, value in {
+        "feature_enhancer.deformable_attention": definitions.deformable_attention,
+        "aggregation.aggregate_views": definitions.aggregate_views,
+        "linear._HAS_ONEDNN": False,
+    }.items():
+        stack.enter_context(patch(f"bip3d.models.{name}", value))
+    return stack
+
+
+def full_network(backbone: str) -> BIP3D:
+    torch.manual_seed(0)
+    network = BIP3D(config.ModelConfig(image=config.swin_base()) if backbone == "Swin-B" else config.ModelConfig())
+    low, high = (-1, -1, 1, -1.5, -1.5, -1.5, -3, -1, -1), (1, 1, 3.5, 0.3, 0.3, 0.3, 3, 1, 1)
+    network.decoder.anchors.copy_(torch.from_numpy(np.random.default_rng(0).uniform(low, high, (50, 9))))
+    return network
+
+
+def room_views(count: int) -> Views:
+    """Hand-held cameras that look all around a room."""
+    random, poses = np.random.default_rng(count), np.tile(np.eye(4), (count, 1, 1))
+    angles = random.uniform((-np.pi, -2.1, -0.1), (np.pi, -1.6, 0.1), (count, 3))
+    poses[:, :3, :3] = Rotation.from_euler("ZXZ", angles).as_matrix()
+    poses[:, :3, 3] = random.uniform((-1.5, -1.5, 1.2), (1.5, 1.5, 1.7), (count, 3))
+    intrinsics = np.tile([[432.579, 0, 256], [0, 539.857, 256], [0, 0, 1]], (count, 1, 1))
+    images = random.integers(256, size=(count, 512, 512, 3), dtype=np.uint8)
+    return Views.from_cameras(images, 0.5 + 4 * random.random((count, 512, 512), "f"), intrinsics, poses, [count])
+
+
+def class_prompts(phrases: int) -> Prompts:
+    classes = embodiedscan_classes()["classes"]
+    return PromptEncoder(build_tokenizer(classes), 512).encode([classes[:phrases]])
+
+
+def inference(network: BIP3D, views: Views, prompts: Prompts, dtype: torch.dtype) -> Callable[[], object]:
+    """From pixels in host memory to the 1,000 best pairs."""
+    device = network.eval().decoder.anchors.device
+
+    @torch.no_grad()
+    def detect() -> object:
+        words = prompts.to(device)
+        with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
+            predictions = network(views.to(device), words)
+        return best_pairs(predictions, words)
+
+    return detect
+
+
+def learning(network: BIP3D, dtype: torch.dtype) -> Callable[[Views, Prompts, NoisyQueries, Targets], None]:
+    """A bare loop's step: forward, matching, all losses, backward, clipping and AdamW."""
+    device = network.train().decoder.anchors.device
+    optimizer = torch.optim.AdamW(network.parameters(), 1e-5, fused=True)
+
+    def step(views: Views, prompts: Prompts, noisy: NoisyQueries, targets: Targets) -> None:
+        views, prompts, noisy, targets = views.to(device), prompts.to(device), noisy.to(device), targets.to(device)
+        with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
+            predictions = network(views, prompts, noisy)
+        losses = compute_losses(predictions, views, prompts, targets, network.config, LossConfig())
+        named = losses.normalised(sum(targets.counts), noisy.labels.numel(), len(views.images))
+        torch.stack(list(named.values())).sum().backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 10)
+        optimizer.step()
+        optimizer.zero_grad()
+
+    return step
+
+
+def training_step(network: BIP3D, views: Views, prompts: Prompts, dtype: torch.dtype) -> Callable[[], object]:
+    random, loss = np.random.default_rng(0), LossConfig()
+    boxes = random.uniform((-3, -3, 0, 0.2, 0.2, 0.2, -3, 0, 0), (3, 3, 2, 1.5, 1.5, 1.5, 3, 0, 0), (OBJECTS, 9))
+    labels = random.integers(int(prompts.segments.max()), size=OBJECTS)
+    *noise, matches = (torch.from_numpy(x)[None] for x in vars(noisy_copies(boxes, labels, 284, loss, random)).values())
+    tokens = prompts.phrase_tokens(torch.from_numpy(labels)[None])
+    targets = Targets(torch.from_numpy(boxes).float()[None], tokens, (OBJECTS,), matches, views.depth[:, ::4, ::4])
+    return partial(learning(network, dtype), views, prompts, NoisyQueries(*noise), targets)
