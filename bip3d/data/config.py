@@ -1,6 +1,6 @@
 """Data settings. The defaults are the paper's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bip3d.fields import require, setting
 from data_shards.room_cameras import CAMERAS
@@ -8,6 +8,15 @@ from data_shards.room_cameras import CAMERAS
 
 def as_list(urls: str | list[str] | None) -> list[str]:
     return [urls] if isinstance(urls, str) else urls or []
+
+
+@dataclass
+class WorldConfig:
+    """World augmentation, which the paper does without."""
+
+    flip: float = setting(0.0, low=0, high=1)  # the probability of mirroring x; never for a sample with descriptions
+    turn: float = setting(0.0, low=0, high=180)  # the largest turn about z, in degrees
+    scale: float = setting(0.0, low=0, high=0.5)  # the largest change of size, as a share
 
 
 @dataclass
@@ -35,6 +44,7 @@ class DataConfig:
     shift: float = setting(0.05, low=0, high=0.5)  # the largest vertical shift of a view, in heights
     depth_grid_mask: float = setting(0.7, low=0, high=1)  # probability
     image_grid_mask: float = setting(0.0, low=0, high=1)
+    world: WorldConfig = field(default_factory=WorldConfig)
     loader_workers: int | None = setting(None, low=0)  # processes for each worker; None: 4 with a GPU, else none
 
     def check(self) -> None:

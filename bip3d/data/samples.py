@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from bip3d.data.augmentation import WorldMove
 from bip3d.data.camera import CameraConfig, Warped, warp_frames
-from bip3d.data.config import DataConfig
+from bip3d.data.config import DataConfig, WorldConfig
 from bip3d.data.prompts import Spans, target_spans
 from bip3d.losses.config import LossConfig
 from bip3d.losses.denoising import NoisyCopies, noisy_copies
@@ -56,6 +57,9 @@ class SampleMaker:
             question = self._detection(scan, seen, annotated, random)
         else:
             question = self._grounding(scan, seen, descriptions, random)
+        if self.data.world != WorldConfig():
+            move = WorldMove.draw(self.data.world, random, described=descriptions is not None)
+            views.camera_to_world, question.boxes = move.cameras(views.camera_to_world), move.boxes(question.boxes)
         # A wall is no class, and so starts from any label.
         labels = [
             self.classes.index(name) if name in self.classes else random.integers(len(self.classes))

@@ -6,12 +6,13 @@ The rotation from the box's axes to the world is Rz(α)·Rx(β)·Ry(γ).
 Nothing here uses a matrix product, which autocast and TF32 would round to centimetres.
 """
 
-from itertools import product
+from itertools import combinations, product
 
 import torch
 from torch import Tensor
 
 UNIT_CORNERS = tuple(product((-0.5, 0.5), repeat=3))
+EDGES = [(a, b) for a, b in combinations(range(8), 2) if (a ^ b).bit_count() == 1]  # pairs of corners
 
 
 def rotate(matrices: Tensor, vectors: Tensor) -> Tensor:

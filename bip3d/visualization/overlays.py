@@ -3,18 +3,16 @@
 import colorsys
 import zlib
 from collections.abc import Sequence
-from itertools import combinations
 
 import cv2
 import numpy as np
 import torch
 
-from bip3d.geometry.boxes import box_corners
+from bip3d.geometry.boxes import EDGES, box_corners
+from bip3d.geometry.projection import NEAR
 from data_shards.scan import Frame, Scan, resized_intrinsics
 from data_shards.survey import visible_boxes
 
-EDGES = [(a, b) for a, b in combinations(range(8), 2) if (a ^ b).bit_count() == 1]
-_NEAR = 0.05  # metres; edges are cut here, so that a box reaching behind the camera is drawn right
 _TILE, _TILES_ACROSS = 256, 6
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
@@ -34,11 +32,11 @@ def draw_boxes(frame: Frame, boxes: np.ndarray, labels: Sequence[str], notes: Se
         color = label_color(label)
         for edge in EDGES:
             near, far = sorted(points[list(edge)], key=lambda point: point[2])
-            if far[2] > _NEAR:
-                if near[2] < _NEAR:
-                    near = near + (far - near) * (_NEAR - near[2]) / (far[2] - near[2])
+            if far[2] > NEAR:
+                if near[2] < NEAR:  # Cut the edge, which would project to the wrong side.
+                    near = near + (far - near) * (NEAR - near[2]) / (far[2] - near[2])
                 cv2.line(picture, _pixel(near), _pixel(far), color, 1, cv2.LINE_AA)
-        if (centre := points.mean(0))[2] > _NEAR:
+        if (centre := points.mean(0))[2] > NEAR:
             _write(picture, label + note, _pixel(centre), color)
     return picture
 

@@ -7,8 +7,8 @@ import numpy as np
 import plotly.graph_objects as go
 import torch
 
-from bip3d.geometry.boxes import box_corners
-from bip3d.visualization.overlays import EDGES, label_color
+from bip3d.geometry.boxes import EDGES, box_corners
+from bip3d.visualization.overlays import label_color
 from data_shards.scan import Frame
 
 _POINTS, _BOXES, _STEPS = 150_000, 200, 20  # at most, so that a laptop's browser stays quick
