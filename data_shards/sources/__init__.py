@@ -6,7 +6,7 @@ from pathlib import Path
 
 from data_shards.errors import DataError
 from data_shards.scan import Source
-from data_shards.sources import arkitscenes, captures, embodiedscan, scannet
+from data_shards.sources import arkitscenes, captures, embodiedscan, scannet, sunrgbd
 from data_shards.sources.captures.shots import Options
 
 
@@ -30,7 +30,7 @@ def find_sources(
     raise DataError(
         f"{path} holds no dataset that we know. Expected scan.json, transforms.json, a TUM or Open3D recording, "
         "embodiedscan_infos_<split>.pkl (which 3RScan and Matterport3D need), ARKitScenes' <video>/<video>_frames/ "
-        "folders, or ScanNet's posed_images or .sens files"
+        "folders, ScanNet's posed_images or .sens files, or sunrgbd_trainval/"
     )
 
 
@@ -39,6 +39,8 @@ def _find_datasets(path: Path, root: Path | None) -> dict[str, Callable[[], Sour
         return {"": partial(embodiedscan.open_split, path, root)}
     if splits := embodiedscan.find_infos(path):
         return {split: partial(embodiedscan.open_split, infos, root) for split, infos in splits.items()}
+    if splits := sunrgbd.find_splits(path):
+        return {split: partial(sunrgbd.open_split, index) for split, index in splits.items()}
     folders = arkitscenes.find_scans(path)
     scenes = {f"scannet/{path.stem}": path} if path.suffix == ".sens" else scannet.find_scans(path)
     if folders and scenes:

@@ -1,0 +1,78 @@
+"""SUN RGB-D, as MMDetection3D's extraction scripts leave it in `sunrgbd_trainval`. A scan is one frame.
+
+Its world has x right, y forward and z up, with the camera at the origin.
+"""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from scipy.io import loadmat
+from scipy.io.matlab import MatReadError
+
+from data_shards.errors import DataError
+from data_shards.scan import Frame, Scan, Source
+from data_shards.sources.parsing import as_intrinsics, as_pose, parsing, read_bytes, read_color
+from data_shards.survey import centred_on_floor
+
+CLASSES = ("bed", "table", "sofa", "chair", "toilet", "desk", "dresser", "night_stand", "bookshelf", "bathtub")
+_CAMERA_AXES = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])  # as columns, for a level camera
+_DEPTH_SCALE = 1000
+
+
+def find_splits(path: Path) -> dict[str, Path]:
+    """Return the list of frames of each split."""
+    folders = (path, path / "sunrgbd_trainval")
+    lists = ((split, folder / f"{split}_data_idx.txt") for folder in folders for split in ("train", "val"))
+    return {split: file for split, file in lists if file.is_file()}
+
+
+def open_split(index: Path) -> Source:
+    with parsing(index):
+        names = [f"{int(number):06d}" for number in _text(index).split()]
+    scans = {f"sunrgbd/{name}": partial(_read_scan, index.parent, name) for name in names}
+    return Source(str(index), CLASSES, dict(scans))
+
+
+def _text(path: Path) -> str:
+    return read_bytes(path).decode("utf-8-sig")
+
+
+def _read_scan(root: Path, name: str) -> Scan:
+    with parsing(path := root / "calib" / f"{name}.txt"):
+        tilt, matrix = np.array(_text(path).split(), float).reshape(2, 3, 3).mT  # MATLAB writes column by column.
+        pose, intrinsics = as_pose(np.c_[tilt @ _CAMERA_AXES, np.zeros(3)]), as_intrinsics(matrix)
+    if pose is None:
+        raise DataError(f"{path} holds no rotation")
+    intrinsics[:2, 2] -= 1  # MATLAB counts pixels from 1.
+    boxes, labels = _read_objects(root / "label" / f"{name}.txt")
+    color = read_color(root / "image" / f"{name}.jpg")
+    frame = Frame(color, intrinsics, pose, None, intrinsics, _DEPTH_SCALE, list(range(len(boxes))))
+    frame.depth = _depth_map(root / "depth" / f"{name}.mat", frame)
+    return centred_on_floor(Scan(f"sunrgbd/{name}", [frame], boxes, labels))
+
+
+def _read_objects(path: Path) -> tuple[np.ndarray, list[str]]:
+    """A line has the class, a 2D box, the centre, half the lengths along y, x and z, and the direction of x."""
+    with parsing(path):
+        rows = [row for row in map(str.split, _text(path).lower().splitlines()) if row and row[0] in CLASSES]
+        numbers = np.array([row[1:] for row in rows], float).reshape(len(rows), 12)
+    angles = np.arctan2(numbers[:, 11], numbers[:, 10])[:, None] * [1, 0, 0]
+    return np.hstack([numbers[:, 4:7], 2 * numbers[:, [8, 7, 9]], angles]), [row[0] for row in rows]
+
+
+def _depth_map(path: Path, frame: Frame) -> np.ndarray:
+    """The file holds a world point for each measured pixel."""
+    with parsing(path), path.open("rb") as file:
+        try:
+            points = frame.to_camera(loadmat(file, variable_names=["instance"])["instance"][:, :3])
+        except (MatReadError, OSError) as error:
+            raise ValueError(str(error)) from error
+    ahead = points[(points[:, 2] > 0) & (points[:, 2] * _DEPTH_SCALE < 0xFFFF)]
+    pixels = (ahead @ frame.intrinsics[:2].T / ahead[:, 2:]).round()
+    inside = ((pixels >= 0) & (pixels < frame.color.shape[1::-1])).all(1)
+    if inside.sum() < 0.9 * len(points):
+        raise DataError(f"{path} does not fit its calibration: {inside.sum()} of {len(points)} points are in the image")
+    depth, (columns, rows) = np.zeros(frame.color.shape[:2], np.uint16), pixels[inside].astype(int).T
+    depth[rows, columns] = (ahead[inside, 2] * _DEPTH_SCALE).round()
+    return depth
