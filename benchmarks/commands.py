@@ -1,27 +1,23 @@
 """Time what users call, with the full Swin-T model on generated rooms: `python -m benchmarks.commands`."""
 
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import warnings
 from contextlib import nullcontext
-from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
 import torch
-from mlflow import MlflowClient
 
 import bip3d
+from benchmarks import overhead
+from benchmarks.overhead import DATA, STEPS
 from benchmarks.report import apart, figure, row, seconds
-from benchmarks.workloads import learning, plain_path
-from bip3d.data.prompts import PromptEncoder
-from bip3d.data.samples import SampleMaker
+from benchmarks.workloads import plain_path
 from bip3d.data.sets import open_data
-from bip3d.data.stream import TrainingStream
 from bip3d.inference.devices import peak_memory
 from bip3d.training.checkpoints import Checkpoints, checkpoint_files, load_checkpoint
 from bip3d.training.initial_model import initial_model
@@ -32,47 +28,21 @@ from data_shards.classes import embodiedscan_classes
 from data_shards.rooms import generated_rooms
 from data_shards.writer import write_shards
 
-CPU, STEPS, WARM_STEPS, SCANS, VIEWS = torch.device("cpu"), 8, 3, 3, 6
-RECIPE = "preset=swin_tiny", "init.image=null", "init.text=null", "train.batch_size=1", f"train.steps={STEPS}"
-TRAINING = *RECIPE, "data.views=4", "data.eval_views=1", "train.log_every=1", "train.device=cpu"
-DATA = "data.train=rooms", "data.val=rooms"
+CPU, SCANS, VIEWS = torch.device("cpu"), 3, 6
+
+
+def start(*arguments: object) -> subprocess.Popen:
+    with Path("log").open("w") as log:
+        return subprocess.Popen([sys.executable, "-m", "bip3d", *map(str, arguments)], stdout=log, stderr=log)
 
 
 def command(*arguments: object) -> str:
-    """Run `bip3d` from a cold start. Return its time and its largest process's peak memory."""
+    """Run `bip3d` from a cold start. Return its time and its peak memory."""
     began = time.perf_counter()
-    with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen([sys.executable, "-m", "bip3d", *map(str, arguments)], stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            log.seek(0)
-            raise RuntimeError(log.read().decode())
+    _, status, usage = os.wait4(start(*arguments).pid, 0)
+    if status:
+        raise RuntimeError(Path("log").read_text())
     return figure(time.perf_counter() - began, 1024 * usage.ru_maxrss)
-
-
-def bare_steps() -> tuple[list[float], int]:
-    """The run's own batches, loaded beforehand, in a loop with nothing around it."""
-    settings = load_settings(None, [*TRAINING, *DATA])
-    bundle = initial_model(settings, shards := open_data(settings.data, settings.task)[0])
-    maker = SampleMaker(bundle.classes, settings.data, bundle.camera, settings.loss)
-    stream = TrainingStream(shards, maker, PromptEncoder(bundle.tokenizer, 512), settings.seed, range(STEPS), 1, 1)
-    bundle.network.recompute_cheaply("cpu")
-    learn = learning(bundle.network, torch.float32)
-    steps = (lambda b=b: learn(b.views, b.prompts, b.noisy, b.targets) for b in list(islice(stream.batches(), STEPS)))
-    return [seconds(step) for step in steps][WARM_STEPS:], peak_memory(CPU)
-
-
-def training() -> None:
-    """A step of the real run lasts from one logged loss to the next."""
-    command("train", *TRAINING, *DATA, "output=run", "mlflow.uri=sqlite:///mlflow.db")
-    client = MlflowClient(f"sqlite:///{Path('mlflow.db').absolute()}")
-    (run,) = client.search_runs([client.get_experiment_by_name("bip3d").experiment_id])
-    stamps = sorted(point.timestamp / 1000 for point in client.get_metric_history(run.info.run_id, "loss/total"))
-    ours = statistics.median(end - start for start, end in pairwise(stamps[WARM_STEPS - 1 :]))
-    times, peak = apart(bare_steps, training=True)
-    bare, held = statistics.median(times), 1e9 * run.data.metrics["memory/peak_gb"]
-    title = "A step of `bip3d train`, 4 views"
-    row(title, figure(ours, held), f"bare loop: {figure(bare, peak)}", f"{ours / bare - 1:+.0%}")
 
 
 def checkpoint() -> None:
@@ -106,7 +76,7 @@ def main() -> None:
         os.environ["PYTHONPATH"] = str(Path.cwd())
         os.chdir(folder)
         write_shards(source := generated_rooms("val", SCANS), "rooms")
-        training()
+        overhead.compare(start("train", *overhead.SETTINGS))
         apart(checkpoint)
         settings = load_settings(None, DATA)
         save_model(initial_model(settings, open_data(settings.data, settings.task)[0]), "small")

@@ -1,0 +1,108 @@
+"""A real run's steps against those of a bare loop.
+
+A shared machine's speed drifts by more than the difference, so the two take turns of a few seconds, and each is timed
+by a clock that runs only during its own.
+"""
+
+import multiprocessing
+import os
+import subprocess
+import time
+from contextlib import suppress
+from itertools import cycle, pairwise
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+import psutil
+import torch
+from mlflow import MlflowClient
+
+from benchmarks.report import figure, row
+from benchmarks.workloads import learning
+from bip3d.data.prompts import PromptEncoder
+from bip3d.data.samples import SampleMaker
+from bip3d.data.sets import open_data
+from bip3d.data.stream import TrainingStream
+from bip3d.inference.devices import peak_memory
+from bip3d.training.initial_model import initial_model
+from bip3d.training.overrides import load_settings
+from bip3d.tuning import CPU_TRAINING, tune_process
+
+STEPS, WARM_STEPS, TURN = 8, 2, 3.0  # TURN is in seconds
+DATA = "data.train=rooms", "data.val=rooms"
+SETTINGS = (
+    *("preset=swin_tiny", "init.image=null", "init.text=null", "data.views=4", "data.eval_views=1", *DATA),
+    *("train.batch_size=1", f"train.steps={STEPS}", "train.log_every=1", "train.device=cpu"),
+    *("output=run", "mlflow.uri=sqlite:///mlflow.db"),
+)
+
+
+def _bare_loop(ends: Any) -> None:
+    """The run's own batches, loaded beforehand."""
+    tune_process()
+    settings = load_settings(None, SETTINGS)
+    bundle = initial_model(settings, shards := open_data(settings.data, settings.task)[0])
+    maker = SampleMaker(bundle.classes, settings.data, bundle.camera, settings.loss)
+    stream = TrainingStream(shards, maker, PromptEncoder(bundle.tokenizer, 512), settings.seed, range(STEPS), 1, 1)
+    bundle.network.recompute_cheaply("cpu")
+    learn = learning(bundle.network, torch.float32)
+    for batch in cycle(list(stream.batches())):
+        learn(batch.views, batch.prompts, batch.noisy, batch.targets)
+        ends.put((time.time(), peak_memory(torch.device("cpu"))))
+
+
+def _logged() -> list[tuple[float, float]]:
+    """Return when each of the run's steps ended, and its peak bytes until then."""
+    client = MlflowClient(f"sqlite:///{Path('mlflow.db').absolute()}")
+    (run,) = client.search_runs([client.get_experiment_by_name("bip3d").experiment_id])
+    points = client.get_metric_history(run.info.run_id, "memory/peak_gb")
+    return sorted((point.timestamp / 1000, 1e9 * point.value) for point in points)
+
+
+def _turn(running: list[psutil.Process], waiting: list[psutil.Process]) -> float:
+    """Return when it began."""
+    for act, processes in ((psutil.Process.suspend, waiting), (psutil.Process.resume, running)):
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                act(process)
+    began = time.time()
+    time.sleep(TURN)
+    return began
+
+
+def _pace(ends: list[tuple[float, float]], turns: list[tuple[float, float]]) -> tuple[float, float]:
+    """Return the mean seconds of a step after the warm-up, and the peak bytes."""
+    starts, stops = np.transpose(turns)
+    first, last = ((np.clip(end, starts, stops) - starts).sum() for end, _ in (ends[WARM_STEPS - 1], ends[-1]))
+    return (last - first) / (len(ends) - WARM_STEPS), ends[-1][1]
+
+
+def compare(run: subprocess.Popen) -> None:
+    """`run` is `bip3d train` with `SETTINGS`, just started, and writing to the file `log`."""
+    context = multiprocessing.get_context("spawn")
+    loop = context.Process(target=_bare_loop, args=(ends := context.SimpleQueue(),), daemon=True)
+    with patch.dict(os.environ, CPU_TRAINING):
+        loop.start()
+    while run.poll() is None and "Workers:" not in Path("log").read_text():
+        time.sleep(0.2)
+    real, bare = [root := psutil.Process(run.pid), *root.children(recursive=True)], [psutil.Process(loop.pid)]
+    switches = []
+    try:
+        while run.poll() is None and len(_logged()) < STEPS:
+            switches += [_turn(bare, real), _turn(real, bare)]
+    finally:
+        loop.kill()
+        switches.append(_turn(real, []))
+    if run.wait():
+        raise RuntimeError(Path("log").read_text())
+    turns = list(pairwise(switches))
+    steps = [ends.get() for _ in iter(ends.empty, True)]
+    ours, theirs = _pace(_logged(), turns[1::2]), _pace([s for s in steps if s[0] > switches[0]], turns[::2])
+    row(
+        "A step of `bip3d train`, 4 views",
+        figure(*ours),
+        f"bare loop: {figure(*theirs)}",
+        f"{ours[0] / theirs[0] - 1:+.0%}",
+    )
