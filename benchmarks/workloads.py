@@ -15,6 +15,7 @@ from bip3d.losses.config import LossConfig
 from bip3d.losses.criterion import Targets, compute_losses
 from bip3d.losses.denoising import noisy_copies
 from bip3d.models import config
+from bip3d.models.base import Network
 from bip3d.models.inputs import NoisyQueries, Prompts, Views
 from bip3d.models.network import BIP3D
 from bip3d.models.passes import all_at_once
@@ -63,7 +64,7 @@ def class_prompts(phrases: int) -> Prompts:
 
 def inference(network: BIP3D, views: Views, prompts: Prompts, dtype: torch.dtype) -> Callable[[], object]:
     """From pixels in host memory to the 1,000 best pairs."""
-    device = network.eval().decoder.anchors.device
+    device = network.eval().device
 
     @torch.no_grad()
     def detect() -> object:
@@ -75,9 +76,9 @@ def inference(network: BIP3D, views: Views, prompts: Prompts, dtype: torch.dtype
     return detect
 
 
-def learning(network: BIP3D, dtype: torch.dtype) -> Callable[[Views, Prompts, NoisyQueries, Targets], None]:
+def learning(network: Network, dtype: torch.dtype) -> Callable[[Views, Prompts, NoisyQueries, Targets], None]:
     """A bare loop's step: forward, matching, all losses, backward, clipping and AdamW."""
-    device = network.train().decoder.anchors.device
+    device = network.train().device
     optimizer = torch.optim.AdamW(network.parameters(), 1e-5, fused=True)
 
     def step(views: Views, prompts: Prompts, noisy: NoisyQueries, targets: Targets) -> None:

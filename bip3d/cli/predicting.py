@@ -32,6 +32,9 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     predict.add_argument("--allow-missing-depth", action="store_true", help="run an RGB-D model without any depth")
     predict.add_argument("--no-pictures", action="store_true", help="write only predictions.json")
     predict.add_argument("--similarity", action="store_true", help="also map the position embeddings' similarity")
+    predict.add_argument(
+        "--attention", action="store_true", help="BrT: also draw 2D boxes and a query pair's attention"
+    )
     predict.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
     predict.set_defaults(run=_predict)
 
@@ -76,10 +79,12 @@ def _predict(options: argparse.Namespace) -> None:
             f"Left out {len(dropped)} frames with no pose or intrinsics: {', '.join(dropped[:5])}"
             + "…" * bool(dropped[5:])
         )
-    from bip3d.inference import outputs
+    from bip3d.inference import attention, outputs
     from bip3d.inference.progress import layer_progress
 
     model = bip3d.load(options.model, device=options.device, allow_missing_depth=options.allow_missing_depth)
+    if options.attention:
+        attention.bridged_network(model)
     out.mkdir(parents=True, exist_ok=True)
     detects = options.classes is not None or not texts
     asked = {"views": options.views, "raw": options.raw} | ({} if threshold is None else {"threshold": threshold})
@@ -102,6 +107,8 @@ def _predict(options: argparse.Namespace) -> None:
         (out / name).write_bytes(content)
     if options.similarity:
         (out / "similarity.png").write_bytes(outputs.similarity_picture(model, look))
+    if options.attention:
+        (out / "attention.png").write_bytes(attention.attention_picture(model, scan, look, found))
     print(f"{len(found)} boxes from {views} views. In {out}: {', '.join(sorted(path.name for path in out.iterdir()))}")
 
 

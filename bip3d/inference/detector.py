@@ -14,7 +14,7 @@ from bip3d.errors import Bip3dError
 from bip3d.evaluation.answers import Answer
 from bip3d.evaluation.objects import KEPT_PAIRS, Objects
 from bip3d.inference.postprocess import best_pairs, best_queries
-from bip3d.models.inputs import Features, Predictions, Prompts, Views
+from bip3d.models.inputs import Encoding, Predictions, Prompts, Views
 from bip3d.weights.folder import ModelBundle
 from data_shards.scan import Description, Scan
 
@@ -29,7 +29,7 @@ class Encoded:
 
     id: str
     views: Views
-    features: Features
+    features: Encoding
 
 
 class Detector:
@@ -37,7 +37,7 @@ class Detector:
 
     def __init__(self, bundle: ModelBundle, dtype: torch.dtype = torch.float32) -> None:
         self.bundle, self.dtype = bundle, dtype
-        self.device = bundle.network.decoder.anchors.device
+        self.device = bundle.network.device
         self.encoder = PromptEncoder(bundle.tokenizer, bundle.network.config.text.positions)
         self._known: dict[tuple[str, ...], tuple[Prompts, Tensor]] = {}
 
@@ -61,7 +61,8 @@ class Detector:
 
     def ground_raw(self, scan: Encoded, descriptions: Sequence[Description]) -> list[Answer]:
         """Return the benchmark's output: each description's best queries, as if it had been asked alone."""
-        size = max(_PASS_TOKENS[self.device.type] // scan.features.image.shape[:2].numel(), 1)
+        tokens = len(scan.views.images) * sum(height * width for height, width in scan.views.shapes)
+        size = max(_PASS_TOKENS[self.device.type] // tokens, 1)
         answers = []
         for start in range(0, len(descriptions), size):
             batch = descriptions[start : start + size]

@@ -9,7 +9,7 @@ from bip3d.inference.detector import Detector, Encoded
 
 def position_similarity(detector: Detector, scan: Encoded) -> np.ndarray:
     """Return (views, rows, columns) cosines, at the finest level, with the middle of the first view."""
-    layer, parts = detector.bundle.network.spatial_enhancer.position, []
+    layer, parts = dict(detector.bundle.network.named_modules()).get("spatial_enhancer.position"), []
     require(layer is not None, "this model has no position embedding")
     assert layer is not None
     with layer.register_forward_hook(lambda _, __, output: parts.append(output)):

@@ -1,19 +1,23 @@
 """Scores a batch's predictions against its targets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from bip3d.geometry.projection import image_boxes
 from bip3d.losses.box_distances import box_loss
 from bip3d.losses.config import LossConfig
 from bip3d.losses.depth import depth_loss
+from bip3d.losses.image_boxes import area, image_box_loss
 from bip3d.losses.matching import UNMATCHED, match
+from bip3d.losses.votes import vote_loss
 from bip3d.models.config import ModelConfig
-from bip3d.models.inputs import Predictions, Prompts, Tensors, Views
+from bip3d.models.inputs import ImageBoxes, Predictions, Prompts, Tensors, Views
 
 _ALPHA = 0.25  # focal loss; γ is 2
+_OUT_OF_VIEW = 1000.0  # the cost of matching a 2D query with a box that its view does not show
 
 
 @dataclass
@@ -35,8 +39,9 @@ class Losses:
     boxes: Tensor  # (layers,), to divide by targets
     noisy_classes: Tensor  # (layers,), to divide by noisy copies
     noisy_boxes: Tensor  # (layers,), to divide by noisy copies
-    depth: Tensor  # (), to divide by views
     matches: Tensor  # (layers, scans, queries)
+    depth: Tensor | None = None  # (), to divide by views
+    others: dict[str, Tensor] = field(default_factory=dict)  # each (), to divide by targets
 
     def normalised(self, targets: float, copies: float, views: float) -> dict[str, Tensor]:
         return {
@@ -44,7 +49,8 @@ class Losses:
             "box": self.boxes.sum() / max(targets, 1),
             "denoising_class": self.noisy_classes.sum() / max(copies, 1),
             "denoising_box": self.noisy_boxes.sum() / max(copies, 1),
-            "depth": self.depth / views,
+            **({} if self.depth is None else {"depth": self.depth / views}),
+            **{name: loss / max(targets, 1) for name, loss in self.others.items()},
         }
 
 
@@ -54,30 +60,57 @@ def compute_losses(
     """Call this outside autocast."""
     boxes, (rejecting, change) = predictions.boxes, _focal(predictions.token_logits, prompts, targets)
 
-    query_counts = [count * model.decoder.anchors for count in views.counts]
-    ordinary = max(query_counts)
+    ordinary = max(predictions.counts)
     with torch.no_grad():
         cost = config.class_cost * (rejecting[..., None] + change)[:, :, :ordinary]
         cost += box_loss(boxes[:, :, :ordinary, None], targets.boxes[:, None], config.box)
-    noisy_matches = targets.noisy_matches.expand(len(boxes), -1, -1)
-    matches = torch.cat([match(cost, query_counts, targets.counts), noisy_matches], -1)
+    noisy_matches = targets.noisy_matches[:, : boxes.shape[2] - ordinary].expand(len(boxes), -1, -1)
+    matches = torch.cat([match(cost, predictions.counts, targets.counts), noisy_matches], -1)
 
-    matched, target = matches != UNMATCHED, matches.clamp(min=0)
-    true_boxes = targets.boxes[torch.arange(len(targets.boxes), device=boxes.device)[:, None], target]
+    true_boxes = targets.boxes[torch.arange(len(targets.boxes), device=boxes.device)[:, None], matches.clamp(min=0)]
     if predictions.word_logits is not None:  # They learn the same matches, but have no say in them.
         word_rejecting, word_change = _focal(predictions.word_logits, prompts, targets)
         rejecting, change = rejecting + word_rejecting, change + word_change
-    class_losses = config.class_weight * (rejecting + change.gather(-1, target[..., None])[..., 0] * matched)
-    box_losses = box_loss(boxes, true_boxes, config.box) * matched
+    class_losses = config.class_weight * (rejecting + _at(change, matches))
+    box_losses = box_loss(boxes, true_boxes, config.box) * (matches != UNMATCHED)
     is_ordinary, is_noisy = predictions.groups == 0, predictions.groups > 0
-    return Losses(
+    losses = Losses(
         classes=(class_losses * is_ordinary).sum((1, 2)),
         boxes=(box_losses * is_ordinary).sum((1, 2)),
         noisy_classes=(class_losses * is_noisy).sum((1, 2)),
         noisy_boxes=(box_losses * is_noisy).sum((1, 2)),
-        depth=config.depth_weight * depth_loss(predictions.depth_probs, targets.depth, model.spatial),
         matches=matches,
     )
+    if predictions.depth_probs is not None:
+        losses.depth = config.depth_weight * depth_loss(predictions.depth_probs, targets.depth, model.spatial)
+    if predictions.votes is not None:
+        losses.others["vote"] = config.vote_weight * vote_loss(predictions.votes, targets.boxes, targets.tokens.any(-1))
+    if predictions.image is not None:
+        losses.others |= _image_losses(predictions.image, matches, views, prompts, targets, config)
+    return losses
+
+
+def _image_losses(
+    found: ImageBoxes, matches: Tensor, views: Views, prompts: Prompts, targets: Targets, config: LossConfig
+) -> dict[str, Tensor]:
+    """A 2D query's target is a true box as that query's view sees it. Paired queries take the 3D ones' `matches`."""
+    index, height, width = views.by_scan()[0], *views.depth.shape[1:]
+    in_views = image_boxes(targets.boxes[:, None], views.projections[index][:, :, None], height, width)
+    true = in_views.take_along_dim((found.views - index[:, :1])[..., None, None], 1)  # (scans, queries, targets, 4)
+    shown, (rejecting, change) = area(true) > 0, _focal(found.token_logits, prompts, targets)
+    distances = image_box_loss(found.boxes[..., None, :], true)
+    if not found.paired:
+        cost = (config.class_cost * change + distances + _OUT_OF_VIEW * ~shown).detach()
+        matches = match(cost, [cost.shape[2]] * cost.shape[1], targets.counts)
+    return {
+        "image_class": config.image_weight * config.class_weight * (rejecting + _at(change * shown, matches)).sum(),
+        "image_box": config.image_weight * _at(distances * shown, matches).sum(),
+    }
+
+
+def _at(values: Tensor, matches: Tensor) -> Tensor:
+    """Pick each query's own from (..., queries, targets) values, or 0 if it has no target."""
+    return values.gather(-1, matches.clamp(min=0)[..., None])[..., 0] * (matches != UNMATCHED)
 
 
 def _focal(logits: Tensor, prompts: Prompts, targets: Targets) -> tuple[Tensor, Tensor]:

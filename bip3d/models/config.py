@@ -6,6 +6,7 @@ from bip3d.fields import require, setting
 
 TASKS = ("detection", "grounding")
 STRIDES = (8, 16, 32, 64)  # pixels per cell of each pyramid level
+PATCH = 16  # pixels across a ViT's patch
 NORM_GROUP = 8  # channels in each group of a neck's GroupNorm
 
 
@@ -68,7 +69,37 @@ class DecoderConfig:
 
 
 @dataclass
+class BridgedConfig:
+    """The BrT-style network. The defaults are ViT-S on the image side, and Group-Free's on the point side."""
+
+    width: int = setting(384, low=2)
+    layers: int = setting(12, low=1)
+    heads: int = setting(6, low=1)
+    mlp_ratio: int = setting(4, low=1)
+    image_points: int = setting(20_000, low=3)  # drawn from a single view
+    scan_points: int = setting(50_000, low=3)  # drawn from several
+    centres: list[int] = setting([2048, 1024, 512, 256], low=3)  # of each set abstraction; the second's are the tokens
+    radius: float = setting(0.2, low=0.001)  # metres, of the first; each later one doubles it
+    neighbours: int = setting(32, low=1)
+    point_width: int = setting(256, low=2)
+    proposals: int = setting(256, low=1)  # K; there are 2K queries
+    proposal_radius: float = setting(0.3, low=0)  # metres; votes nearer than this make one proposal
+    conditional_queries: bool = True  # If false, 2D queries know nothing of the proposals, and are matched alone.
+    point_to_patch: bool = True
+
+    def check(self) -> None:
+        sizes = [min(self.image_points, self.scan_points), *self.centres]
+        require(len(self.centres) >= 2, "model.brt.centres needs at least two levels")
+        require(sizes == sorted(sizes, reverse=True), "model.brt.centres must fall, and start below the points drawn")
+        require(self.neighbours <= min(self.centres), "model.brt.neighbours must not exceed any of model.brt.centres")
+        require(
+            self.proposals <= self.centres[1], "model.brt.proposals must not exceed the second of model.brt.centres"
+        )
+
+
+@dataclass
 class ModelConfig:
+    architecture: str = setting("bip3d", choices=("bip3d", "brt"))  # brt's sizes are in `brt`; the others are BIP3D's
     use_depth: bool = True
     width: int = setting(256, low=NORM_GROUP)
     heads: int = setting(8, low=1)  # of deformable attention, and the aggregation's groups
@@ -79,6 +110,7 @@ class ModelConfig:
     enhancer: EnhancerConfig = field(default_factory=EnhancerConfig)
     spatial: SpatialConfig = field(default_factory=SpatialConfig)
     decoder: DecoderConfig = field(default_factory=DecoderConfig)
+    brt: BridgedConfig = field(default_factory=BridgedConfig)
 
     def check(self) -> None:
         """Check the rules that bind several fields."""
@@ -90,16 +122,24 @@ class ModelConfig:
             ("enhancer.text_width", self.enhancer.text_width, self.enhancer.text_heads),
             ("text.width", self.text.width, self.text.heads),
             ("spatial.width", self.spatial.width, NORM_GROUP),
+            ("brt.width", self.brt.width, self.brt.heads),
         ]
         for stage, heads in enumerate(self.image.heads):
             multiples.append((f"image.width × {2**stage}", self.image.width << stage, heads))
         for key, value, divisor in multiples:
             require(value % divisor == 0, f"model.{key} is {value}, which {divisor} heads or groups do not divide")
         require(self.spatial.near < self.spatial.far, "model.spatial.near must be below model.spatial.far")
+        self.brt.check()
 
 
 def swin_base() -> ImageEncoderConfig:
     return ImageEncoderConfig(width=128, depths=[2, 2, 18, 2], heads=[4, 8, 16, 32], window=12)
+
+
+def small_bridged() -> BridgedConfig:
+    """As wide and as deep as `small`'s decoder."""
+    points = {"image_points": 4096, "scan_points": 8192, "centres": [1024, 512, 128, 32], "neighbours": 16}
+    return BridgedConfig(width=64, layers=3, heads=2, mlp_ratio=2, point_width=64, proposals=32, radius=0.25, **points)  # type: ignore[arg-type]
 
 
 def small() -> ModelConfig:

@@ -127,10 +127,14 @@ class Decoder(nn.Module):
             queries, centres = torch.stack(all_queries), boxes[..., :3].detach()
             change, word_logits = self.relations(queries, centres, groups == 0, words, prompts.segments)
             logits = logits + change
-        return Predictions(boxes, logits, groups, depth_probs, word_logits)
+        counts = tuple(count * len(self.anchors) for count in views.counts)
+        return Predictions(boxes, logits, groups, counts, depth_probs, word_logits)
 
     def _place_anchors(self, views: Views) -> tuple[Tensor, Tensor]:
-        """Return each scan's starting boxes and their groups. Only an anchor's centre moves to the world."""
+        """Return each scan's starting boxes and their groups. Only an anchor's centre moves to the world.
+
+        With n views, query a·n + v is anchor a in view v.
+        """
         query = torch.arange(len(self.anchors) * max(views.counts), device=self.anchors.device)
         counts = views.starts.diff()[:, None]
         anchor, pose = query // counts, views.camera_to_world[views.starts[:-1, None] + query % counts]

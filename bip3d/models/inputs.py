@@ -68,6 +68,12 @@ class Views(Tensors):
         height, width = self.images.shape[1:3]
         return tuple((height // stride, width // stride) for stride in STRIDES)
 
+    def by_scan(self) -> tuple[Tensor, Tensor]:
+        """Return each scan's (scans, most views) views, padded with its first, and which of them are real."""
+        steps = torch.arange(max(self.counts), device=self.starts.device)
+        real = steps < self.starts.diff()[:, None]
+        return self.starts[:-1, None] + steps * real, real
+
     def repeated(self, times: int) -> Self:
         """Return one scan as a batch of `times`, for use after the backbones: its pixels keep only their shape."""
         total = times * len(self.images)
@@ -78,14 +84,19 @@ class Views(Tensors):
 
 
 @dataclass
-class Features(Tensors):
-    """What the backbones make of the views."""
+class Encoding(Tensors):
+    """What a network makes of the views before it meets any text. Each tensor's first axis runs over scans or views."""
+
+    def repeated(self, times: int) -> Self:
+        return self if times == 1 else self.map(lambda tensor: torch.cat([tensor] * times))
+
+
+@dataclass
+class Features(Encoding):
+    """What BIP3D's backbones make of the views."""
 
     image: Tensor  # (views, tokens, width)
     depth: Tensor  # (views, tokens, channels); an RGB model's has no channels
-
-    def repeated(self, times: int) -> Self:
-        return self if times == 1 else self.map(lambda tokens: tokens.repeat(times, 1, 1))
 
 
 @dataclass
@@ -116,11 +127,33 @@ class NoisyQueries(Tensors):
 
 
 @dataclass
+class Votes(Tensors):
+    """Each point token's guess at its object."""
+
+    points: Tensor  # (scans, tokens, 3), world frame
+    centres: Tensor  # (scans, tokens, 3), world frame
+    logits: Tensor  # (scans, tokens), of lying on an object
+
+
+@dataclass
+class ImageBoxes:
+    """What 2D queries predict, each in one view."""
+
+    boxes: Tensor  # (layers, scans, queries, 4), the least and greatest u and v
+    token_logits: Tensor  # (layers, scans, queries, tokens)
+    views: Tensor  # (scans, queries), positions in the batch's views
+    paired: bool  # whether 2D query i describes the object of 3D query i
+
+
+@dataclass
 class Predictions:
-    """Ordinary queries come first: with n views, query a·n + v is anchor a in view v. Noisy ones come last."""
+    """Ordinary queries come first, and noisy ones last. The optional parts that a network gives each have a loss."""
 
     boxes: Tensor  # (layers, scans, queries, 9), world frame, metric sizes, float32
     token_logits: Tensor  # (layers, scans, queries, tokens), float32
     groups: Tensor  # (scans, queries): 0 for an ordinary query, a denoising group, or PADDING
-    depth_probs: Tensor  # (views, image tokens, bins), float32
+    counts: tuple[int, ...]  # ordinary queries of each scan, on the host
+    depth_probs: Tensor | None = None  # (views, image tokens, bins), float32
     word_logits: Tensor | None = None  # like `token_logits`, for words out of context; only with `Relations`
+    votes: Votes | None = None
+    image: ImageBoxes | None = None

@@ -1,14 +1,14 @@
-"""The whole network."""
+"""The whole BIP3D network."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
-from torch.utils.checkpoint import checkpoint
 
+from bip3d.models.base import Network, recompute
 from bip3d.models.config import ModelConfig
 from bip3d.models.decoder import Decoder
 from bip3d.models.depth_encoder import DepthEncoder
@@ -19,11 +19,7 @@ from bip3d.models.linear import adopt_linears
 from bip3d.models.passes import by_views
 from bip3d.models.spatial_enhancer import SpatialEnhancer
 from bip3d.models.text_encoder import TextEncoder
-
-
-def _recompute(modules: Iterable[nn.Module]) -> None:
-    for module in modules:
-        module.forward = partial(checkpoint, module.forward, use_reentrant=False)  # type: ignore[method-assign]
+from bip3d_kernels.selfcheck import check_kernels
 
 
 def _for_any_views(function: Callable[..., Tensor], tokens: Tensor, **rest: Any) -> Tensor:
@@ -31,10 +27,15 @@ def _for_any_views(function: Callable[..., Tensor], tokens: Tensor, **rest: Any)
     return function(tokens, **rest)
 
 
-class BIP3D(nn.Module):
+class BIP3D(Network):
+    BACKBONES: ClassVar = {
+        "image": tuple(f"image_encoder.{part}." for part in ("patch_embed", "layers", "norms")),
+        "text": ("text_encoder.bert.",),
+    }
+    GROWING = ("text_encoder.bert.embeddings.word_embeddings.weight", "decoder.label_embed.weight")
+
     def __init__(self, config: ModelConfig) -> None:
-        super().__init__()
-        self.config = config
+        super().__init__(config)
         self.image_encoder = ImageEncoder(config.image, config.width)
         self.depth_encoder = DepthEncoder(config.depth, config.spatial.width) if config.use_depth else None
         self.text_encoder = TextEncoder(config.text, config.width)
@@ -44,19 +45,17 @@ class BIP3D(nn.Module):
         adopt_linears(self)
 
     def recompute_activations(self) -> None:
-        """From now on, keep only the inputs of the layers that see every image token, and run them again backwards."""
-        _recompute(self._blocks())
+        recompute(self._blocks())
 
     def recompute_cheaply(self, device_type: str) -> None:
-        """Likewise for what holds the most memory for the least work. On a CPU, passes see to the image layers."""
+        """On a CPU, passes see to the image layers."""
         ffns = (layer.ffn for layer in (*self.feature_enhancer.image_layers, self.spatial_enhancer))
         if device_type == "cuda":
-            _recompute([*(block.mlp for block in self.image_encoder.blocks), *ffns])
+            recompute([*(block.mlp for block in self.image_encoder.blocks), *ffns])
         else:
-            _recompute(self.text_encoder.bert.encoder.layer[:-1])
+            recompute(self.text_encoder.bert.encoder.layer[:-1])
 
     def compile_blocks(self, backend: Any = "inductor") -> None:
-        """Compile the layers that see every image token. They never meet the prompt, and take any number of views."""
         torch._dynamo.config.recompile_limit = max(torch._dynamo.config.recompile_limit, 128)  # Blocks share code.
         warnings.filterwarnings("ignore", "Dynamo detected a call to a `functools.lru_cache`")  # Ours are pure.
         for module in self._blocks():
@@ -65,12 +64,14 @@ class BIP3D(nn.Module):
     def _blocks(self) -> list[nn.Module]:
         return [*self.image_encoder.blocks, *self.feature_enhancer.image_layers, self.spatial_enhancer.ffn]
 
-    def forward(self, views: Views, prompts: Prompts, noisy: NoisyQueries | None = None) -> Predictions:
-        text = self.read(prompts)  # First, so that its large gradients come last, when the activations are gone.
-        return self.answer(self.encode(views), views, text, prompts, noisy)
+    def check_kernels(self, device: torch.device) -> None:
+        check_kernels(device, self.config.heads, self.config.width // self.config.heads)
+
+    def milestones(self, views: int, questions: int) -> tuple[list[nn.Module], int]:
+        layers = self.feature_enhancer.image_layers
+        return [self.image_encoder, *layers], views * (1 + questions * len(layers))
 
     def encode(self, views: Views) -> Features:
-        """Run the backbones, which do not depend on the text."""
         tokens = sum(height * width for height, width in views.shapes)
         image = by_views(self.image_encoder, tokens, views.images)
         if self.depth_encoder is None:
@@ -78,7 +79,6 @@ class BIP3D(nn.Module):
         return Features(image, by_views(self.depth_encoder, tokens, views.depth))
 
     def read(self, prompts: Prompts) -> Tensor:
-        """Run the text encoder, which does not depend on the views."""
         return self.text_encoder(prompts)
 
     def answer(

@@ -12,7 +12,7 @@ import torch.nn.functional as F
 from deepspeed import utils
 from torch import Tensor
 
-from bip3d.models.network import BIP3D
+from bip3d.models.base import Network
 from bip3d.models.passes import all_at_once
 from bip3d.training.cluster import Layout
 from bip3d.training.optimizer import MOMENTS, build_optimizer, set_learning_rate
@@ -28,7 +28,7 @@ _STAGE_3 = dict.fromkeys(
 class Engine:
     """All ranks must call every method together."""
 
-    def __init__(self, network: BIP3D, settings: Settings, layout: Layout, dtype: torch.dtype) -> None:
+    def __init__(self, network: Network, settings: Settings, layout: Layout, dtype: torch.dtype) -> None:
         # On a CPU, `initialize` would otherwise spend minutes compiling this, and need a compiler.
         deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
         self.network, self.stage = network, settings.train.zero_stage
@@ -98,7 +98,7 @@ class Engine:
         """Whether ZeRO left the last update out, on all ranks, because a gradient was not finite."""
         return self.stage > 0 and bool(self._engine.optimizer.overflow)
 
-    def whole_network(self) -> BIP3D:
+    def whole_network(self) -> Network:
         """Return a network with all its weights, which ranks can run independently."""
         if self._plain is not self.network:
             for plain, sliced in zip(self._plain.parameters(), self.network.parameters(), strict=True):

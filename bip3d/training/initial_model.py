@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import singledispatch
 
 import torch
 from tokenizers import Tokenizer
@@ -9,9 +10,12 @@ from tokenizers import Tokenizer
 from bip3d.data.prompts import build_tokenizer, with_words
 from bip3d.data.statistics import Statistics, kmeans_anchors, measure
 from bip3d.fields import require
+from bip3d.models.architectures import build_network
+from bip3d.models.base import Network
+from bip3d.models.brt.network import BridgedTransformer
 from bip3d.models.network import BIP3D
 from bip3d.models.quick_start import quick_start
-from bip3d.training.settings import Settings
+from bip3d.training.settings import InitConfig, Settings
 from bip3d.weights import grounding_dino, pretrained
 from bip3d.weights.folder import ModelBundle, load_model
 from bip3d.weights.loading import load_exactly
@@ -36,19 +40,38 @@ def initial_model(settings: Settings, shards: Selection, report: Callable[[str],
     phrases = _phrases(settings, shards)
     tokenizer = build_tokenizer(phrases) if vocabulary is None else pretrained.bert_tokenizer(vocabulary)
     network = _network(settings, tokenizer, shards.classes)
-    if not model.decoder.anchor_angles:
-        statistics.boxes[:, 6:] = 0
-    network.decoder.anchors.copy_(torch.from_numpy(kmeans_anchors(statistics.boxes, model.decoder.anchors)))
-    if init.quick_start:
-        quick_start(network)
-    if dino is not None:
-        report(grounding_dino.load_grounding_dino(network, dino))
-    if dino is None and init.image is not None:
-        pretrained.load_imagenet_swin(network, init.image)
-    if dino is None and init.text is not None:
-        pretrained.load_bert(network, init.text)
+    _start(network, init, statistics, report)
     camera = replace(camera, focal=camera.focal or statistics.focal)
     return ModelBundle(network, tokenizer, camera, shards.classes, settings.data.eval_views, settings.task)
+
+
+@singledispatch
+def _start(network: Network, init: InitConfig, statistics: Statistics, report: Callable[[str], None]) -> None:
+    """Give a new network its starting weights."""
+    raise TypeError(type(network))
+
+
+@_start.register
+def _(network: BIP3D, init: InitConfig, statistics: Statistics, report: Callable[[str], None]) -> None:
+    decoder = network.config.decoder
+    if not decoder.anchor_angles:
+        statistics.boxes[:, 6:] = 0
+    network.decoder.anchors.copy_(torch.from_numpy(kmeans_anchors(statistics.boxes, decoder.anchors)))
+    if init.quick_start:
+        quick_start(network)
+    if init.grounding_dino is not None:
+        report(grounding_dino.load_grounding_dino(network, init.grounding_dino))
+        return
+    if init.image is not None:
+        pretrained.load_imagenet_swin(network, init.image)
+    if init.text is not None:
+        pretrained.load_bert(network, init.text)
+
+
+@_start.register
+def _(network: BridgedTransformer, init: InitConfig, statistics: Statistics, report: Callable[[str], None]) -> None:
+    if init.image is not None:
+        pretrained.load_imagenet_vit(network, init.image)
 
 
 def _continued(settings: Settings, shards: Selection, folder: str) -> ModelBundle:
@@ -60,8 +83,8 @@ def _continued(settings: Settings, shards: Selection, folder: str) -> ModelBundl
     classes = stored.classes + added_classes
     network = _network(settings, tokenizer, classes)
     old, new = stored.network.state_dict(), network.state_dict()
-    for name in ("text_encoder.bert.embeddings.word_embeddings.weight", "decoder.label_embed.weight"):
-        if old[name].shape[1] == new[name].shape[1]:  # Or else it is refused below.
+    for name in network.GROWING:
+        if name in old and old[name].shape[1] == new[name].shape[1]:  # Or else it is refused below.
             old[name] = torch.cat([old[name], new[name][len(old[name]) :]])[: len(new[name])]
     added = {name: tensor for name, tensor in new.items() if name.startswith("decoder.relations.")}
     load_exactly(network, added | old, f"init.model={folder} does not fit the model's settings")
@@ -71,15 +94,18 @@ def _continued(settings: Settings, shards: Selection, folder: str) -> ModelBundl
 
 def _measure(settings: Settings, shards: Selection) -> Statistics:
     statistics, needs_depth = measure(shards, settings.camera), settings.model.use_depth
-    require(statistics.has_depth or not needs_depth, f"{shards.name} has no depth maps: set model.use_depth=false")
+    require(
+        statistics.has_depth or not needs_depth,
+        f"{shards.name} has no depth maps: use BIP3D with model.use_depth=false",
+    )
     return statistics
 
 
-def _network(settings: Settings, tokenizer: Tokenizer, classes: list[str]) -> BIP3D:
+def _network(settings: Settings, tokenizer: Tokenizer, classes: list[str]) -> Network:
     model = settings.model
     text = replace(model.text, vocabulary=tokenizer.get_vocab_size())
     torch.manual_seed(settings.seed)
-    return BIP3D(replace(model, text=text, decoder=replace(model.decoder, labels=len(classes))))
+    return build_network(replace(model, text=text, decoder=replace(model.decoder, labels=len(classes))))
 
 
 def _phrases(settings: Settings, shards: Selection) -> Iterator[str]:

@@ -28,7 +28,6 @@ from bip3d.training.job import Job
 from bip3d.training.optimizer import learning_rate
 from bip3d.training.validation import validate
 from bip3d_kernels import backend_name
-from bip3d_kernels.selfcheck import check_kernels
 
 _PROGRESS_SECONDS = 1.0
 _SCALE_GROWTH_STEPS = 500  # float16's loss scale doubles this often, and halves at each overflow
@@ -42,7 +41,7 @@ class Worker:
         self.rank, self.driver, self.position = dist.get_rank(), driver, job.start.position
         self.dtype = pick_dtype(self.settings.train.precision, device)
         self.model = self.start.bundle.network.config
-        check_kernels(device, self.model.heads, self.model.width // self.model.heads)
+        self.start.bundle.network.check_kernels(device)
         self.engine = Engine(self.start.bundle.network.train(), self.settings, self.layout, self.dtype)
         if self.start.moments:
             self.engine.restore_moments(self.start.moments, self.position.step)
@@ -177,7 +176,7 @@ class Worker:
 
     def _evaluate(self) -> None:
         network = self.engine.whole_network()
-        home = network.decoder.anchors.device  # Under ZeRO-3, the whole copy waits in CPU memory.
+        home = network.device  # Under ZeRO-3, the whole copy waits in CPU memory.
         detector = Detector(replace(self.start.bundle, network=network.to(self.device).eval()), self.dtype)
         result = validate(detector, Exam(self.job.val, self.settings.scored_descriptions))
         network.to(home).train()

@@ -3,20 +3,25 @@
 import torch
 from torch import nn
 
+from bip3d.models.base import Network
 from bip3d.training.settings import OptimizerConfig
 
 MOMENTS = ("exp_avg", "exp_avg_sq")  # what AdamW remembers of each parameter
 
 
-def build_optimizer(network: nn.Module, config: OptimizerConfig) -> torch.optim.AdamW:
+def build_optimizer(network: Network, config: OptimizerConfig) -> torch.optim.AdamW:
     """Each group remembers its `lr_scale`, for `set_learning_rate`."""
     scales = {"other": 1.0, "image": config.image_lr_scale, "text": config.text_lr_scale}
     groups: dict[str, list[nn.Parameter]] = {name: [] for name in scales}
     for name, parameter in network.named_parameters():
-        is_swin = name.startswith("image_encoder.") and not name.startswith("image_encoder.neck.")
-        groups["image" if is_swin else "text" if name.startswith("text_encoder.bert.") else "other"].append(parameter)
+        part = next((part for part, starts in network.BACKBONES.items() if name.startswith(starts)), "other")
+        groups[part].append(parameter)
     return torch.optim.AdamW(
-        [{"params": groups[name], "lr": config.lr * scale, "lr_scale": scale} for name, scale in scales.items()],
+        [
+            {"params": part, "lr": config.lr * scales[name], "lr_scale": scales[name]}
+            for name, part in groups.items()
+            if part
+        ],
         betas=(config.betas[0], config.betas[1]),
         weight_decay=config.weight_decay,
         fused=True,

@@ -14,6 +14,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from bip3d.errors import Bip3dError
 from bip3d.fields import lower_choices, require
+from bip3d.models.config import ModelConfig
 from bip3d.redaction import without_credentials
 from bip3d.training.settings import DEFAULT_PRESET, PRESETS, Settings, preset_settings
 from data_shards import storage
@@ -90,13 +91,18 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
 
     preset, start, stored = last("preset"), last("init.model"), None
     # A run's own settings are complete, so it resumes even if the model that it started from is gone.
-    sizes = {key for key in flatten(dataclasses.asdict(Settings())) if key.startswith(("model.", "camera."))}
+    sizes = {
+        key
+        for key in flatten(dataclasses.asdict(Settings()))
+        if key.startswith(("model.image.", "model.text.", "camera."))
+    }
     if start and not any(sizes <= _given(layer).keys() for _, layer in layers):
         from bip3d.weights.folder import describe_model
 
         stored = describe_model(start)
-        alike = (name for name, make in PRESETS.items() if make().model.image.width == stored.model.image.width)
-        preset = preset or next(alike, None)
+        alike = (name for name, make in PRESETS.items() if _backbone(make().model) == _backbone(stored.model))
+        kin = (name for name, make in PRESETS.items() if make().model.architecture == stored.model.architecture)
+        preset = preset or next(alike, None) or next(kin)
     preset = (preset or DEFAULT_PRESET).lower()
     require(preset in PRESETS, f"preset must be one of {', '.join(PRESETS)}, not {preset}")
     settings = preset_settings(preset, (last("task") or "detection").lower())
@@ -104,6 +110,10 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
         stored.model.decoder.relations |= settings.model.decoder.relations
         settings.model, settings.camera = stored.model, stored.camera
     return settings
+
+
+def _backbone(model: ModelConfig) -> tuple[str, int, int]:
+    return model.architecture, model.image.width, model.brt.width
 
 
 def resumed_settings(run: str, overrides: Sequence[str]) -> Settings:

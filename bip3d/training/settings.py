@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from bip3d.data.camera import CameraConfig
-from bip3d.data.config import DataConfig
+from bip3d.data.config import DataConfig, WorldConfig
 from bip3d.fields import check_fields, require, setting
 from bip3d.losses.config import LossConfig
 from bip3d.models import config as sizes
@@ -25,7 +25,7 @@ class InitConfig:
 @dataclass
 class OptimizerConfig:
     lr: float = setting(2e-4, low=0)
-    image_lr_scale: float = setting(0.1, low=0)  # of the Swin backbone
+    image_lr_scale: float = setting(0.1, low=0)  # of Swin, or of BrT's ViT
     text_lr_scale: float = setting(0.05, low=0)  # of BERT
     betas: list[float] = setting([0.9, 0.999], low=0, high=0.99999, length=2)
     weight_decay: float = setting(5e-4, low=0)
@@ -107,6 +107,21 @@ class Settings:
             train.batch_size % (train.workers or 1) == 0,
             f"train.workers is {train.workers}, which does not divide train.batch_size, {train.batch_size}",
         )
+        if self.model.architecture == "brt":
+            self._check_bridged()
+
+    def _check_bridged(self) -> None:
+        """It has no text encoder and no denoising, and its points come from depth."""
+        needs = {
+            "task=detection": self.task == "detection",
+            "model.use_depth=true": self.model.use_depth,
+            "loss.denoising=0": self.loss.denoising == 0,
+            "init.text=null": self.init.text is None,
+            "init.grounding_dino=null": self.init.grounding_dino is None,
+            "init.quick_start=false": not self.init.quick_start,
+        }
+        lacking = " ".join(word for word, met in needs.items() if not met)
+        require(not lacking, f"model.architecture=brt needs {lacking}, as in the presets brt and brt_small")
 
 
 def _swin_base() -> Settings:
@@ -140,7 +155,32 @@ def _small() -> Settings:
     )
 
 
-PRESETS = {"small": _small, "swin_tiny": Settings, "swin_base": _swin_base}
+def _brt() -> Settings:
+    return Settings(
+        preset="brt",
+        data=DataConfig(views=8, eval_views=16, depth_grid_mask=0, world=WorldConfig(flip=0.5, turn=30, scale=0.15)),
+        camera=CameraConfig(width=384, height=384, focal=None, interpolation="linear"),
+        model=ModelConfig(architecture="brt"),
+        init=InitConfig(image="vit_small_patch16_224.augreg_in21k_ft_in1k", text=None),
+        loss=LossConfig(vote_weight=4, denoising=0),
+        optimizer=OptimizerConfig(lr=5e-4, image_lr_scale=0.2),
+    )
+
+
+def _brt_small() -> Settings:
+    """The views, the optimiser and the length are `small`'s, so that the two compare."""
+    small = _small()
+    return replace(
+        small,
+        preset="brt_small",
+        data=replace(small.data, world=WorldConfig(flip=0.5, turn=180, scale=0.1)),
+        model=ModelConfig(architecture="brt", brt=sizes.small_bridged()),
+        init=InitConfig(image=None, text=None),
+        loss=LossConfig(class_weight=3, class_cost=2, vote_weight=3, denoising=0),
+    )
+
+
+PRESETS = {"small": _small, "swin_tiny": Settings, "swin_base": _swin_base, "brt_small": _brt_small, "brt": _brt}
 DEFAULT_PRESET = "small"
 
 

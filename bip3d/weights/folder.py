@@ -16,8 +16,9 @@ from tokenizers import Tokenizer
 from bip3d.data.camera import CameraConfig
 from bip3d.errors import Bip3dError
 from bip3d.fields import check_fields, require, setting
+from bip3d.models.architectures import build_network
+from bip3d.models.base import Network
 from bip3d.models.config import TASKS, ModelConfig
-from bip3d.models.network import BIP3D
 from bip3d.weights.loading import Unset, load_exactly
 from data_shards import storage
 from data_shards.versioned import parse_versioned
@@ -28,7 +29,7 @@ _DESCRIPTION, _WEIGHTS, _TOKENIZER = "model.json", "model.safetensors", "tokeniz
 
 @dataclass
 class ModelBundle:
-    network: BIP3D  # holds the anchors too
+    network: Network
     tokenizer: Tokenizer
     camera: CameraConfig  # the views that the network was trained on
     classes: list[str]  # of the training data
@@ -79,7 +80,7 @@ def load_model(folder: Path | str, read: Callable[[str], bytes] = storage.read_f
     """Read a model folder, on disk or at a URL, onto the CPU and in evaluation mode."""
     folder, description = str(folder).rstrip("/"), describe_model(folder, read)
     with Unset():
-        network = BIP3D(description.model)
+        network = build_network(description.model)
     local = Path(path := f"{folder}/{_WEIGHTS}")
     mapped = read is storage.read_file and os.access(local, os.R_OK)  # That saves two copies of the weights.
     try:

@@ -9,6 +9,8 @@ from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoTokenizer, BertModel, logging
 
 from bip3d.errors import Bip3dError
+from bip3d.fields import require
+from bip3d.models.brt.network import BridgedTransformer
 from bip3d.models.network import BIP3D
 from bip3d.weights.loading import load_exactly
 
@@ -43,6 +45,17 @@ def load_imagenet_swin(model: BIP3D, name: str) -> None:
     new = {key: value for key, value in encoder.state_dict().items() if key.startswith(("neck.", "norms."))}
     found = {key.replace("norm.", "norms.2.") if key.startswith("norm.") else key: value for key, value in swin.items()}
     load_exactly(encoder, new | found, f"{name} does not fit model.image")
+
+
+def load_imagenet_vit(model: BridgedTransformer, name: str) -> None:
+    """Load the patch embedding and the blocks of the timm model `name`, less its class token."""
+    with fetching(name):
+        vit = timm.create_model(name, pretrained=True, num_classes=0).state_dict()
+    require("pos_embed" in vit, f"{name} is not a ViT, which init.image must be for model.architecture=brt")
+    patches = {key: value for key, value in vit.items() if key.startswith("patch_embed.")}
+    blocks = {key.removeprefix("blocks."): value for key, value in vit.items() if key.startswith("blocks.")}
+    load_exactly(model.patches, patches | {"pos_embed": vit["pos_embed"][:, 1:]}, f"{name} does not fit model.brt")
+    load_exactly(model.blocks, blocks, f"{name} does not fit model.brt")
 
 
 def load_bert(model: BIP3D, name: str) -> None:

@@ -48,7 +48,7 @@ def test_every_study_is_ready_for_embodiedscan(path, rooms, tmp_path, monkeypatc
     monkeypatch.setenv("BIP3D_DATA", "s3://bucket/shards")
     monkeypatch.setenv("BIP3D_DETECTOR", str(tmp_path / "model"))
     runs = list(load_study(str(path)).runs.values())
-    assert {(run.data.train, run.preset[:4]) for run in runs} == {("s3://bucket/shards/train", "swin")}
+    assert {(run.data.train, "small" in run.preset) for run in runs} == {("s3://bucket/shards/train", False)}
     distinct = {str(flatten(dataclasses.asdict(dataclasses.replace(run, output=None, mlflow=None)))) for run in runs}
     assert len(distinct) == len(runs) >= 4
 

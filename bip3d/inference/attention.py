@@ -1,0 +1,75 @@
+"""Pictures of what BrT's query pairs predict, and of what they attend to."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from bip3d.data.camera import warp_frames
+from bip3d.fields import require
+from bip3d.geometry.projection import lift
+from bip3d.inference.model import Detection, Look, Model
+from bip3d.models.brt.network import BridgedTransformer, Pairs
+from bip3d.models.config import PATCH
+from bip3d.visualization import pairs as draw
+from bip3d.visualization.overlays import comparison_sheet, draw_boxes, to_png
+from data_shards.boxes import moved_boxes
+from data_shards.scan import Frame, Scan, spread
+
+_VIEWS, _BOXES = 6, 50  # shown at most
+
+
+def bridged_network(model: Model) -> BridgedTransformer:
+    network = model.bundle.network
+    require(isinstance(network, BridgedTransformer), "--attention shows query pairs, which only a BrT model has")
+    assert isinstance(network, BridgedTransformer)
+    return network
+
+
+def query_attention(model: Model, look: Look) -> tuple[Pairs, Tensor]:
+    """Return the pairs, and the (2K, tokens) attention of their queries: the mean over all heads and layers."""
+    network, weights = bridged_network(model), []
+    sizes = network.config.brt
+
+    def keep(module: object, inputs: object, projected: Tensor) -> None:
+        query, key, _ = projected[0].float().unflatten(-1, (3, sizes.heads, -1)).permute(1, 2, 0, 3)
+        asking = query[:, sizes.centres[1] :][:, : 2 * sizes.proposals]
+        weights.append((asking @ key.mT / key.shape[-1] ** 0.5).softmax(-1).mean(0))
+
+    with ExitStack() as hooks, torch.no_grad():
+        for block in network.blocks:
+            hooks.enter_context(block.get_submodule("attn.qkv").register_forward_hook(keep))
+        return network.encode(look.encoded.views).to("cpu"), torch.stack(weights).mean(0).cpu()
+
+
+def attention_picture(model: Model, scan: Scan, look: Look, found: Sequence[Detection]) -> bytes:
+    """Show the 3D and 2D boxes of what was `found`, and the attention of the best one's two queries."""
+    (pairs, attention), views = query_attention(model, look), look.encoded.views.to("cpu")
+    found, warped = sorted(found, key=lambda item: -item.score)[:_BOXES], warp_frames(look.frames, model.bundle.camera)
+    boxes = moved_boxes(np.reshape([item.box for item in found], (-1, 9)), scan.source_to_world)
+    queries = np.linalg.norm(boxes[:, None, :3] - pairs.boxes[0, -1, :, :3].numpy(), axis=-1).argmin(1)
+    homes, flat, labels = pairs.views[0].numpy()[queries], pairs.image_boxes[0, -1].numpy(), [i.label for i in found]
+    shown = sorted(list(dict.fromkeys([*homes[:1], *spread(len(look.frames), _VIEWS)]))[:_VIEWS])
+
+    tiles = []
+    for view in shown:
+        frame = Frame(warped.color[view], k := warped.intrinsics[view], warped.camera_to_world[view], None, k, 1)
+        tile = draw_boxes(frame, boxes, labels, [""] * len(labels), draw.HEIGHT)
+        tiles.append(draw.with_rectangles(tile, flat[queries[homes == view]]))
+    rows = {"3D boxes, and in white each pair's 2D box, in that pair's own view": tiles}
+    if not found:
+        return to_png(comparison_sheet(rows))
+
+    pixels, seen = lift(pairs.votes.points, views.projections, views.depth)
+    count, points = len(attention) // 2, pixels.shape[1]
+    for kind, weights in (("3D", attention[queries[0]]), ("2D", attention[count + queries[0]])):
+        on_points, on_patches = weights[:points], weights[points + 2 * count :]
+        levels = (on_patches / on_patches.max()).view(len(seen), -1, views.depth.shape[2] // PATCH).numpy()
+        dots, name = (on_points / on_points.max()).numpy(), f"{labels[0]} {found[0].score:.2f}, {kind} query"
+        rows[f"{name}: {on_points.sum():.0%} on points"] = [
+            draw.with_dots(warped.color[v], pixels[v, seen[v]].numpy(), dots[seen[v].numpy()]) for v in shown
+        ]
+        rows[f"{name}: {on_patches.sum():.0%} on patches"] = [draw.with_heat(warped.color[v], levels[v]) for v in shown]
+    return to_png(comparison_sheet(rows))

@@ -1,0 +1,53 @@
+"""From queries to boxes and class scores. All layers share the heads."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from bip3d.models.inputs import Prompts
+from bip3d.models.layers import Float32Linear, same_group_mask
+
+
+class Head(nn.Module):
+    def __init__(self, width: int, outputs: int) -> None:
+        super().__init__()
+        self.classes = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width))
+        self.mlp = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU())
+        self.output = Float32Linear(width, outputs)
+        nn.init.zeros_(self.output.weight)
+        nn.init.zeros_(self.output.bias)
+
+    def forward(self, queries: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the numbers of a box, and a vector to compare with class names."""
+        return self.output(self.mlp(queries)), self.classes(queries)
+
+
+def solid_boxes(numbers: Tensor, centres: Tensor) -> Tensor:
+    """(..., 10) → (..., 9). A box is the same after half a turn, so its heading is a doubled angle's vector."""
+    offset, size, cos, sin, tilt = numbers.split([3, 3, 1, 1, 2], -1)
+    return torch.cat([centres + offset, (size - 0.3).exp(), torch.atan2(sin, cos + 0.1) / 2, tilt], -1)
+
+
+def flat_boxes(numbers: Tensor, shares: Tensor) -> Tensor:
+    """(..., 4) → the least and greatest u and v of a box near `shares`."""
+    middle, half = shares + numbers[..., :2] / 4, (numbers[..., 2:] - 1).sigmoid() / 2
+    return torch.cat([middle - half, middle + half], -1)
+
+
+class ClassNames(nn.Module):
+    """A linear classifier whose row for a class is the mean of its words' rows."""
+
+    def __init__(self, vocabulary: int, width: int) -> None:
+        super().__init__()
+        self.words = nn.Embedding(vocabulary, width)
+
+    def forward(self, prompts: Prompts) -> Tensor:
+        """Return (scans, tokens, width), the same for all words of a phrase."""
+        same = same_group_mask(prompts.segments)[:, 0] & (prompts.is_word[:, None] == prompts.is_word[..., None])
+        return same / same.sum(-1, keepdim=True) @ self.words(prompts.ids)
+
+
+def token_logits(vectors: Tensor, text: Tensor) -> Tensor:
+    """(layers, scans, queries, width) → (layers, scans, queries, tokens), which start near a probability of 1%."""
+    return (vectors @ text.mT).float() / math.sqrt(text.shape[-1]) - math.log(99)
