@@ -46,6 +46,8 @@ def command(*arguments: object) -> str:
 
 
 def checkpoint() -> None:
+    tune_process()
+
     def write() -> None:
         files = checkpoint_files(state.bundle, state.moments.items(), state.position)
         Checkpoints("copy").store(STEPS, dict(files), ())
@@ -71,7 +73,6 @@ def api(plain: bool) -> list[tuple[float, int]]:
 
 
 def main() -> None:
-    tune_process()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["PYTHONPATH"] = str(Path.cwd())
         os.chdir(folder)

@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 import torch
 
-from bip3d.tuning import CPU_TRAINING, tune_process
+from bip3d.tuning import CPU_TRAINING
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ def median_seconds(work: Callable[[], object], budget: float) -> float:
 def apart(function: Callable[..., T], *arguments: Any, training: bool = False) -> T:
     """Run in a new process, which for `training` has the allocator of a CPU worker."""
     environment = patch.dict(os.environ, CPU_TRAINING if training else {})
-    with environment, ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), tune_process) as pool:
+    with environment, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 
 

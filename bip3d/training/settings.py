@@ -168,7 +168,7 @@ def _brt() -> Settings:
 
 
 def _brt_small() -> Settings:
-    """The views, the optimiser and the length are `small`'s, so that the two compare."""
+    """The views, the batches and the schedule are `small`'s, so that the two compare."""
     small = _small()
     return replace(
         small,
@@ -177,6 +177,7 @@ def _brt_small() -> Settings:
         model=ModelConfig(architecture="brt", brt=sizes.small_bridged()),
         init=InitConfig(image=None, text=None),
         loss=LossConfig(class_weight=3, class_cost=2, vote_weight=3, denoising=0),
+        optimizer=replace(small.optimizer, lr=3e-3),
     )
 
 

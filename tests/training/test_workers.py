@@ -108,13 +108,13 @@ def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_checkpoint(run, root
     assert not (root / "diverged/model").exists()
 
 
-def test_a_damaged_shard_on_one_rank_stops_the_run_by_name(run, root):
+def test_brt_trains_under_zero_3_until_a_damaged_shard_on_one_rank_stops_it_by_name(run, root):
     damaged = shutil.copytree(root / "data", root / "damaged")
     content = bytearray((damaged / "shard-00001.tar").read_bytes())
     content[600] ^= 1
     (damaged / "shard-00001.tar").write_bytes(content)
     with pytest.raises(Bip3dError, match=r"damaged/shard-00001\.tar is damaged(?s:.*)step-00000004"):
-        run("damaged-run", "train.workers=2", f"data.val={damaged}")
+        run("damaged-run", "preset=brt_small", "train.zero_stage=3", "train.workers=2", f"data.val={damaged}")
 
 
 def test_a_private_ray_keeps_to_loopback_though_it_was_imported_before(cluster):
