@@ -77,7 +77,7 @@ def main() -> None:
         os.environ["PYTHONPATH"] = str(Path.cwd())
         os.chdir(folder)
         write_shards(source := generated_rooms("val", SCANS), "rooms")
-        overhead.compare(start("train", *overhead.SETTINGS))
+        overhead.compare(start)
         apart(checkpoint)
         settings = load_settings(None, DATA)
         save_model(initial_model(settings, open_data(settings.data, settings.task)[0]), "small")

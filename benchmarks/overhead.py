@@ -4,10 +4,12 @@ A shared machine's speed drifts by more than the difference, so the two take tur
 by a clock that runs only during its own.
 """
 
+import atexit
 import multiprocessing
 import os
 import subprocess
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import cycle, pairwise
 from pathlib import Path
@@ -79,15 +81,20 @@ def _pace(ends: list[tuple[float, float]], turns: list[tuple[float, float]]) -> 
     return (last - first) / (len(ends) - WARM_STEPS), ends[-1][1]
 
 
-def compare(run: subprocess.Popen) -> None:
-    """`run` is `bip3d train` with `SETTINGS`, just started, and writing to the file `log`."""
+def compare(start: Callable[..., subprocess.Popen]) -> None:
+    """`start` runs `bip3d` with some arguments, and sends its output to the file `log`."""
     context = multiprocessing.get_context("spawn")
     loop = context.Process(target=_bare_loop, args=(ends := context.SimpleQueue(),), daemon=True)
     with patch.dict(os.environ, CPU_TRAINING):
         loop.start()
+    while loop.is_alive() and ends.empty():
+        time.sleep(0.2)
+    _turn([], bare := [psutil.Process(loop.pid)])
+    atexit.register(loop.kill)  # A suspended process would ignore anything gentler.
+    run = start("train", *SETTINGS)
     while run.poll() is None and "Workers:" not in Path("log").read_text():
         time.sleep(0.2)
-    real, bare = [root := psutil.Process(run.pid), *root.children(recursive=True)], [psutil.Process(loop.pid)]
+    real = [root := psutil.Process(run.pid), *root.children(recursive=True)]
     switches = []
     try:
         while run.poll() is None and len(_logged()) < STEPS:
