@@ -5,8 +5,8 @@ import subprocess
 import sys
 import tempfile
 import time
-import warnings
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +24,7 @@ from bip3d.training.initial_model import initial_model
 from bip3d.training.overrides import load_settings
 from bip3d.tuning import tune_process
 from bip3d.weights.folder import save_model
+from data_shards import storage
 from data_shards.classes import embodiedscan_classes
 from data_shards.rooms import generated_rooms
 from data_shards.writer import write_shards
@@ -57,15 +58,15 @@ def checkpoint() -> None:
     row("Reading a checkpoint", figure(time.perf_counter() - began, peak_memory(CPU)))
     elapsed, files = seconds(write), [path for path in Path("copy").rglob("*") if path.is_file()]
     peak, content = peak_memory(CPU), np.ones(sum(path.stat().st_size for path in files), np.uint8)
-    bare = seconds(lambda: content.tofile("bytes"))
-    row(f"Writing one of {len(content) / 1e9:.1f} GB", figure(elapsed, peak), f"bare write: {figure(bare)}")
+    bare = seconds(lambda: storage.write_file("bytes", content.data))
+    row(f"Writing one of {len(content) / 1e9:.1f} GB", figure(elapsed, peak), f"its bytes alone: {figure(bare)}")
 
 
 def api(plain: bool) -> list[tuple[float, int]]:
     """Time a scan, a second one for the same classes, and a further question about that."""
     model, classes = bip3d.load("run/model", device="cpu"), embodiedscan_classes()["classes"]
     first, second = (bip3d.read_capture("rooms", scan=name) for name in list(generated_rooms("val", 2).scans))
-    with plain_path() if plain else nullcontext(), warnings.catch_warnings(action="ignore"):  # of unknown words
+    with plain_path() if plain else nullcontext():
         return [
             (seconds(lambda s=scan, c=names: model.detect(s, c, views=VIEWS)), peak_memory(CPU))  # type: ignore[misc]
             for scan, names in ((first, classes), (second, classes), (second, ["chair"]))
@@ -76,12 +77,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["PYTHONPATH"] = str(Path.cwd())
         os.chdir(folder)
-        write_shards(source := generated_rooms("val", SCANS), "rooms")
+        source = generated_rooms("val", SCANS)
+        write_shards(replace(source, classes=sorted({*source.classes, *embodiedscan_classes()["classes"]})), "rooms")
         overhead.compare(start)
         apart(checkpoint)
         settings = load_settings(None, DATA)
         save_model(initial_model(settings, open_data(settings.data, settings.task)[0]), "small")
         scan = next(iter(source.scans))
+        command("predict", "rooms", "--scan", scan, "--model", "small", "--out", "first")  # Fills Numba's cache.
         for name, model, views in (("small model", "small", 6), ("Swin-T", "run/model", 1), ("Swin-T", "run/model", 6)):
             options = "--scan", scan, "--model", model, "--views", views, "--out", f"{name}-{views}", "--device", "cpu"
             row(f"`bip3d predict` from a cold start, {name}, {views} views", command("predict", "rooms", *options))

@@ -1,6 +1,5 @@
 """The line between the first worker and the driver. Checkpoints travel on it, so workers need no shared disk."""
 
-import queue
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -50,13 +49,22 @@ class Link:
     def relay(self, handle: Callable[[Event], None], stop: Callable[[], bool], finished: threading.Event) -> None:
         """In the driver, until `finished` is set. If `handle` fails, the workers are stopped before that is raised."""
         failure: Exception | None = None
-        asked = False
-        while not (finished.is_set() and self._events.empty()):
+        asked, ending, pending = False, False, None
+        while True:
             if not asked and (asked := failure is not None or stop()):
                 self._replies.put(_STOP)
+            if not ending and (ending := finished.is_set()):
+                self._events.put(None)
+            # One request that waits: polling the queue would take the cores that CPU workers need.
+            ready, waiting = ray.wait([pending or self._events.actor.get.remote()], timeout=0.2)
+            pending = waiting[0] if waiting else None
+            if not ready:
+                continue
             try:
-                with suppress(queue.Empty, ray.exceptions.ObjectLostError):
-                    self._dispatch(self._events.get(timeout=0.2), handle)
+                with suppress(ray.exceptions.ObjectLostError):
+                    if (message := ray.get(ready[0])) is None:
+                        break
+                    self._dispatch(message, handle)
             except Exception as error:
                 failure = failure or error
         if failure is not None:
