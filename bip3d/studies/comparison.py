@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from bip3d.evaluation.scores import HEADLINES
 from bip3d.fields import require
 from bip3d.training.history import LoggedRun
-from bip3d.training.overrides import flatten
-from bip3d.training.settings import Settings
+from bip3d.training.overrides import flatten, load_settings
+from bip3d.training.settings import PRESETS, Settings
 
 # Where a run was made and how it was watched, which changes no result.
 INCIDENTAL = (
@@ -69,6 +69,7 @@ def compare(runs: Sequence[LoggedRun], metrics: Sequence[str] | None = None) -> 
         row = groups.setdefault(identity, Row(run.name if variant == "None" else variant, own, data, []))
         row.runs = [*(other for other in row.runs if other.settings.get("seed") != settings["seed"]), run]
     rows = sorted(groups.values(), key=lambda row: row.name)
+    _drop_implied(rows)
     differing = [key for key in rows[0].data if len({row.data[_SAME_SCANS.get(key, key)] for row in rows}) > 1]
 
     flags = [f"NOT COMPARABLE: these runs {what}" for key, what in _MISMATCHES.items() if key in differing]
@@ -82,6 +83,17 @@ def compare(runs: Sequence[LoggedRun], metrics: Sequence[str] | None = None) -> 
     if unfinished := [run.name for run in runs if not run.finished]:
         notes.append(f"Left out, as unfinished or failed: {', '.join(unfinished)}.")
     return Comparison(rows, _metrics(rows, metrics), differing, flags, notes)
+
+
+def _drop_implied(rows: Sequence[Row]) -> None:
+    """Where presets differ, leave out the dozens of settings that every row simply has from its own."""
+    if not all(row.settings.get("preset") in PRESETS for row in rows):
+        return
+    presets = (load_settings(None, [f"preset={row.settings['preset']}", f"task={row.data['task']}"]) for row in rows)
+    pairs = [(row, flatten(dataclasses.asdict(preset))) for row, preset in zip(rows, presets, strict=True)]
+    own = {key for row, preset in pairs for key, value in row.settings.items() if value != str(preset[key])}
+    for row in rows:
+        row.settings = {key: value for key, value in row.settings.items() if key in own or key == "preset"}
 
 
 def _data(settings: dict[str, str]) -> dict[str, str]:

@@ -38,6 +38,12 @@ def compare(cli, request):
     return lambda *options: cli("compare", request.node.name, *options)[1]
 
 
+def test_settings_that_presets_imply_get_no_columns(log, compare):
+    log(0.4, name="a")
+    log(0.8, "preset=brt_small", "optimizer.lr=0.01", name="b")
+    assert compare().split()[:4] == ["variant", "preset", "optimizer.lr", "seeds"]
+
+
 def test_seeds_are_averaged_and_only_differences_shown(log, compare, tmp_path):
     log(0.9, "seed=0", name="base")
     log(0.4, "seed=0", "train.workers=2", name="again")
