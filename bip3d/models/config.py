@@ -70,7 +70,7 @@ class DecoderConfig:
 
 @dataclass
 class BridgedConfig:
-    """The BrT-style network. The defaults are ViT-S on the image side, and Group-Free's on the point side."""
+    """The BrT-style network. The defaults are ViT-S's on the image side, and our own on the point side."""
 
     width: int = setting(384, low=2)
     layers: int = setting(12, low=1)
