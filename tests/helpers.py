@@ -77,6 +77,13 @@ def total_loss(setup, batch):
     return sum(losses_of(setup, batch).normalised(*batch.totals).values())
 
 
+def assert_an_empty_view_reaches_every_parameter(setup):
+    scan = setup.shards.scan(0).read([0])
+    scan = replace(scan, boxes=np.zeros((0, 9)), labels=[], frames=[replace(scan.frames[0], depth=None, visible=[])])
+    total_loss(setup, setup.batch(setup.make_sample(scan, np.random.default_rng(0), setup.bundle.classes))).backward()
+    assert [name for name, p in setup.network.named_parameters() if p.grad is None or not p.grad.isfinite().all()] == []
+
+
 def sample_bytes(setup, shards, steps=range(3), seed=0, batch_size=4, rank=0, world_size=1, processes=0):
     """Each sample of a stream, in a form that compares."""
     stream = TrainingStream(shards, setup.make_sample, setup.encoder, seed, steps, batch_size, 1, rank, world_size)

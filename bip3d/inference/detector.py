@@ -61,8 +61,7 @@ class Detector:
 
     def ground_raw(self, scan: Encoded, descriptions: Sequence[Description]) -> list[Answer]:
         """Return the benchmark's output: each description's best queries, as if it had been asked alone."""
-        tokens = len(scan.views.images) * sum(height * width for height, width in scan.views.shapes)
-        size = max(_PASS_TOKENS[self.device.type] // tokens, 1)
+        size = max(_PASS_TOKENS[self.device.type] // (len(scan.views.images) * scan.views.tokens), 1)
         answers = []
         for start in range(0, len(descriptions), size):
             batch = descriptions[start : start + size]

@@ -68,6 +68,11 @@ class Views(Tensors):
         height, width = self.images.shape[1:3]
         return tuple((height // stride, width // stride) for stride in STRIDES)
 
+    @property
+    def tokens(self) -> int:
+        """In the pyramid of one view."""
+        return sum(height * width for height, width in self.shapes)
+
     def by_scan(self) -> tuple[Tensor, Tensor]:
         """Return each scan's (scans, most views) views, padded with its first, and which of them are real."""
         steps = torch.arange(max(self.counts), device=self.starts.device)

@@ -72,7 +72,7 @@ class BIP3D(Network):
         return [self.image_encoder, *layers], views * (1 + questions * len(layers))
 
     def encode(self, views: Views) -> Features:
-        tokens = sum(height * width for height, width in views.shapes)
+        tokens = views.tokens
         image = by_views(self.image_encoder, tokens, views.images)
         if self.depth_encoder is None:
             return Features(image, image.new_empty(len(image), tokens, 0))

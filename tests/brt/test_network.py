@@ -2,7 +2,6 @@ import json
 from dataclasses import replace
 
 import cv2
-import numpy as np
 import pytest
 import timm
 import torch
@@ -16,7 +15,7 @@ from bip3d.training.optimizer import build_optimizer
 from bip3d.training.overrides import load_settings
 from bip3d.weights.folder import save_model
 from bip3d.weights.pretrained import load_imagenet_vit
-from tests.helpers import Setup, losses_of, stirred, total_loss
+from tests.helpers import Setup, assert_an_empty_view_reaches_every_parameter, losses_of, stirred
 
 NO_BRIDGES = "model.brt.conditional_queries=false", "model.brt.point_to_patch=false"
 
@@ -70,10 +69,7 @@ def test_only_point_to_patch_lets_colour_change_the_proposals(rooms, setup):
 @pytest.mark.parametrize("overrides", [(), NO_BRIDGES])
 def test_every_parameter_gets_a_gradient_with_no_objects_and_no_depth(rooms, overrides):
     setup = Setup(rooms, "preset=brt_small", *overrides)
-    scan = setup.shards.scan(0).read([0])
-    scan = replace(scan, boxes=np.zeros((0, 9)), labels=[], frames=[replace(scan.frames[0], depth=None, visible=[])])
-    total_loss(setup, setup.batch(setup.make_sample(scan, np.random.default_rng(0), setup.bundle.classes))).backward()
-    assert [name for name, p in setup.network.named_parameters() if p.grad is None or not p.grad.isfinite().all()] == []
+    assert_an_empty_view_reaches_every_parameter(setup)
 
 
 def test_every_loss_of_one_batch_falls(rooms):

@@ -1,8 +1,6 @@
 import subprocess
 import sys
-from dataclasses import replace
 
-import numpy as np
 import pytest
 import torch
 
@@ -10,7 +8,7 @@ from bip3d.models import config
 from bip3d.models.image_encoder import ImageEncoder
 from bip3d.models.network import BIP3D
 from bip3d.training.optimizer import build_optimizer
-from tests.helpers import Setup, losses_of, stirred, total_loss
+from tests.helpers import Setup, assert_an_empty_view_reaches_every_parameter, losses_of, stirred, total_loss
 
 
 @pytest.fixture(scope="module")
@@ -57,10 +55,7 @@ def test_inference_in_passes_gives_the_same_boxes(setup, monkeypatch):
 @pytest.mark.parametrize("overrides", [(), ("model.use_depth=false",), ("loss.denoising=0",)])
 def test_every_parameter_gets_a_gradient_with_one_view_no_objects_and_no_depth(rooms, overrides):
     setup = Setup(rooms, *overrides)
-    scan = setup.shards.scan(0).read([0])
-    scan = replace(scan, boxes=np.zeros((0, 9)), labels=[], frames=[replace(scan.frames[0], depth=None, visible=[])])
-    total_loss(setup, setup.batch(setup.make_sample(scan, np.random.default_rng(0), setup.bundle.classes))).backward()
-    assert [name for name, p in setup.network.named_parameters() if p.grad is None or not p.grad.isfinite().all()] == []
+    assert_an_empty_view_reaches_every_parameter(setup)
 
 
 @pytest.mark.parametrize(
