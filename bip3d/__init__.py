@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
     from bip3d.inference.model import Model
-    from data_shards.scan import Scan
+    from data_shards.scan import Frame, Scan
 
 # A copy of the source tree, such as Ray's --working-dir, must run its own kernels and not the installed ones.
 _KERNELS = Path(__file__).parents[1] / "kernels"
@@ -50,3 +52,22 @@ def read_capture(
     from data_shards.sources.single import read_single
 
     return read_single(Path(path).expanduser(), scan, Options(intrinsics, depth_scale, up, check))
+
+
+def make_frame(
+    color: "ArrayLike",
+    pose: "ArrayLike",
+    intrinsics: "ArrayLike",
+    depth: "ArrayLike | None" = None,
+    *,
+    depth_scale: float | None = None,
+    depth_intrinsics: "ArrayLike | None" = None,
+) -> "Frame":
+    """Check and copy a camera's arrays, for `Scene.add`.
+
+    `color` is (height, width, 3) uint8 RGB, and `pose` 4×4 from camera (x right, y down) to world, in metres.
+    Intrinsics are fx, fy, cx and cy, or a matrix. `depth` is in metres, or has `depth_scale` units in a metre.
+    """
+    from data_shards.sources.live import live_frame
+
+    return live_frame(color, pose, intrinsics, depth, depth_scale, depth_intrinsics)

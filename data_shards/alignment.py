@@ -42,6 +42,13 @@ def find_alignment(frames: Sequence[Frame], up: np.ndarray | None = None) -> np.
     return move
 
 
+def z_up(axis: np.ndarray) -> np.ndarray:
+    """Return a (4, 4) turn that takes one of the six unit axes to z."""
+    turn, across = np.eye(4), np.abs(np.roll(axis, 1))
+    turn[:3, :3] = across, np.cross(axis, across), axis
+    return turn
+
+
 def _normals(frame: Frame) -> np.ndarray:
     """Return (n, 3) unit normals of flat patches, in the camera's frame and facing it."""
     if frame.depth is None:

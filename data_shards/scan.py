@@ -16,7 +16,7 @@ class Frame:
     color: np.ndarray  # (height, width, 3), uint8 RGB
     intrinsics: np.ndarray  # (3, 3), of `color`
     camera_to_world: np.ndarray  # (4, 4)
-    depth: np.ndarray | None  # (height, width) on its own grid, uint16, 0 where missing
+    depth: np.ndarray | None  # (height, width) on its own grid, uint16 if stored, 0 where missing
     depth_intrinsics: np.ndarray  # (3, 3), of `depth`
     depth_scale: float  # units of `depth` in a metre
     visible: Sequence[int] = ()  # positions in the scan's boxes

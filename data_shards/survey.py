@@ -14,7 +14,7 @@ from data_shards.scan import Frame, Scan, map_frames, spread
 
 _POINTS_ACROSS = 64  # depth samples along a frame's longer side
 _FLOOR_FRAMES = 100  # read at most, to find the floor
-_SURVEY_FRAMES = 48  # likewise, to check and align a capture
+SURVEY_FRAMES = 48  # likewise, to check and align a capture
 _HAND_HEIGHT, _SIGHT = 1.5, 1.5  # metres; without depth, cameras are taken to be this high, and to look this far
 _MIN_POINTS = 4  # of a frame's samples, inside a box, for it to count as visible
 
@@ -23,15 +23,20 @@ def sample_points(frame: Frame, across: int = _POINTS_ACROSS) -> np.ndarray:
     return frame.points(1 if frame.depth is None else max(max(frame.depth.shape) // across, 1))
 
 
-def survey_frames(frames: Sequence[Frame], count: int = _SURVEY_FRAMES) -> list[Frame]:
+def geometry_of(frame: Frame) -> Frame:
+    """Shrink it, and keep only the shape of its colours."""
+    frame = shrunk(frame)
+    return replace(frame, color=np.broadcast_to(np.uint8(0), frame.color.shape))
+
+
+def survey_frames(frames: Sequence[Frame], count: int = SURVEY_FRAMES) -> list[Frame]:
     """Read evenly spread frames, for their geometry alone. Whoever needs a damaged one reports it."""
 
     def read(number: int) -> Frame | DataError:
         try:
-            frame = shrunk(frames[number])
+            return geometry_of(frames[number])
         except DataError as error:
             return error
-        return replace(frame, color=np.broadcast_to(np.uint8(0), frame.color.shape))
 
     results = list(ahead(read, spread(len(frames), count), 4))
     if results and all(isinstance(result, DataError) for result in results):

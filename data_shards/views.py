@@ -13,11 +13,23 @@ def well_spread(frames: Sequence[Frame], count: int) -> list[int]:
     """Return up to `count` positions, in order, each as unlike those before as can be, however long a camera dwelt."""
     if len(frames) <= count:
         return list(range(len(frames)))
-    poses = poses_of(frames)
-    places = np.hstack([poses[:, :3, 3], poses[:, :3, 3] + _REACH * poses[:, :3, 2]])
+    places = _places(frames)
     chosen, gaps = [0], np.full(len(places), np.inf)
     while len(chosen) < count:
         gaps = np.minimum(gaps, np.linalg.norm(places - places[chosen[-1]], axis=1).round(4))  # Ties must stay ties.
         gaps[chosen[-1]] = -1
         chosen.append(int(gaps.argmax()))
     return sorted(chosen)
+
+
+def most_redundant(frames: Sequence[Frame]) -> int:
+    """Return the later of the two most alike. Dropping the earlier would let a slow camera drag one view along."""
+    places = _places(frames)
+    gaps = np.linalg.norm(places[:, None] - places, axis=-1).round(4)
+    to_earlier = np.where(np.tri(len(places), k=-1, dtype=bool), gaps, np.inf).min(1)
+    return len(places) - 1 - int(to_earlier[::-1].argmin())
+
+
+def _places(frames: Sequence[Frame]) -> np.ndarray:
+    poses = poses_of(frames)
+    return np.hstack([poses[:, :3, 3], poses[:, :3, 3] + _REACH * poses[:, :3, 2]])

@@ -23,37 +23,41 @@ class Batch(Tensors):
     prompts: Prompts
     noisy: NoisyQueries
     targets: Targets
-    totals: tuple[int, int, int]  # real targets, noisy copies and views, which the losses are divided by
+    totals: tuple[int, int, int, int]  # real targets, noisy copies, views and objects, which the losses are divided by
 
 
 def pack_views(scans: Sequence[Warped]) -> Views:
-    fields = zip(*(vars(scan).values() for scan in scans), strict=True)
-    color, depth, intrinsics, poses = (np.concatenate(arrays) if len(scans) > 1 else arrays[0] for arrays in fields)
-    return Views.from_cameras(color, depth, intrinsics, poses, [len(scan.color) for scan in scans])
+    whole, counts = Warped.joined(scans), [len(scan.color) for scan in scans]
+    return Views.from_cameras(whole.color, whole.depth, whole.intrinsics, whole.camera_to_world, counts)
 
 
 def collate(samples: Sequence[Sample], encoder: PromptEncoder) -> Batch:
     views = pack_views([sample.views for sample in samples])
-    prompts = encoder.encode([sample.phrases for sample in samples])
-    copies, counts = [sample.noisy for sample in samples], tuple(len(sample.boxes) for sample in samples)
+    lessons = [lesson for sample in samples for lesson in (sample, *sample.further)]
+    prompts = encoder.encode([lesson.phrases for lesson in lessons])
+    copies, counts = [lesson.noisy for lesson in lessons], tuple(len(lesson.boxes) for lesson in lessons)
     noisy = NoisyQueries(
         boxes=_pad([copy.boxes for copy in copies], _SPARE_BOX).float(),
         labels=_pad([copy.labels for copy in copies], 0),
         groups=_pad([copy.groups for copy in copies], PADDING),
     )
-    tokens = prompts.phrase_tokens(_pad([sample.box_phrases for sample in samples], -1))
-    for sample, rows, positions in zip(samples, tokens, prompts.positions, strict=True):
-        for phrase, spans, row in zip(sample.box_phrases, sample.box_spans, rows, strict=False):
-            if named := spans and encoder.covered(sample.phrases[phrase], spans):
+    tokens = prompts.phrase_tokens(_pad([lesson.box_phrases for lesson in lessons], -1))
+    for lesson, rows, positions in zip(lessons, tokens, prompts.positions, strict=True):
+        for phrase, spans, row in zip(lesson.box_phrases, lesson.box_spans, rows, strict=False):
+            if named := spans and encoder.covered(lesson.phrases[phrase], spans):
                 row &= torch.isin(positions, torch.tensor(named))
+    objects = [sample.objects for sample in samples]
     targets = Targets(
-        boxes=_pad([sample.boxes for sample in samples], _SPARE_BOX).float(),
+        boxes=_pad([lesson.boxes for lesson in lessons], _SPARE_BOX).float(),
         tokens=tokens,
         counts=counts,
         noisy_matches=_pad([copy.matches for copy in copies], UNMATCHED),
         depth=torch.from_numpy(np.concatenate([sample.depth_target for sample in samples])),
+        objects=_pad(objects, _SPARE_BOX).float(),
+        is_object=_pad([np.ones(len(boxes), bool) for boxes in objects], False),
     )
-    return Batch(views, prompts, noisy, targets, (sum(counts), sum(len(c.boxes) for c in copies), sum(views.counts)))
+    totals = sum(counts), sum(len(copy.boxes) for copy in copies), sum(views.counts), sum(map(len, objects))
+    return Batch(views, prompts, noisy, targets, totals)
 
 
 def _pad(arrays: Sequence[np.ndarray], fill: int | Sequence[int]) -> Tensor:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -37,6 +37,11 @@ class Warped:
     depth: np.ndarray  # (views, height, width), float32 metres, 0 where missing
     intrinsics: np.ndarray  # (views, 3, 3)
     camera_to_world: np.ndarray  # (views, 4, 4)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        fields = zip(*(vars(part).values() for part in parts), strict=True)
+        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, fields))
 
 
 def stretched_intrinsics(frame: Frame, camera: CameraConfig) -> np.ndarray:

@@ -35,10 +35,11 @@ class DataConfig:
     val_rooms: int = setting(60, low=1)
     views: int = setting(18, low=1)  # at most, for each training sample
     eval_views: int = setting(50, low=1)
+    prompts: int = setting(1, low=1, high=64)  # asked of each training sample's views; above 1 needs late fusion
     prompt_classes: int = setting(128, low=1)  # a training prompt is filled to this many
     descriptions: str = "vg"  # grounding: the set to train on, such as vg, mini_vg or vg_all
     val_descriptions: str = "vg"
-    prompt_descriptions: list[int] = setting([1, 10], low=1, high=100, length=2)  # the fewest and most in a sample
+    prompt_descriptions: list[int] = setting([1, 10], low=1, high=100, length=2)  # the fewest and most in a prompt
     detection_share: float = setting(0.0, low=0, high=0.99)  # of a grounding run's samples
     heights: list[float] = setting([-0.2, 3.0], length=2)  # metres; boxes centred outside are not trained on
     shift: float = setting(0.05, low=0, high=0.5)  # the largest vertical shift of a view, in heights

@@ -1,7 +1,7 @@
 """One training sample: views of a scan, a prompt, and what they show."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -12,7 +12,7 @@ from bip3d.data.config import DataConfig, WorldConfig
 from bip3d.data.prompts import Spans, target_spans
 from bip3d.losses.config import LossConfig
 from bip3d.losses.denoising import NoisyCopies, noisy_copies
-from bip3d.losses.depth import DEPTH_STEP
+from bip3d.models.histograms import DEPTH_STEP
 from data_shards.scan import Description, Scan
 
 
@@ -28,10 +28,16 @@ class Question:
 
 
 @dataclass
-class Sample(Question):
+class Lesson(Question):
+    noisy: NoisyCopies
+
+
+@dataclass
+class Sample(Lesson):
     views: Warped
     depth_target: np.ndarray  # (views, height / 4, width / 4), metres
-    noisy: NoisyCopies
+    objects: np.ndarray  # (objects, 9), world frame: all that the views show, asked for or not
+    further: list[Lesson]  # other prompts about the same views
 
 
 @dataclass
@@ -53,34 +59,43 @@ class SampleMaker:
             grid_mask(views.color, random)
 
         seen = {number for frame in scan.frames for number in frame.visible}
+        low, high = self.data.heights
+        kept = [number for number in sorted(seen) if low <= scan.boxes[number, 2] <= high]
         if descriptions is None:
-            question = self._detection(scan, seen, annotated, random)
+            questions = [self._detection(scan, kept, annotated, random) for _ in range(self.data.prompts)]
+            objects = scan.boxes[kept]
         else:
-            question = self._grounding(scan, seen, descriptions, random)
+            waiting = list(descriptions)
+            questions = [self._grounding(scan, seen, waiting, random) for _ in range(self.data.prompts)]
+            objects = np.unique(np.concatenate([scan.boxes[kept], *(item.boxes for item in questions)]), axis=0)
         if self.data.world != WorldConfig():
             move = WorldMove.draw(self.data.world, random, described=descriptions is not None)
-            views.camera_to_world, question.boxes = move.cameras(views.camera_to_world), move.boxes(question.boxes)
+            views.camera_to_world, objects = move.cameras(views.camera_to_world), move.boxes(objects)
+            questions = [replace(question, boxes=move.boxes(question.boxes)) for question in questions]
+        first, *further = (self._lesson(question, random) for question in questions)
+        return Sample(**vars(first), views=views, depth_target=depth_target, objects=objects, further=further)
+
+    def _lesson(self, question: Question, random: Generator) -> Lesson:
         # A wall is no class, and so starts from any label.
         labels = [
             self.classes.index(name) if name in self.classes else random.integers(len(self.classes))
             for name in question.names
         ]
         noisy = noisy_copies(question.boxes, np.array(labels, np.int64), len(self.classes), self.loss, random)
-        return Sample(**vars(question), views=views, depth_target=depth_target, noisy=noisy)
+        return Lesson(**vars(question), noisy=noisy)
 
-    def _detection(self, scan: Scan, seen: set[int], annotated: Sequence[str], random: Generator) -> Question:
+    def _detection(self, scan: Scan, kept: list[int], annotated: Sequence[str], random: Generator) -> Question:
         """The prompt names `annotated` classes, as others may lack boxes."""
-        low, high = self.data.heights
-        kept = [number for number in sorted(seen) if low <= scan.boxes[number, 2] <= high]
         names = [scan.labels[number] for number in kept]
         phrases = class_prompt(names, annotated, self.data.prompt_classes, random)
         box_phrases = np.array([phrases.index(name) for name in names], np.int64)
         return Question(phrases, scan.boxes[kept], names, box_phrases, [[] for _ in kept])
 
-    def _grounding(
-        self, scan: Scan, seen: set[int], descriptions: Sequence[Description], random: Generator
-    ) -> Question:
-        """Take the first descriptions whose targets are in view and not yet taken; failing that, the very first."""
+    def _grounding(self, scan: Scan, seen: set[int], descriptions: list[Description], random: Generator) -> Question:
+        """Take the first descriptions whose targets are in view and not yet taken; failing that, the very first.
+
+        They move to the end of `descriptions`, so that the next prompt gets others.
+        """
         fewest, most = self.data.prompt_descriptions
         wanted, chosen = random.integers(fewest, most + 1), []
         free = seen | set(range(len(scan.boxes), len(scan.boxes) + len(scan.background)))
@@ -91,6 +106,7 @@ class SampleMaker:
                 if len(chosen) == wanted:
                     break
         chosen = chosen or [descriptions[0]]
+        descriptions.sort(key=lambda description: any(description is other for other in chosen))
         targets = [target for description in chosen for target in description.targets]
         return Question(
             phrases=[description.text for description in chosen],

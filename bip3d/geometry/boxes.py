@@ -51,3 +51,8 @@ def with_log_sizes(boxes: Tensor) -> Tensor:
 def with_metric_sizes(boxes: Tensor) -> Tensor:
     centre, size, angles = boxes.split(3, -1)
     return torch.cat([centre, size.exp(), angles], -1)
+
+
+def distances_between(first: Tensor, second: Tensor) -> Tensor:
+    """(..., n, 3) and (..., m, 3) → (..., n, m), with no matrix product, which TF32 would round to centimetres."""
+    return sum((first[..., :, None, axis] - second[..., None, :, axis]).square() for axis in range(3)).sqrt()  # type: ignore[union-attr]

@@ -10,7 +10,8 @@ from torch import Tensor
 from bip3d.data.camera import warp_frames
 from bip3d.fields import require
 from bip3d.geometry.projection import lift
-from bip3d.inference.model import Detection, Look, Model
+from bip3d.inference.model import Look, Model
+from bip3d.inference.questions import Detection
 from bip3d.models.brt.network import BridgedTransformer, Pairs
 from bip3d.models.config import PATCH
 from bip3d.visualization import pairs as draw

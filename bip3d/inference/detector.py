@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from bip3d.data.batches import pack_views
-from bip3d.data.camera import warp_frames
+from bip3d.data.camera import Warped, warp_frames
 from bip3d.data.prompts import PromptEncoder, target_spans
 from bip3d.errors import Bip3dError
 from bip3d.evaluation.answers import Answer
@@ -20,6 +20,7 @@ from data_shards.scan import Description, Scan
 
 # Image tokens in one pass over several descriptions. On a GPU that is two at 50 views; on a CPU only small ones gain.
 _PASS_TOKENS = {"cpu": 24_000, "cuda": 600_000}
+_PASS_QUERIES = {"cpu": 2048, "cuda": 32_768}  # likewise, under late fusion
 _KNOWN_PROMPTS = 8
 
 
@@ -41,12 +42,21 @@ class Detector:
         self.encoder = PromptEncoder(bundle.tokenizer, bundle.network.config.text.positions)
         self._known: dict[tuple[str, ...], tuple[Prompts, Tensor]] = {}
 
-    @torch.no_grad()
     def encode(self, scan: Scan) -> Encoded:
         """Take all frames of an aligned, upright scan."""
-        views = pack_views([warp_frames(scan.frames, self.bundle.camera)]).to(self.device)
+        return self.encode_views(scan.id, pack_views([warp_frames(scan.frames, self.bundle.camera)]))
+
+    @torch.no_grad()
+    def see(self, pixels: Warped) -> Encoding:
+        """Do the part of the encoding in which neither poses nor other views play a part."""
         with self._autocast():
-            return Encoded(scan.id, views, self.bundle.network.encode(views))
+            return self.bundle.network.see(pack_views([pixels]).to(self.device))
+
+    @torch.no_grad()
+    def encode_views(self, name: str, views: Views, seen: Encoding | None = None) -> Encoded:
+        views = views.to(self.device)
+        with self._autocast():
+            return Encoded(name, views, self.bundle.network.encode(views, seen))
 
     def detect_raw(self, scan: Encoded, classes: Sequence[str]) -> Objects:
         """Return the benchmark's output: the best pairs of query and class, with no threshold or suppression."""
@@ -61,8 +71,7 @@ class Detector:
 
     def ground_raw(self, scan: Encoded, descriptions: Sequence[Description]) -> list[Answer]:
         """Return the benchmark's output: each description's best queries, as if it had been asked alone."""
-        size = max(_PASS_TOKENS[self.device.type] // (len(scan.views.images) * scan.views.tokens), 1)
-        answers = []
+        size, answers = self._pass_size(scan.views), []
         for start in range(0, len(descriptions), size):
             batch = descriptions[start : start + size]
             # A submission must answer even an empty description.
@@ -77,6 +86,14 @@ class Detector:
             for item, boxes, scores in zip(batch, *(tensor.cpu().numpy() for tensor in found), strict=True):
                 answers.append(Answer(scan.id, item.number, item.text, boxes, scores))
         return answers
+
+    def _pass_size(self, views: Views) -> int:
+        """Return how many descriptions to ask at once."""
+        network, kind = self.bundle.network, self.device.type
+        if not network.shares_views:
+            return max(_PASS_TOKENS[kind] // (len(views.images) * views.tokens), 1)
+        queries = network.config.seeds.count or network.config.decoder.anchors * len(views.images)
+        return max(_PASS_QUERIES[kind] // queries, 1)
 
     @torch.no_grad()
     def _read(self, prompts: Prompts) -> tuple[Prompts, Tensor]:
@@ -94,7 +111,8 @@ class Detector:
 
     @torch.no_grad()
     def _ask(self, scan: Encoded, prompts: Prompts, text: Tensor) -> Predictions:
-        features, views = scan.features.repeated(len(text)), scan.views.repeated(len(text))
+        times = 1 if self.bundle.network.shares_views else len(text)
+        features, views = scan.features.repeated(times), scan.views.repeated(times)
         with self._autocast():
             predictions = self.bundle.network.answer(features, views, text, prompts)
         if not (predictions.boxes[-1].isfinite().all() and predictions.token_logits[-1].isfinite().all()):

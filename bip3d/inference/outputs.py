@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from bip3d.data.camera import warp_frames
-from bip3d.inference.model import Detection, Look, Model
+from bip3d.inference.model import Look, Model
+from bip3d.inference.questions import Detection
 from bip3d.inference.similarity import position_similarity
 from bip3d.visualization.overlays import draw_predictions, similarity_sheet, to_png
 from bip3d.visualization.page import scene_page

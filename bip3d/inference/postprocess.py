@@ -38,7 +38,9 @@ def best_queries(predictions: Predictions, prompts: Prompts, named: Tensor) -> t
     probabilities = predictions.token_logits[-1].sigmoid()
     mean = (probabilities * named[:, None]).sum(-1) / named.sum(-1, keepdim=True).clamp(min=1)
     highest = (probabilities * prompts.is_real[:, None]).amax(-1)
-    scores, queries = torch.where(named.any(-1, keepdim=True), mean, highest).topk(min(KEPT_BOXES, mean.shape[1]))
+    ordinary = predictions.groups == 0  # the same for all prompts
+    scores = torch.where(named.any(-1, keepdim=True), mean, highest).masked_fill(~ordinary, -1)
+    scores, queries = scores.topk(min(KEPT_BOXES, int(ordinary[0].sum())))
     return _clamped(predictions.boxes[-1].take_along_dim(queries[..., None], 1)), scores
 
 

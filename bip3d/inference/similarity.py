@@ -12,8 +12,9 @@ def position_similarity(detector: Detector, scan: Encoded) -> np.ndarray:
     layer, parts = dict(detector.bundle.network.named_modules()).get("spatial_enhancer.position"), []
     require(layer is not None, "this model has no position embedding")
     assert layer is not None
+    late = detector.bundle.network.shares_views  # The layer then belongs to the encoding.
     with layer.register_forward_hook(lambda _, __, output: parts.append(output)):
-        detector.detect_raw(scan, ["object"])
+        detector.detect_raw(detector.encode_views(scan.id, scan.views) if late else scan, ["object"])
     rows, columns = scan.views.shapes[0]
     embeddings = torch.cat(parts)[:, : rows * columns].unflatten(1, (rows, columns))
     return torch.cosine_similarity(embeddings, embeddings[0, rows // 2, columns // 2], -1).cpu().numpy()

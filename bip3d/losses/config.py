@@ -14,7 +14,7 @@ class LossConfig:
     class_cost: float = setting(1.0, low=0)  # the class loss's weight in matching
     class_cost_growth: float = setting(1.0, low=0.001)  # the factor by which that grows, geometrically, over the run
     depth_weight: float = setting(1.0, low=0)
-    vote_weight: float = setting(1.0, low=0)  # BrT's proposals
+    vote_weight: float = setting(1.0, low=0)  # of seeds that prefer objects, and of BrT's proposals
     image_weight: float = setting(0.5, low=0)  # BrT's 2D classes and boxes
     denoising: int = setting(100, low=0)  # targets copied for each sample, over all groups; 0 turns it off
 

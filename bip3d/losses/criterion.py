@@ -14,10 +14,10 @@ from bip3d.losses.image_boxes import area, image_box_loss
 from bip3d.losses.matching import UNMATCHED, match
 from bip3d.losses.votes import vote_loss
 from bip3d.models.config import ModelConfig
-from bip3d.models.inputs import ImageBoxes, Predictions, Prompts, Tensors, Views
+from bip3d.models.inputs import PADDING, ImageBoxes, Predictions, Prompts, Tensors, Views
 
 _ALPHA = 0.25  # focal loss; γ is 2
-_OUT_OF_VIEW = 1000.0  # the cost of matching a 2D query with a box that its view does not show
+_BARRED = 1000.0  # the cost of matching padding, or a 2D query with a box that its view does not show
 
 
 @dataclass
@@ -29,6 +29,8 @@ class Targets(Tensors):
     counts: tuple[int, ...]  # real targets of each scan
     noisy_matches: Tensor  # (scans, copies), each noisy query's target, or UNMATCHED
     depth: Tensor  # (views, height / 4, width / 4), metres, before any grid mask
+    objects: Tensor | None = None  # (scans, objects, 9): all that the views show, asked for or not; for votes
+    is_object: Tensor | None = None  # (scans, objects), false for padding
 
 
 @dataclass
@@ -41,15 +43,17 @@ class Losses:
     noisy_boxes: Tensor  # (layers,), to divide by noisy copies
     matches: Tensor  # (layers, scans, queries)
     depth: Tensor | None = None  # (), to divide by views
+    votes: Tensor | None = None  # (), to divide by objects
     others: dict[str, Tensor] = field(default_factory=dict)  # each (), to divide by targets
 
-    def normalised(self, targets: float, copies: float, views: float) -> dict[str, Tensor]:
+    def normalised(self, targets: float, copies: float, views: float, objects: float = 1) -> dict[str, Tensor]:
         return {
             "class": self.classes.sum() / max(targets, 1),
             "box": self.boxes.sum() / max(targets, 1),
             "denoising_class": self.noisy_classes.sum() / max(copies, 1),
             "denoising_box": self.noisy_boxes.sum() / max(copies, 1),
             **({} if self.depth is None else {"depth": self.depth / views}),
+            **({} if self.votes is None else {"vote": self.votes / max(objects, 1)}),
             **{name: loss / max(targets, 1) for name, loss in self.others.items()},
         }
 
@@ -64,6 +68,7 @@ def compute_losses(
     with torch.no_grad():
         cost = config.class_cost * (rejecting[..., None] + change)[:, :, :ordinary]
         cost += box_loss(boxes[:, :, :ordinary, None], targets.boxes[:, None], config.box)
+        cost += _BARRED * (predictions.groups[:, :ordinary, None] == PADDING)
     noisy_matches = targets.noisy_matches[:, : boxes.shape[2] - ordinary].expand(len(boxes), -1, -1)
     matches = torch.cat([match(cost, predictions.counts, targets.counts), noisy_matches], -1)
 
@@ -84,7 +89,8 @@ def compute_losses(
     if predictions.depth_probs is not None:
         losses.depth = config.depth_weight * depth_loss(predictions.depth_probs, targets.depth, model.spatial)
     if predictions.votes is not None:
-        losses.others["vote"] = config.vote_weight * vote_loss(predictions.votes, targets.boxes, targets.tokens.any(-1))
+        assert targets.objects is not None and targets.is_object is not None
+        losses.votes = config.vote_weight * vote_loss(predictions.votes, targets.objects, targets.is_object)
     if predictions.image is not None:
         losses.others |= _image_losses(predictions.image, matches, views, prompts, targets, config)
     return losses
@@ -100,7 +106,7 @@ def _image_losses(
     shown, (rejecting, change) = area(true) > 0, _focal(found.token_logits, prompts, targets)
     distances = image_box_loss(found.boxes[..., None, :], true)
     if not found.paired:
-        cost = (config.class_cost * change + distances + _OUT_OF_VIEW * ~shown).detach()
+        cost = (config.class_cost * change + distances + _BARRED * ~shown).detach()
         matches = match(cost, [cost.shape[2]] * cost.shape[1], targets.counts)
     return {
         "image_class": config.image_weight * config.class_weight * (rejecting + _at(change * shown, matches)).sum(),

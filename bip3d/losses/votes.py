@@ -1,4 +1,4 @@
-"""Supervision of the point tokens that propose objects."""
+"""Supervision of the points that propose objects."""
 
 import torch
 import torch.nn.functional as F
@@ -19,10 +19,12 @@ def vote_loss(votes: Votes, boxes: Tensor, real: Tensor) -> Tensor:
     """
     centre, size, angles = boxes[:, None].split(3, -1)
     local = rotate(rotation_matrices(angles).mT, votes.points[:, :, None] - centre)
-    inside = (local.abs() <= size / 2 + _MARGIN).all(-1) & real[:, None]
+    counted = torch.ones_like(votes.logits, dtype=torch.bool) if votes.real is None else votes.real
+    inside = (local.abs() <= size / 2 + _MARGIN).all(-1) & real[:, None] & counted[..., None]
     owner, on_object = torch.where(inside, size.prod(-1), torch.inf).argmin(-1), inside.any(-1)
     members = torch.zeros_like(real, dtype=boxes.dtype).scatter_add_(1, owner, on_object.to(boxes.dtype))
-    weights = torch.where(on_object, 1 / members.gather(1, owner).clamp(min=1), _BACKGROUND / owner.shape[1])
+    background = _BACKGROUND * counted / counted.sum(1, keepdim=True)
+    weights = torch.where(on_object, 1 / members.gather(1, owner).clamp(min=1), background)
     errors = votes.centres - boxes[..., :3].take_along_dim(owner[..., None], 1)
     merit = on_object * (1 + (-errors.detach().norm(dim=-1) / _GOOD_VOTE).exp()) / 2
     scoring = F.binary_cross_entropy_with_logits(votes.logits, merit, reduction="none")

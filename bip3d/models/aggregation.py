@@ -34,6 +34,8 @@ class Aggregation(nn.Module):
         self, query: Tensor, embedding: Tensor, boxes: Tensor, values: Tensor, depth_probs: Tensor, views: Views
     ) -> Tensor:
         """`query` and `embedding` are (scans, queries, width); `boxes` have log sizes, in the world frame."""
+        shape = query.shape  # The queries of all of a scan's prompts sample its views together.
+        query, embedding, boxes = (x.reshape(len(views.counts), -1, x.shape[-1]) for x in (query, embedding, boxes))
         learned = self.points(query).unflatten(-1, (-1, 3)).sigmoid() - 0.5
         shares = torch.cat([self.fixed_points.expand(*query.shape[:2], -1, -1), learned], 2)
         height, width = views.images.shape[1:3]
@@ -51,4 +53,4 @@ class Aggregation(nn.Module):
             views.shapes,
             self.depth_range,
         )
-        return self.output(sampled.flatten(-2))
+        return self.output(sampled.view(shape))

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 from bip3d.models.config import ModelConfig
-from bip3d.models.inputs import NoisyQueries, Predictions, Prompts, Views
+from bip3d.models.inputs import Encoding, NoisyQueries, Predictions, Prompts, Views
 
 
 class Network(nn.Module, ABC):
@@ -29,9 +29,18 @@ class Network(nn.Module, ABC):
         text = self.read(prompts)  # First, so that its large gradients come last, when the activations are gone.
         return self.answer(self.encode(views), views, text, prompts, noisy)
 
+    @property
+    def shares_views(self) -> bool:
+        """Whether `answer` takes several prompts for each scan."""
+        return False
+
+    def see(self, views: Views) -> Any:
+        """Return an `Encoding` of each view alone, which depends neither on its pose nor on the text."""
+        return Encoding()
+
     @abstractmethod
-    def encode(self, views: Views) -> Any:
-        """Return an `Encoding`: all that does not depend on the text."""
+    def encode(self, views: Views, seen: Any = None) -> Any:
+        """Return an `Encoding`: all that does not depend on the text. `seen` spares the work of `see`."""
 
     @abstractmethod
     def read(self, prompts: Prompts) -> Tensor:

@@ -50,6 +50,7 @@ class EnhancerConfig:
 class SpatialConfig:
     width: int = setting(32, low=NORM_GROUP)  # of depth tokens and of the position embedding
     position_embedding: bool = True  # If false, image tokens are not told where in the world they are.
+    depth_prior: bool = False  # add the measured depth's log-histogram to the depth logits
     ffn_width: int = setting(1024, low=1)
     bins: int = setting(64, low=2)
     near: float = setting(0.25, low=0.001)  # metres, the first bin
@@ -66,6 +67,16 @@ class DecoderConfig:
     depth_weighted: bool = True
     relations: bool = False  # see bip3d/models/relations.py
     labels: int = setting(284, low=1)  # rows of the denoising class embedding; set from the data when training starts
+
+
+@dataclass
+class SeedConfig:
+    """Queries that start from observed surfaces; see bip3d/models/seeds.py."""
+
+    count: int = setting(0, low=0, high=2048)  # the most for a scan; 0: the released anchors in each view
+    spacing: float = setting(0.1, low=0.01)  # metres, the least between two
+    features: bool = True  # start each from the image token at its point
+    prefer_objects: bool = True  # If true, points vote for their object's centre, and the surest votes win.
 
 
 @dataclass
@@ -101,6 +112,7 @@ class BridgedConfig:
 class ModelConfig:
     architecture: str = setting("bip3d", choices=("bip3d", "brt"))  # brt's sizes are in `brt`; the others are BIP3D's
     use_depth: bool = True
+    fusion: str = setting("early", choices=("early", "late"))  # late: text meets only the queries
     width: int = setting(256, low=NORM_GROUP)
     heads: int = setting(8, low=1)  # of deformable attention, and the aggregation's groups
     ffn_width: int = setting(2048, low=1)
@@ -110,6 +122,7 @@ class ModelConfig:
     enhancer: EnhancerConfig = field(default_factory=EnhancerConfig)
     spatial: SpatialConfig = field(default_factory=SpatialConfig)
     decoder: DecoderConfig = field(default_factory=DecoderConfig)
+    seeds: SeedConfig = field(default_factory=SeedConfig)
     brt: BridgedConfig = field(default_factory=BridgedConfig)
 
     def check(self) -> None:

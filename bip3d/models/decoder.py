@@ -1,4 +1,4 @@
-"""Queries start as anchors in each camera's view, and refine their boxes layer by layer."""
+"""Queries start as seeds or as anchors in each camera's view, and refine their boxes layer by layer."""
 
 import math
 
@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from bip3d.geometry.boxes import rotate, with_log_sizes, with_metric_sizes
 from bip3d.models.aggregation import Aggregation
 from bip3d.models.config import ModelConfig
-from bip3d.models.inputs import PADDING, NoisyQueries, Predictions, Prompts, Views
+from bip3d.models.inputs import PADDING, NoisyQueries, Placed, Predictions, Prompts, Starts, Views
 from bip3d.models.layers import Attention, Embed, FeedForward, Float32Linear, init_xavier, same_group_mask
 from bip3d.models.relations import Relations
 
@@ -77,18 +77,23 @@ class Decoder(nn.Module):
         super().__init__()
         width, layers = config.width, range(config.decoder.layers)
         heads = [Head(width) for _ in layers]
-        self.query = nn.Embedding(1, width)  # A module: ZeRO-3 misses the parameters of one that returns a dataclass.
+        if not config.seeds.count:
+            self.query = nn.Embedding(1, width)  # ZeRO-3 misses a bare parameter of a module that returns a dataclass.
+            self.register_buffer("anchors", torch.zeros(config.decoder.anchors, 9))
         self.label_embed = nn.Embedding(config.decoder.labels, width)
         self.box_embed = BoxEmbed(width)
-        self.values = nn.ModuleList(nn.Linear(width, width) for _ in layers)
+        # Under late fusion all layers read the same tokens, so that a question costs nothing for each token.
+        self.values = nn.ModuleList(
+            nn.Linear(width, width) if config.fusion == "early" else nn.Identity() for _ in layers
+        )
         self.layers = nn.ModuleList(DecoderLayer(config) for _ in layers)
         self.heads = nn.ModuleList(heads)
         self.norm = nn.LayerNorm(width)
-        self.register_buffer("anchors", torch.zeros(config.decoder.anchors, 9))
 
         init_xavier(self)
-        for parameter in (self.query.weight, self.label_embed.weight):
-            nn.init.xavier_uniform_(parameter)
+        for table in self.children():
+            if isinstance(table, nn.Embedding):
+                nn.init.xavier_uniform_(table.weight)
         for head in heads:
             nn.init.zeros_(head.output.weight)
             nn.init.zeros_(head.output.bias)
@@ -96,22 +101,21 @@ class Decoder(nn.Module):
 
     def forward(
         self,
-        image: Tensor,
-        depth_probs: Tensor,
+        placed: Placed,
         text: Tensor,
         words: Tensor,
         prompts: Prompts,
         views: Views,
         noisy: NoisyQueries | None,
     ) -> Predictions:
-        boxes, groups = self._place_anchors(views)
-        query = self.query(torch.zeros_like(groups))
+        starts, times = placed.seeds or self._place_anchors(views), len(text) // len(views.counts)
+        query, boxes, groups = (x.repeat_interleave(times, 0) for x in (starts.queries, starts.boxes, starts.groups))
         if noisy is not None:
             query = torch.cat([query, self.label_embed(noisy.labels)], 1)
             boxes, groups = torch.cat([boxes, with_log_sizes(noisy.boxes)], 1), torch.cat([groups, noisy.groups], 1)
         query_mask, text_mask = same_group_mask(groups), prompts.is_real[:, None, None]
 
-        values, all_boxes, all_logits, all_queries = image, [], [], []
+        values, depth_probs, all_boxes, all_logits, all_queries = placed.image, placed.depth_probs, [], [], []
         for project, layer, head in zip(self.values, self.layers, self.heads, strict=True):
             values = project(values)  # Chained: each layer projects the last one's values, not the image tokens.
             embedding = self.box_embed(boxes)
@@ -127,17 +131,16 @@ class Decoder(nn.Module):
             queries, centres = torch.stack(all_queries), boxes[..., :3].detach()
             change, word_logits = self.relations(queries, centres, groups == 0, words, prompts.segments)
             logits = logits + change
-        counts = tuple(count * len(self.anchors) for count in views.counts)
-        return Predictions(boxes, logits, groups, counts, depth_probs, word_logits)
+        counts = tuple(count for count in starts.counts for _ in range(times))
+        return Predictions(boxes, logits, groups, counts, depth_probs, word_logits, placed.votes)
 
-    def _place_anchors(self, views: Views) -> tuple[Tensor, Tensor]:
-        """Return each scan's starting boxes and their groups. Only an anchor's centre moves to the world.
-
-        With n views, query a·n + v is anchor a in view v.
-        """
+    def _place_anchors(self, views: Views) -> Starts:
+        """Only an anchor's centre moves to the world. With n views, query a·n + v is anchor a in view v."""
         query = torch.arange(len(self.anchors) * max(views.counts), device=self.anchors.device)
         counts = views.starts.diff()[:, None]
         anchor, pose = query // counts, views.camera_to_world[views.starts[:-1, None] + query % counts]
         boxes = self.anchors[anchor.clamp(max=len(self.anchors) - 1)]
         centres = rotate(pose[..., :3, :3], boxes[..., :3]) + pose[..., :3, 3]
-        return torch.cat([centres, boxes[..., 3:]], -1), torch.where(anchor < len(self.anchors), 0, PADDING)
+        boxes, groups = torch.cat([centres, boxes[..., 3:]], -1), torch.where(anchor < len(self.anchors), 0, PADDING)
+        totals = tuple(count * len(self.anchors) for count in views.counts)
+        return Starts(self.query(torch.zeros_like(groups)), boxes, groups, totals)

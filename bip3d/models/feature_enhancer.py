@@ -1,6 +1,7 @@
-"""Image and text tokens refine each other, and themselves."""
+"""Image and text tokens refine themselves, and under early fusion each other."""
 
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -97,7 +98,7 @@ class FeatureEnhancer(nn.Module):
         layers = range(config.enhancer.layers)
         image_layers = [ImageLayer(config) for _ in layers]
         self.level_embed = nn.Embedding(len(STRIDES), config.width)
-        self.fusions = nn.ModuleList(Fusion(config) for _ in layers)
+        self.fusions = nn.ModuleList(Fusion(config) for _ in layers if config.fusion == "early")
         self.image_layers = nn.ModuleList(image_layers)
         self.text_layers = nn.ModuleList(TextLayer(config) for _ in layers)
         init_xavier(self)
@@ -107,9 +108,7 @@ class FeatureEnhancer(nn.Module):
     def forward(self, image: Tensor, text: Tensor, views: Views, prompts: Prompts) -> tuple[Tensor, Tensor]:
         """`image` is (views, tokens, width) and `text` (scans, tokens, width); both keep their shapes."""
         _, tokens, width = image.shape
-        grid = token_grid(views.shapes, width, image.device)
-        image_position = grid.sine + self.level_embed(grid.levels)
-        text_position, text_mask = sine_embedding(prompts.positions, width, 10000), same_group_mask(prompts.segments)
+        geometry, order = self._geometry(image, views), _order(text, prompts)
 
         # Only the coarsest level meets the text, all views of a scan as one sequence.
         coarse = views.shapes[-1][0] * views.shapes[-1][1]
@@ -121,7 +120,27 @@ class FeatureEnhancer(nn.Module):
             fused = pad_sequence(list(fused.flatten(0, 1).split(lengths)), batch_first=True)
             fused, text = fusion(fused, text, image_real, prompts.is_real)
             fused = torch.cat([scan[:length] for scan, length in zip(fused, lengths, strict=True)])
-            layer = partial(image_layer, position=image_position, centres=grid.centres, shapes=views.shapes)
-            image = by_views(layer, tokens, torch.cat([fine, fused.view(-1, coarse, width)], 1))
-            text = text_layer(text, text_position, text_mask)
+            image = torch.cat([fine, fused.view(-1, coarse, width)], 1)
+            image, text = by_views(partial(image_layer, **geometry), tokens, image), text_layer(text, *order)
         return image, text
+
+    def image_alone(self, image: Tensor, views: Views) -> Tensor:
+        geometry = self._geometry(image, views)
+        for layer in self.image_layers:
+            image = by_views(partial(layer, **geometry), views.tokens, image)
+        return image
+
+    def text_alone(self, text: Tensor, prompts: Prompts) -> Tensor:
+        order = _order(text, prompts)
+        for layer in self.text_layers:
+            text = layer(text, *order)
+        return text
+
+    def _geometry(self, image: Tensor, views: Views) -> dict[str, Any]:
+        grid = token_grid(views.shapes, image.shape[-1], image.device)
+        return {"position": grid.sine + self.level_embed(grid.levels), "centres": grid.centres, "shapes": views.shapes}
+
+
+def _order(text: Tensor, prompts: Prompts) -> tuple[Tensor, Tensor]:
+    """Return the position embedding and the mask of a `TextLayer`."""
+    return sine_embedding(prompts.positions, text.shape[-1], 10000), same_group_mask(prompts.segments)

@@ -32,6 +32,9 @@ class Tensors:
     def pin_memory(self) -> Self:
         return self.map(Tensor.pin_memory)
 
+    def repeated(self, times: int) -> Self:
+        return self if times == 1 else self.map(lambda tensor: torch.cat([tensor] * times))
+
 
 @dataclass
 class Views(Tensors):
@@ -80,25 +83,23 @@ class Views(Tensors):
         return self.starts[:-1, None] + steps * real, real
 
     def repeated(self, times: int) -> Self:
-        """Return one scan as a batch of `times`, for use after the backbones: its pixels keep only their shape."""
-        total = times * len(self.images)
-        images, depth = (pixels[:1].expand(total, *pixels.shape[1:]) for pixels in (self.images, self.depth))
-        projections, rays, poses = (m.repeat(times, 1, 1) for m in (self.projections, self.rays, self.camera_to_world))
-        starts = torch.arange(0, total + 1, len(self.images), device=self.starts.device)
-        return type(self)(images, depth, projections, rays, poses, starts, self.counts * times)
+        """Return one scan as a batch of `times`."""
+        starts = len(self.images) * torch.arange(times + 1, device=self.starts.device)
+        return dataclasses.replace(super().repeated(times), starts=starts, counts=self.counts * times)
 
 
 @dataclass
 class Encoding(Tensors):
     """What a network makes of the views before it meets any text. Each tensor's first axis runs over scans or views."""
 
-    def repeated(self, times: int) -> Self:
-        return self if times == 1 else self.map(lambda tensor: torch.cat([tensor] * times))
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(torch.cat, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 @dataclass
 class Features(Encoding):
-    """What BIP3D's backbones make of the views."""
+    """What BIP3D makes of each view's pixels."""
 
     image: Tensor  # (views, tokens, width)
     depth: Tensor  # (views, tokens, channels); an RGB model's has no channels
@@ -106,7 +107,10 @@ class Features(Encoding):
 
 @dataclass
 class Prompts(Tensors):
-    """`[CLS] phrase [SEP] phrase [SEP] …` for each scan. All tensors are (scans, tokens)."""
+    """`[CLS] phrase [SEP] phrase [SEP] …` for each scan. All tensors are (scans, tokens).
+
+    Under late fusion each scan may have several in a row, and "scans" then counts those, here and in all that follows.
+    """
 
     ids: Tensor
     positions: Tensor  # counted from 0 within each segment
@@ -133,11 +137,32 @@ class NoisyQueries(Tensors):
 
 @dataclass
 class Votes(Tensors):
-    """Each point token's guess at its object."""
+    """Each point's guess at its object."""
 
     points: Tensor  # (scans, tokens, 3), world frame
     centres: Tensor  # (scans, tokens, 3), world frame
     logits: Tensor  # (scans, tokens), of lying on an object
+    real: Tensor | None = None  # (scans, tokens), false for padding, if there can be any
+
+
+@dataclass
+class Starts(Tensors):
+    """The ordinary queries, before the decoder."""
+
+    queries: Tensor  # (scans, queries, width)
+    boxes: Tensor  # (scans, queries, 9), world frame, log sizes
+    groups: Tensor  # (scans, queries): 0, or PADDING
+    counts: tuple[int, ...]  # of each scan, on the host; some of these may be padding too
+
+
+@dataclass
+class Placed(Encoding):
+    """BIP3D's image tokens, which know where they are, and all else that its decoder needs of the views."""
+
+    image: Tensor  # (views, tokens, width)
+    depth_probs: Tensor  # (views, tokens, bins), float32
+    seeds: Starts | None
+    votes: Votes | None
 
 
 @dataclass
@@ -157,7 +182,7 @@ class Predictions:
     boxes: Tensor  # (layers, scans, queries, 9), world frame, metric sizes, float32
     token_logits: Tensor  # (layers, scans, queries, tokens), float32
     groups: Tensor  # (scans, queries): 0 for an ordinary query, a denoising group, or PADDING
-    counts: tuple[int, ...]  # ordinary queries of each scan, on the host
+    counts: tuple[int, ...]  # the ordinary queries of each scan are among this many, on the host
     depth_probs: Tensor | None = None  # (views, image tokens, bins), float32
     word_logits: Tensor | None = None  # like `token_logits`, for words out of context; only with `Relations`
     votes: Votes | None = None

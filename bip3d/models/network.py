@@ -14,9 +14,10 @@ from bip3d.models.decoder import Decoder
 from bip3d.models.depth_encoder import DepthEncoder
 from bip3d.models.feature_enhancer import FeatureEnhancer
 from bip3d.models.image_encoder import ImageEncoder
-from bip3d.models.inputs import Features, NoisyQueries, Predictions, Prompts, Views
+from bip3d.models.inputs import Features, NoisyQueries, Placed, Predictions, Prompts, Views
 from bip3d.models.linear import adopt_linears
 from bip3d.models.passes import by_views
+from bip3d.models.seeds import Seeding
 from bip3d.models.spatial_enhancer import SpatialEnhancer
 from bip3d.models.text_encoder import TextEncoder
 from bip3d_kernels.selfcheck import check_kernels
@@ -42,6 +43,7 @@ class BIP3D(Network):
         self.feature_enhancer = FeatureEnhancer(config)
         self.spatial_enhancer = SpatialEnhancer(config)
         self.decoder = Decoder(config)
+        self.seeding = Seeding(config) if config.seeds.count else None
         adopt_linears(self)
 
     def recompute_activations(self) -> None:
@@ -69,22 +71,46 @@ class BIP3D(Network):
 
     def milestones(self, views: int, questions: int) -> tuple[list[nn.Module], int]:
         layers = self.feature_enhancer.image_layers
-        return [self.image_encoder, *layers], views * (1 + questions * len(layers))
+        return [self.image_encoder, *layers], views * (1 + (1 if self.shares_views else questions) * len(layers))
 
-    def encode(self, views: Views) -> Features:
+    @property
+    def shares_views(self) -> bool:
+        return self.config.fusion == "late"
+
+    def see(self, views: Views) -> Features:
         tokens = views.tokens
         image = by_views(self.image_encoder, tokens, views.images)
+        if self.shares_views:
+            image = self.feature_enhancer.image_alone(image, views)
         if self.depth_encoder is None:
             return Features(image, image.new_empty(len(image), tokens, 0))
         return Features(image, by_views(self.depth_encoder, tokens, views.depth))
 
+    def encode(self, views: Views, seen: Features | None = None) -> Features | Placed:
+        seen = seen or self.see(views)
+        return self._place(seen.image, seen.depth, views) if self.shares_views else seen
+
     def read(self, prompts: Prompts) -> Tensor:
-        return self.text_encoder(prompts)
+        text = self.text_encoder(prompts)
+        return self.feature_enhancer.text_alone(text, prompts) if self.shares_views else text
 
     def answer(
-        self, features: Features, views: Views, text: Tensor, prompts: Prompts, noisy: NoisyQueries | None = None
+        self,
+        features: Features | Placed,
+        views: Views,
+        text: Tensor,
+        prompts: Prompts,
+        noisy: NoisyQueries | None = None,
     ) -> Predictions:
-        image, text = self.feature_enhancer(features.image, text, views, prompts)
-        image, depth_probs = self.spatial_enhancer(image, features.depth, views)
+        if isinstance(features, Features):
+            image, text = self.feature_enhancer(features.image, text, views, prompts)
+            features = self._place(image, features.depth, views)
         words = self.text_encoder.bert.embeddings.word_embeddings(prompts.ids)
-        return self.decoder(image, depth_probs, text, words, prompts, views, noisy)
+        return self.decoder(features, text, words, prompts, views, noisy)
+
+    def _place(self, image: Tensor, depth: Tensor, views: Views) -> Placed:
+        image, depth_probs = self.spatial_enhancer(image, depth, views)
+        if self.seeding is None:
+            return Placed(image, depth_probs, None, None)
+        seeds, votes = self.seeding(image, self.spatial_enhancer.surface_depths(depth_probs, views), views)
+        return Placed(image, depth_probs, seeds, votes if self.config.seeds.prefer_objects else None)

@@ -4,11 +4,14 @@ import torch
 from torch import Tensor, nn
 
 from bip3d.geometry.boxes import rotate
-from bip3d.models.config import ModelConfig
+from bip3d.models.config import STRIDES, ModelConfig
+from bip3d.models.histograms import DEPTH_STEP, depth_histograms
 from bip3d.models.inputs import Views
 from bip3d.models.layers import FeedForward, Float32Linear
 from bip3d.models.passes import by_views
 from bip3d.models.positions import token_grid
+
+_UNMEASURED = 0.003  # added to every bin's share, so that missing depth says nothing and wrong depth can be overruled
 
 
 class SpatialEnhancer(nn.Module):
@@ -16,7 +19,7 @@ class SpatialEnhancer(nn.Module):
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        spatial = config.spatial
+        self.config, spatial = config, config.spatial
         hidden = 2 * spatial.width if config.use_depth else config.width
         joined = config.width + spatial.width * (config.use_depth + spatial.position_embedding)
         self.squeeze = nn.Linear(config.width, spatial.width) if config.use_depth else nn.Identity()
@@ -32,15 +35,27 @@ class SpatialEnhancer(nn.Module):
         `image` and `depth` are (views, tokens, channels); an RGB model's `depth` has no channels.
         """
         _, tokens, width = image.shape
-        probs = by_views(self._depth_distribution, tokens, image, depth)
+        probs = by_views(self._depth_distribution, tokens, image, depth, views.depth)
         # The paper averages the embeddings of one point for each bin. That map is affine and the weights sum to
         # one, so the embedding of the point at the expected depth is the same.
         rays = rotate(views.rays[:, None], token_grid(views.shapes, width, image.device).pixels)
         points = views.camera_to_world[:, None, :3, 3] + rays * (probs * self.bin_depths).sum(-1, keepdim=True)
         return by_views(self._fuse, tokens, image, depth, points), probs
 
-    def _depth_distribution(self, image: Tensor, depth: Tensor) -> Tensor:
-        return self.depth_head(torch.cat([self.squeeze(image), depth], -1)).float().softmax(-1)
+    @torch.no_grad()
+    def surface_depths(self, probs: Tensor, views: Views) -> Tensor:
+        """Return (views, finest tokens) metres at the middle of each cell: as measured, or else as predicted."""
+        stride = STRIDES[0]
+        measured = views.depth[:, stride // 2 :: stride, stride // 2 :: stride].flatten(1)
+        predicted = (probs[:, : measured.shape[1]] * self.bin_depths).sum(-1)
+        return torch.where(measured > 0, measured, predicted) if self.config.use_depth else predicted
+
+    def _depth_distribution(self, image: Tensor, depth: Tensor, measured: Tensor) -> Tensor:
+        logits = self.depth_head(torch.cat([self.squeeze(image), depth], -1)).float()
+        if self.config.use_depth and self.config.spatial.depth_prior:
+            shares = depth_histograms(measured[:, ::DEPTH_STEP, ::DEPTH_STEP], self.config.spatial)
+            logits = logits + (shares + _UNMEASURED).log()
+        return logits.softmax(-1)
 
     def _fuse(self, image: Tensor, depth: Tensor, points: Tensor) -> Tensor:
         position = [] if self.position is None else [self.position(points)]

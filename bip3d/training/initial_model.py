@@ -56,7 +56,8 @@ def _(network: BIP3D, init: InitConfig, statistics: Statistics, report: Callable
     decoder = network.config.decoder
     if not decoder.anchor_angles:
         statistics.boxes[:, 6:] = 0
-    network.decoder.anchors.copy_(torch.from_numpy(kmeans_anchors(statistics.boxes, decoder.anchors)))
+    if network.seeding is None:
+        network.decoder.anchors.copy_(torch.from_numpy(kmeans_anchors(statistics.boxes, decoder.anchors)))
     if init.quick_start:
         quick_start(network)
     if init.grounding_dino is not None:

@@ -142,7 +142,7 @@ class Worker:
         raise Bip3dError(f"the gradients of step {position.step} overflow float16 at any scale; try bfloat16")
 
     def _try_step(self, micro_batches: Sequence[Batch], totals: Sequence[float], rate: float) -> dict[str, float]:
-        """Return the global batch's losses. `totals` are its numbers of targets, noisy copies and views."""
+        """Return the global batch's losses. `totals` are its numbers of targets, noisy copies, views and objects."""
         step, train = self.position.step, self.settings.train
         shares, config = [], self.settings.loss.at(step / train.steps)
         samples = rank_samples(step - 1, train.batch_size, self.rank, self.layout.workers)

@@ -57,7 +57,7 @@ def _detector_settings(settings: Settings, output: str) -> Settings:
         settings,
         task="detection",
         output=output,
-        data=replace(settings.data, detection_share=0),
+        data=replace(settings.data, detection_share=0, prompts=1),
         model=replace(settings.model, decoder=replace(settings.model.decoder, relations=False)),
         init=replace(settings.init, detect_first=0),
         loss=preset_settings(settings.preset, "detection").loss,

@@ -107,6 +107,7 @@ class Settings:
             train.batch_size % (train.workers or 1) == 0,
             f"train.workers is {train.workers}, which does not divide train.batch_size, {train.batch_size}",
         )
+        require(self.data.prompts == 1 or self.model.fusion == "late", "data.prompts above 1 needs model.fusion=late")
         if self.model.architecture == "brt":
             self._check_bridged()
 
@@ -115,6 +116,8 @@ class Settings:
         needs = {
             "task=detection": self.task == "detection",
             "model.use_depth=true": self.model.use_depth,
+            "model.fusion=early": self.model.fusion == "early",
+            "model.seeds.count=0": self.model.seeds.count == 0,
             "loss.denoising=0": self.loss.denoising == 0,
             "init.text=null": self.init.text is None,
             "init.grounding_dino=null": self.init.grounding_dino is None,

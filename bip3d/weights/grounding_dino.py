@@ -63,9 +63,10 @@ _RENAMES = (
 )
 # BIP3D's own parts. Any other tensor that the source lacks is an error.
 _NEW = (
-    r"depth_encoder|spatial_enhancer|decoder\.(anchors|query|label_embed|box_embed|heads)"
+    r"depth_encoder|spatial_enhancer|seeding|decoder\.(anchors|query|label_embed|box_embed|heads)"
     r"|decoder\.layers\.\d+\.aggregation\.(?!output)\w+"
 )
+_EARLY_ONLY = ("feature_enhancer.fusions.", "decoder.values.")
 _ADVICE = "; for ImageNet and BERT instead, set init.grounding_dino=null"
 
 
@@ -97,6 +98,8 @@ def load_grounding_dino(model: BIP3D, name: str) -> str:
         source, report = GroundingDinoForObjectDetection.from_pretrained(name, output_loading_info=True)
     tensors = {key: value for key, value in source.state_dict().items() if key not in report["missing_keys"]}
     found = _converted(tensors)
+    if model.config.fusion == "late":
+        found = {key: value for key, value in found.items() if not key.startswith(_EARLY_ONLY)}
     new = {key: value for key, value in model.state_dict().items() if re.match(_NEW, key)}
     load_exactly(model, new | found, f"{name} does not fit the model")
 

@@ -107,14 +107,26 @@ def read_frame(
     recording: Recording, color_path: Path, depth_path: Path | None, cameras: Cameras, pose: np.ndarray
 ) -> Frame:
     color, depth = recording.color(color_path), None if depth_path is None else recording.depth(depth_path)
+    return with_cameras(color, depth, recording.depth_scale, cameras, pose, (color_path, depth_path))
+
+
+def with_cameras(
+    color: np.ndarray,
+    depth: np.ndarray | None,
+    scale: float,
+    cameras: Cameras,
+    pose: np.ndarray,
+    names: tuple[Any, Any],
+) -> Frame:
+    """`names` are the two images', for an error."""
     depth_intrinsics = cameras.depth
     if depth_intrinsics is None:
         depth_intrinsics = resized_intrinsics(cameras.color, color.shape, (color if depth is None else depth).shape)
-    for path, image, k in ((color_path, color, cameras.color), (depth_path, depth, depth_intrinsics)):
+    for path, image, k in zip(names, (color, depth), (cameras.color, depth_intrinsics), strict=True):
         if image is not None and np.abs(k[:2, 2] / image.shape[1::-1] - 0.5).max() > 0.2:  # As after a resize.
             size, centre = "{1}×{0}".format(*image.shape), "({:.0f}, {:.0f})".format(*k[:2, 2])
             raise DataError(f"{path} is {size}, but its intrinsics put the centre at {centre}")
-    return Frame(color, cameras.color, pose, depth, depth_intrinsics, recording.depth_scale)
+    return Frame(color, cameras.color, pose, depth, depth_intrinsics, scale)
 
 
 class Folder:

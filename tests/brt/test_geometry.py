@@ -12,10 +12,10 @@ from scipy.spatial.transform import Rotation
 
 from bip3d.data.augmentation import WorldMove
 from bip3d.data.config import WorldConfig
-from bip3d.geometry.boxes import box_corners, box_points
+from bip3d.geometry.boxes import box_corners, box_points, distances_between
 from bip3d.geometry.projection import NEAR, image_boxes, image_shares, lift, project
 from bip3d.losses.image_boxes import area, image_box_loss
-from bip3d.models.brt.cloud import distances_between, evenly_spread, neighbours, point_cloud
+from bip3d.models.brt.cloud import evenly_spread, neighbours, point_cloud
 from bip3d.models.inputs import Views
 from data_shards.scan import pinhole
 from tests.helpers import Setup, angles, boxes, pixel_of

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from bip3d.geometry.boxes import rotate
+from bip3d.geometry.boxes import distances_between, rotate
 from bip3d.geometry.projection import NEAR, image_shares, lift, project
-from bip3d.models.brt.cloud import distances_between
 from bip3d.models.brt.point_encoder import SetAbstraction, grouped, nearest
 from bip3d.models.config import PATCH, BridgedConfig
 from bip3d.models.inputs import Views

@@ -4,7 +4,7 @@ import torch
 from scipy.spatial import KDTree
 from torch import Tensor
 
-from bip3d.geometry.boxes import rotate
+from bip3d.geometry.boxes import distances_between, rotate
 from bip3d.models.inputs import Views
 
 _CELL = 0.02  # metres; with 16 bits for each axis, the grid spans 1.3 km
@@ -51,8 +51,3 @@ def neighbours(centres: Tensor, points: Tensor, count: int, radius: float) -> Te
     else:
         distances, found = distances_between(centres, points).topk(count, largest=False)
     return torch.where(distances <= radius, found, found[:, :1])
-
-
-def distances_between(first: Tensor, second: Tensor) -> Tensor:
-    """(..., n, 3) and (..., m, 3) → (..., n, m), with no matrix product, which TF32 would round to centimetres."""
-    return sum((first[..., :, None, axis] - second[..., None, :, axis]).square() for axis in range(3)).sqrt()  # type: ignore[union-attr]

@@ -49,7 +49,7 @@ class BridgedTransformer(Network):
     def read(self, prompts: Prompts) -> Tensor:
         return self.names(prompts)
 
-    def encode(self, views: Views) -> Pairs:
+    def encode(self, views: Views, seen: Any = None) -> Pairs:
         sizes, (index, real) = self.config.brt, views.by_scan()
         tokens, points = self.point_encoder(views)
         patches, found = self.patches(views.images)[index], bridges.sightings(points, views)
