@@ -29,6 +29,7 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python kernels/benchmark.py
 	$(BIN)/python -m benchmarks.model
+	$(BIN)/python -m benchmarks.questions
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.scoring
 	$(BIN)/python -m benchmarks.loading

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -38,11 +39,12 @@ def plain_path() -> ExitStack:
     return stack
 
 
-def full_network(backbone: str) -> BIP3D:
+def full_network(backbone: str, **design: Any) -> BIP3D:
     torch.manual_seed(0)
-    network = BIP3D(config.ModelConfig(image=config.swin_base()) if backbone == "Swin-B" else config.ModelConfig())
+    network = BIP3D(config.ModelConfig(**design, **({"image": config.swin_base()} if backbone == "Swin-B" else {})))
     low, high = (-1, -1, 1, -1.5, -1.5, -1.5, -3, -1, -1), (1, 1, 3.5, 0.3, 0.3, 0.3, 3, 1, 1)
-    network.decoder.anchors.copy_(torch.from_numpy(np.random.default_rng(0).uniform(low, high, (50, 9))))
+    if network.seeding is None:
+        network.decoder.anchors.copy_(torch.from_numpy(np.random.default_rng(0).uniform(low, high, (50, 9))))
     return network
 
 

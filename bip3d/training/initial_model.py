@@ -78,6 +78,10 @@ def _(network: BridgedTransformer, init: InitConfig, statistics: Statistics, rep
 def _continued(settings: Settings, shards: Selection, folder: str) -> ModelBundle:
     """Keep all of a stored model. Only new words, new classes and an added relation head start afresh."""
     stored = load_model(folder)
+    fusion = stored.network.config.fusion
+    require(
+        fusion == settings.model.fusion, f"init.model={folder} was trained with model.fusion={fusion}, and keeps it"
+    )
     _measure(settings, shards)
     tokenizer = with_words(stored.tokenizer, _phrases(settings, shards))
     added_classes = [name for name in shards.classes if name not in stored.classes]

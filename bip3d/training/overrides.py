@@ -100,9 +100,7 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
         from bip3d.weights.folder import describe_model
 
         stored = describe_model(start)
-        alike = (name for name, make in PRESETS.items() if _backbone(make().model) == _backbone(stored.model))
-        kin = (name for name, make in PRESETS.items() if make().model.architecture == stored.model.architecture)
-        preset = preset or next(alike, None) or next(kin)
+        preset = preset or max(PRESETS, key=lambda name: _likeness(PRESETS[name]().model, stored.model))
     preset = (preset or DEFAULT_PRESET).lower()
     require(preset in PRESETS, f"preset must be one of {', '.join(PRESETS)}, not {preset}")
     settings = preset_settings(preset, (last("task") or "detection").lower())
@@ -112,8 +110,10 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
     return settings
 
 
-def _backbone(model: ModelConfig) -> tuple[str, int, int]:
-    return model.architecture, model.image.width, model.brt.width
+def _likeness(first: ModelConfig, second: ModelConfig) -> tuple[bool, ...]:
+    """What matters most comes first."""
+    backbones = (first.image.width, first.brt.width) == (second.image.width, second.brt.width)
+    return first.architecture == second.architecture, backbones, bool(first.seeds.count) == bool(second.seeds.count)
 
 
 def resumed_settings(run: str, overrides: Sequence[str]) -> Settings:

@@ -158,6 +158,14 @@ def _small() -> Settings:
     )
 
 
+def _small_seeded() -> Settings:
+    """All else is `small`'s, so that the two compare; it too trains on 48 queries."""
+    settings = replace(_small(), preset="small_seeded")
+    settings.model.seeds, settings.model.spatial.depth_prior = sizes.SeedConfig(count=48, spacing=0.25), True
+    settings.loss.vote_weight = 3
+    return settings
+
+
 def _brt() -> Settings:
     return Settings(
         preset="brt",
@@ -184,13 +192,20 @@ def _brt_small() -> Settings:
     )
 
 
-PRESETS = {"small": _small, "swin_tiny": Settings, "swin_base": _swin_base, "brt_small": _brt_small, "brt": _brt}
-DEFAULT_PRESET = "small"
+PRESETS = {
+    "small": _small,
+    "small_seeded": _small_seeded,
+    "swin_tiny": Settings,
+    "swin_base": _swin_base,
+    "brt_small": _brt_small,
+    "brt": _brt,
+}
+DEFAULT_PRESET = "small_seeded"
 
 
 def preset_settings(name: str, task: str) -> Settings:
     settings = replace(PRESETS[name](), task=task)
-    if (name, task) == ("small", "grounding"):
+    if name in ("small", "small_seeded") and task == "grounding":
         settings.init.detect_first, settings.model.decoder.relations = 0.4, True
         settings.data = replace(settings.data, train_rooms=2400)
         settings.loss = replace(settings.loss, class_cost=2, class_cost_growth=1, denoising=0)

@@ -6,4 +6,5 @@ variants:
   depth_weighted: {}
 rooms:
   settings:
+    preset: small
     train.steps: 1200

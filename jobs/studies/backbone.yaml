@@ -11,6 +11,7 @@ variants:
     more_data: {}  # with ARKitScenes
 rooms:
   settings:
+    preset: small
     train.steps: 1200
   variants:
     larger: {model.image.width: 32, model.image.depths: [1, 1, 3, 1]}

@@ -8,4 +8,5 @@ variants:
   wasserstein: {loss.box: wasserstein}
 rooms:
   settings:
+    preset: small
     train.steps: 1200

@@ -7,4 +7,5 @@ variants:
   one_to_ten: {data.prompt_descriptions: [1, 10]}
 rooms:
   settings:
+    preset: small
     task: grounding

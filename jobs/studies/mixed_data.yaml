@@ -6,4 +6,5 @@ variants:
   mixed: {data.detection_share: 0.2}
 rooms:
   settings:
+    preset: small
     task: grounding

@@ -6,4 +6,5 @@ variants:
   with: {}
 rooms:
   settings:
+    preset: small
     train.steps: 1200

@@ -9,6 +9,7 @@ variants:
 rooms:
   # Grounding DINO does not fit the small model, so here Swin-T starts from nothing or from ImageNet.
   settings:
+    preset: small
     train.steps: 1200
     model.image: {width: 96, depths: [2, 2, 6, 2], heads: [3, 6, 12, 24], window: 7}
     optimizer.image_lr_scale: 0.1

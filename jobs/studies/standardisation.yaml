@@ -8,6 +8,7 @@ variants:
     all_sources: {}
 rooms:
   settings:
+    preset: small
     train.steps: 1200
   variants:
     one_source: {data.room_cameras: [plain]}

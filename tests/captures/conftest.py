@@ -20,5 +20,5 @@ def capture(room, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def model(rooms, tmp_path_factory):
-    save_model(Setup(rooms).bundle, folder := tmp_path_factory.mktemp("model"))
+    save_model(Setup(rooms, "preset=small").bundle, folder := tmp_path_factory.mktemp("model"))
     return folder

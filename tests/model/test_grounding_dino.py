@@ -135,6 +135,8 @@ def test_a_run_starts_from_a_folder_and_never_silently_from_less(pair, rooms, tm
     start = "preset=swin_tiny", f"init.text={tmp_path / 'bert'}"
     network = Setup(rooms, *start, f"init.grounding_dino={folder}").network
     assert_close(network.feature_enhancer.state_dict(), ours.feature_enhancer.state_dict())
+    network = Setup(rooms, *start, f"init.grounding_dino={folder}", "model.fusion=late", "model.seeds.count=9").network
+    assert_close(network.feature_enhancer.image_layers.state_dict(), ours.feature_enhancer.image_layers.state_dict())
 
     (tmp_path / "config.json").write_bytes((folder / "config.json").read_bytes())
     save_file(

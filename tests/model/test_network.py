@@ -13,7 +13,7 @@ from tests.helpers import Setup, assert_an_empty_view_reaches_every_parameter, l
 
 @pytest.fixture(scope="module")
 def setup(rooms):
-    return stirred(Setup(rooms))
+    return stirred(Setup(rooms, "preset=small"))
 
 
 def test_a_scan_is_the_same_beside_one_with_more_views_and_a_longer_prompt(setup):
@@ -54,7 +54,7 @@ def test_inference_in_passes_gives_the_same_boxes(setup, monkeypatch):
 
 @pytest.mark.parametrize("overrides", [(), ("model.use_depth=false",), ("loss.denoising=0",)])
 def test_every_parameter_gets_a_gradient_with_one_view_no_objects_and_no_depth(rooms, overrides):
-    setup = Setup(rooms, *overrides)
+    setup = Setup(rooms, "preset=small", *overrides)
     assert_an_empty_view_reaches_every_parameter(setup)
 
 
@@ -79,7 +79,7 @@ def test_every_parameter_gets_a_gradient_with_one_view_no_objects_and_no_depth(r
     ],
 )
 def test_each_option_changes_the_loss(rooms, setup, override):
-    changed = stirred(Setup(rooms, override))
+    changed = stirred(Setup(rooms, "preset=small", override))
     loss = total_loss(changed, changed.batch())
     assert loss.isfinite()
     assert loss != total_loss(setup, setup.batch())
@@ -95,7 +95,7 @@ def test_bfloat16_keeps_geometry_in_float32(setup):
 
 
 def test_the_loss_of_one_batch_falls(rooms):
-    setup = Setup(rooms, "optimizer.lr=1e-3")
+    setup = Setup(rooms, "preset=small", "optimizer.lr=1e-3")
     batch, optimizer, history = setup.batch(), build_optimizer(setup.network, setup.settings.optimizer), []
     for _ in range(150):
         history.append(losses_of(setup, batch).normalised(*batch.totals))

@@ -17,10 +17,15 @@ from tests.helpers import Setup, stirred, total_loss
 
 pytestmark = pytest.mark.filterwarnings("ignore:Dynamo detected a call to a `functools.lru_cache`")
 
+both_designs = pytest.mark.parametrize(
+    "setup", ["preset=small", "preset=small_seeded model.fusion=late"], indirect=True
+)
+
 
 @pytest.fixture
-def setup(rooms):
-    return stirred(Setup(rooms, "model.image.depths=[2,1,1,1]", "model.text.layers=2"))
+def setup(rooms, request):
+    design = getattr(request, "param", "preset=small").split()
+    return stirred(Setup(rooms, *design, "model.image.depths=[2,1,1,1]", "model.text.layers=2"))
 
 
 def gradients(setup, batch):
@@ -56,6 +61,7 @@ def test_passes_and_recomputation_keep_the_gradients(setup, monkeypatch, device)
     assert calls == [2, 1, 3]
 
 
+@both_designs
 def test_the_network_never_waits_for_the_host(setup, monkeypatch):
     """A meta tensor has no values to read, so any such wait fails. A copy from the host is a wait as well."""
     monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())  # It refuses the meta device.
@@ -74,6 +80,7 @@ def test_the_network_never_waits_for_the_host(setup, monkeypatch):
     assert from_host == []
 
 
+@both_designs
 def test_the_whole_network_is_one_graph(setup):
     batch = setup.batch()
     inputs = batch.views, batch.prompts, batch.noisy

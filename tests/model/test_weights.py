@@ -18,7 +18,7 @@ from tests.helpers import Setup
 
 @pytest.fixture(scope="module")
 def setup(rooms):
-    return Setup(rooms)
+    return Setup(rooms, "preset=small")
 
 
 @pytest.fixture

@@ -65,7 +65,7 @@ def test_evaluate_repeats_the_runs_scores_from_the_model_and_from_files(run, cli
     files = "--predictions", tmp_path / "predictions.json", "--truth", tmp_path / "truth.json"
     for options in (model, files):
         assert flatten(json.loads(cli("evaluate", *options, "--json")[1])) == pytest.approx(expected, abs=1e-3)
-    every_pair = 6 * 12 * 10  # views × anchors × classes, which is under the limit of 1,000
+    every_pair = 48 * 10  # seeds × classes, which is under the limit of 1,000
     assert [len(rows) for rows in json.loads((tmp_path / "predictions.json").read_text()).values()] == [every_pair] * 3
     assert "already exists" in cli("evaluate", *model)[2]
 

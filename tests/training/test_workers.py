@@ -96,7 +96,7 @@ def test_float16_backs_off_from_an_overflow_and_loses_no_step(baseline, halfway,
 def test_bfloat16_trains_with_loader_processes(run, baseline):
     output = run("bfloat16", "train.workers=1", "train.precision=bfloat16", "data.loader_workers=1")
     found, expected = (
-        load_file(path / "model/model.safetensors")["decoder.query.weight"] for path in (output, baseline)
+        load_file(path / "model/model.safetensors")["decoder.norm.weight"] for path in (output, baseline)
     )
     assert 0 < (found - expected).abs().max() < 1e-3
 

@@ -1,0 +1,12 @@
+# Queries seeded from depth against the released anchors. The validation curves in MLflow show which learns sooner.
+recipe: ../det_tiny.yaml
+seeds: [0, 1, 2]
+variants:
+  released: {}
+  seeded: {model.seeds.count: 900, model.spatial.depth_prior: true}
+rooms:
+  settings:
+    train.evaluate_every: 300
+  variants:
+    released: {preset: small}
+    seeded: {preset: small_seeded}
