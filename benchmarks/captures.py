@@ -2,12 +2,16 @@
 
 `formats MODEL` counts what the model finds in each capture format, at the default settings.
 `new-classes FOLDER` writes labelled captures with two classes that the demo has never seen, for fine-tuning.
+`rugs FOLDER` writes ones with rugs instead, and `find-rugs MODEL` counts those that a model finds in the same rooms.
 """
 
 import argparse
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +24,7 @@ from data_shards.rooms import generate_room
 from data_shards.rooms.furniture import ALL, FURNITURE, Kind, Part
 from data_shards.scan import Scan
 
-ROOMS, TUNING_ROOMS = 20, {"train": 20, "val": 20}
+ROOMS = 20
 NEW_CLASSES = {
     "fridge": Kind(
         (0.6, 0.6, 1.6),
@@ -35,6 +39,7 @@ NEW_CLASSES = {
         "floor",
     ),
 }
+RUGS = {"rug": Kind((0.8, 0.6, 0.02), (1.6, 1.0, 0.02), lambda _: [Part(ALL, ALL, ALL, 0)], "floor")}
 
 
 def hits(found: Sequence[Detection], room: Scan) -> int:
@@ -61,20 +66,41 @@ def formats(folder: str) -> None:
         print(f"{name:14}found {total['hits']} of {total['true']} objects, with {total['boxes']} boxes")
 
 
-def new_classes(folder: str) -> None:
-    FURNITURE.update(NEW_CLASSES)
-    for split, count in TUNING_ROOMS.items():
-        rooms = (generate_room(split, number) for number in range(10_000, 20_000))
-        for number, room in zip(range(count), (r for r in rooms if NEW_CLASSES.keys() <= {*r.labels}), strict=False):
+def rooms_with(kinds: dict[str, Kind], split: str) -> Iterator[Scan]:
+    FURNITURE.update(kinds)
+    rooms = (generate_room(split, number) for number in range(10_000, 20_000))
+    return islice((room for room in rooms if kinds.keys() <= {*room.labels}), ROOMS)
+
+
+def write_captures(kinds: dict[str, Kind], folder: str) -> None:
+    for split in ("train", "val"):
+        for number, room in enumerate(rooms_with(kinds, split)):
             scan_json(elsewhere(room), Path(folder, split, f"room{number}"), labelled=True)
 
 
+def find_rugs(folder: str) -> None:
+    """By their footprints: no predicted edge is under 0.1 m, so even a perfect box would not overlap enough."""
+
+    def raised(boxes: np.ndarray) -> np.ndarray:
+        return boxes + np.eye(9)[5] * (0.5 - boxes[..., 5:6])
+
+    model, total = bip3d.load(folder), Counter[str]()
+    for room in rooms_with(RUGS, "val"):
+        found = [replace(item, box=raised(item.box)) for item in model.detect(room) if item.label == "rug"]
+        total.update(
+            hits=hits(found, replace(room, boxes=raised(room.boxes))), boxes=len(found), true=room.labels.count("rug")
+        )
+    print(f"found {total['hits']} of {total['true']} rugs, with {total['boxes']} boxes")
+
+
 def main() -> None:
+    writers = {"new-classes": partial(write_captures, NEW_CLASSES), "rugs": partial(write_captures, RUGS)}
+    commands: dict[str, Callable[[str], None]] = {"formats": formats, "find-rugs": find_rugs, **writers}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("formats", "new-classes"))
+    parser.add_argument("what", choices=commands)
     parser.add_argument("folder")
     options = parser.parse_args()
-    (formats if options.what == "formats" else new_classes)(options.folder)
+    commands[options.what](options.folder)
 
 
 if __name__ == "__main__":

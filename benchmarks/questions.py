@@ -3,6 +3,7 @@
 import argparse
 import statistics
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import torch
@@ -21,7 +22,7 @@ from data_shards.rooms import generate_room
 from data_shards.scan import Description, Scan, resized_intrinsics
 
 TEXT = "find the chair that is closest to the window and next to the table"
-DESIGNS = {
+DESIGNS: dict[str, dict] = {
     "early": {},
     "late": {"fusion": "late"},
     "late, seeded": {"fusion": "late", "seeds": SeedConfig(count=900)},
@@ -50,7 +51,7 @@ def measure(design: str, views: int, device: str) -> dict[str, float]:
     times["Each of many, as in evaluation"] = seconds(lambda: model.detector.ground_raw(encoded, batch)) / len(batch)
     peak = peak_memory(torch.device(device))
     scene = model.scene("z")
-    times["Adding a frame to a scene"] = statistics.median(seconds(lambda f=f: scene.add(f)) for f in scan.frames)
+    times["Adding a frame to a scene"] = statistics.median(seconds(partial(scene.add, f)) for f in scan.frames)
     times["The next question to it"] = seconds(lambda: scene.ground(TEXT))
     return times | {"peak": peak}
 

@@ -41,7 +41,8 @@ def plain_path() -> ExitStack:
 
 def full_network(backbone: str, **design: Any) -> BIP3D:
     torch.manual_seed(0)
-    network = BIP3D(config.ModelConfig(**design, **({"image": config.swin_base()} if backbone == "Swin-B" else {})))
+    image = config.swin_base() if backbone == "Swin-B" else config.ImageEncoderConfig()
+    network = BIP3D(config.ModelConfig(image=image, **design))
     low, high = (-1, -1, 1, -1.5, -1.5, -1.5, -3, -1, -1), (1, 1, 3.5, 0.3, 0.3, 0.3, 3, 1, 1)
     if network.seeding is None:
         network.decoder.anchors.copy_(torch.from_numpy(np.random.default_rng(0).uniform(low, high, (50, 9))))

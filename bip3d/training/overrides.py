@@ -52,7 +52,7 @@ def merge_settings(layers: Sequence[Layer], name: str | None = None) -> Settings
         require(isinstance(layer, DictConfig) and len(layer) > 0, f"{source} should hold settings as `key: value`")
         with blaming(source):
             _check_keys(OmegaConf.to_container(layer), source)
-    merged = OmegaConf.structured(_defaults(layers))
+    merged = OmegaConf.structured(defaults := _defaults(layers))
     for source, layer in layers:
         with blaming(source):
             given = _given(layer)
@@ -68,6 +68,10 @@ def merge_settings(layers: Sequence[Layer], name: str | None = None) -> Settings
     lower_choices(settings)
     try:
         settings.check()
+        require(
+            not settings.model.seeds.count or settings.model.decoder.anchors == defaults.model.decoder.anchors,
+            "model.decoder.anchors has no effect beside model.seeds.count: set that, or take anchors with preset=small",
+        )
     except Bip3dError as error:
         raise Bip3dError(f"{name}: {error}" if name else str(error)) from error
     if (train := settings.train).samples is not None:

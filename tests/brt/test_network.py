@@ -131,7 +131,10 @@ def test_predict_draws_the_pairs_and_fine_tuning_finds_the_preset(setup, rooms, 
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["model.architecture=brt"], "needs loss.denoising=0 init.quick_start=false, as in the presets"),
+        (
+            ["model.architecture=brt"],
+            "needs model.seeds.count=0 loss.denoising=0 init.quick_start=false, as in the presets",
+        ),
         (["preset=brt", "task=grounding"], "needs task=detection"),
         (["preset=brt", "model.brt.centres=[64,128]"], "must fall"),
         (["preset=brt", "model.brt.proposals=2000"], "must not exceed the second"),

@@ -28,6 +28,7 @@ from tests.helpers import Setup
         ("model.heads=7", "model.width"),
         ("model.image.depths=[1]", "model.image.depths needs 4 values"),
         ("camera.width=100", "camera.width must be a multiple of 64"),
+        ("model.decoder.anchors=20", "take anchors with preset=small"),
         ("preset=huge", "preset must be one of"),
         ("data.train=somewhere", "set both data.train and data.val"),
     ],
