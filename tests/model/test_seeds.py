@@ -10,9 +10,9 @@ from bip3d.geometry.boxes import distances_between
 from bip3d.geometry.projection import project
 from bip3d.losses.matching import UNMATCHED
 from bip3d.losses.votes import vote_loss
+from bip3d.models.ballots import choose_seeds, pool_votes
 from bip3d.models.histograms import depth_histograms
 from bip3d.models.inputs import PADDING, Votes
-from bip3d.models.seeds import choose_seeds
 from tests.helpers import Setup, assert_an_empty_view_reaches_every_parameter, losses_of, stirred
 
 SEEDED = "preset=small_seeded"
@@ -49,6 +49,17 @@ def test_seeds_cover_a_scene_better_than_chance_and_a_small_one_gets_fewer():
     even, random = (distances_between(points, x).amin(1) for x in (chosen(points, logits / 100, 64, 0.1), points[:64]))
     assert even.mean() < 0.9 * random.mean()
     assert len(chosen(points / 20, logits, 64, 0.1)) < 16
+
+
+@given(st.integers(0, 999), st.floats(0.1, 20), st.floats(0.1, 1))
+def test_pooling_is_a_gaussian_mean_of_the_real_votes(seed, size, radius):
+    (ends, logits), real = cloud(seed, 200, size), torch.arange(200) < 150
+    centres, outline = pool_votes(Votes(ends[None] + 0.3, ends[None], logits[None], real[None]), ends[None, :9], radius)
+    weights = (logits.sigmoid() * real).double() * (-((distances_between(ends[:9], ends) / radius) ** 2)).exp()
+    expected = weights @ ends.double() / weights.sum(1, keepdim=True)
+    torch.testing.assert_close(centres[0], expected.float(), atol=1e-3, rtol=0)
+    torch.testing.assert_close(outline[0, :, :3], torch.full((9, 3), 0.9), atol=1e-3, rtol=0)
+    assert outline.isfinite().all()
 
 
 def test_a_rug_is_taught_and_seeded_like_any_object():
