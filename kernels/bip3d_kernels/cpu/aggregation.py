@@ -14,7 +14,8 @@ from bip3d_kernels.levels import MIN_DEPTH
 def forward(values: Tensor, depth_probs: Tensor, points: Tensor, *rest: Tensor | float) -> tuple[Tensor, Tensor]:
     output = points.new_zeros(*points.shape[:2], *values.shape[2:])
     log_total = points.new_empty(output.shape[:-1])
-    launch(_forward, lanes_for(values.shape[-1]), values.float(), depth_probs, points, *rest, output, log_total)
+    inputs = values.float(), depth_probs, points, *rest
+    launch(_forward, lanes_for(values.shape[-1]), *inputs, output, log_total, thread_count())
     return output, log_total
 
 
@@ -86,35 +87,39 @@ def _forward(
     bins_per_metre: float,
     out: ndarray,
     log_total: ndarray,
+    parts: int,
 ) -> None:
     _, tokens, groups, channels = values.shape
     scans, queries, count, _ = points.shape
     bins = depth_probs.shape[2]
-    for job in prange(scans * queries):
-        scan, query = divmod(np.int64(job), queries)
-        first, last = view_starts[scan], view_starts[scan + 1]
-        peak, total, weights = np.empty(groups, float32), np.empty(groups, float32), np.empty(groups, float32)
-        for group in range(groups):
-            peak[group], total[group] = -np.inf, 0
-
-        # The first sweep finds each softmax's largest logit; the second sums.
-        for sweep in range(2):
+    for job in prange(scans * parts):
+        scan, part = divmod(np.int64(job), parts)
+        first, last, own = view_starts[scan], view_starts[scan + 1], range(part, queries, parts)
+        peak, total = np.full((queries, groups), -np.inf, float32), np.zeros((queries, groups), float32)
+        seen, weights = np.empty((queries, count), np.bool_), np.empty(groups, float32)
+        for query in own:
             for point in range(count):
                 px, py, pz = points[scan, query, point, 0], points[scan, query, point, 1], points[scan, query, point, 2]
-                seen = _seen(projections, first, last, px, py, pz)
-                for view in range(first, last):
-                    u, v, depth, visible = _project(projections, view, px, py, pz)
-                    if seen and not visible:
+                seen[query, point] = _seen(projections, first, last, px, py, pz)
+
+        # The first sweep finds each softmax's largest logit; the second sums. One view at a time stays in cache.
+        for turn in range(2 * (last - first)):
+            sweep, view = turn // (last - first), first + turn % (last - first)
+            for query in own:
+                for point in range(count):
+                    px, py = points[scan, query, point, 0], points[scan, query, point, 1]
+                    u, v, depth, visible = _project(projections, view, px, py, points[scan, query, point, 2])
+                    if seen[query, point] and not visible:
                         continue
                     for level in range(len(levels)):
                         for group in range(groups):
                             logit = query_logits[scan, query, level, point, group]
                             logit += view_logits[view, level, point, group]
                             if sweep == 0:
-                                peak[group] = max(peak[group], logit)
+                                peak[query, group] = max(peak[query, group], logit)
                             else:
-                                weights[group] = np.exp(logit - peak[group])
-                                total[group] += weights[group]
+                                weights[group] = np.exp(logit - peak[query, group])
+                                total[query, group] += weights[group]
                         if sweep == 0 or not visible:
                             continue
                         low, upper = _depth_bin(depth, near, bins_per_metre, bins)
@@ -133,10 +138,11 @@ def _forward(
                                 source = ((view * tokens + token) * groups + group) * channels
                                 add_scaled(lanes, channels, out, target, values, source, weights[group] * tap)
 
-        for group in range(groups):
-            log_total[scan, query, group] = peak[group] + np.log(total[group])
-            for channel in range(channels):
-                out[scan, query, group, channel] /= total[group]
+        for query in own:
+            for group in range(groups):
+                log_total[scan, query, group] = peak[query, group] + np.log(total[query, group])
+                for channel in range(channels):
+                    out[scan, query, group, channel] /= total[query, group]
 
 
 @kernel
