@@ -33,7 +33,7 @@ class _View:
 
 
 class Scene:
-    """It keeps up to `views` frames, each of which goes through the backbones once. Threads may share it."""
+    """It keeps up to `views` frames, each of which goes through the backbones once. Threads may take turns at it."""
 
     def __init__(self, asker: Asker, up: str, views: int | None, aligned: bool, check: bool) -> None:
         axis = Options(up=up).up_vector
@@ -71,27 +71,28 @@ class Scene:
         self, classes: Sequence[str] | str | None = None, *, threshold: float = DETECTION_THRESHOLD, raw: bool = False
     ) -> list[Detection]:
         """As `Model.detect`."""
-        return self._asker.detect(self._place, classes, threshold, raw)
+        with self._lock:
+            return self._asker.detect(self._place, classes, threshold, raw)
 
     def ground(
         self, text: str, *, top: int = 1, threshold: float = GROUNDING_THRESHOLD, raw: bool = False
     ) -> list[Detection]:
         """As `Model.ground`."""
-        return self._asker.ground(self._place, text, top, threshold, raw)
+        with self._lock:
+            return self._asker.ground(self._place, text, top, threshold, raw)
 
     def _place(self) -> Placement:
         """Check and align the kept frames as a capture's would be. That waits for the first question after a change."""
-        with self._lock:
-            if self._placed is None:
-                require(bool(self._views), f"{_NAME} has no frames")
-                frames = [view.geometry for view in self._views]
-                self._asker.require_depth(frames, _NAME)
-                sample = [frames[number] for number in spread(len(frames), SURVEY_FRAMES)]
-                if self._check:
-                    check_geometry(sample, _NAME)
-                move = np.eye(4) if self._aligned else find_alignment(sample, np.eye(3)[2])
-                self._placed = Placement(self._encoded(move), move @ self._turn)
-            return self._placed
+        if self._placed is None:
+            require(bool(self._views), f"{_NAME} has no frames")
+            frames = [view.geometry for view in self._views]
+            self._asker.require_depth(frames, _NAME)
+            sample = [frames[number] for number in spread(len(frames), SURVEY_FRAMES)]
+            if self._check:
+                check_geometry(sample, _NAME)
+            move = np.eye(4) if self._aligned else find_alignment(sample, np.eye(3)[2])
+            self._placed = Placement(self._encoded(move), move @ self._turn)
+        return self._placed
 
     def _encoded(self, move: np.ndarray) -> Encoded:
         parts = [replace(view.pixels, camera_to_world=move @ view.pixels.camera_to_world) for view in self._views]
