@@ -209,5 +209,6 @@ def preset_settings(name: str, task: str) -> Settings:
         settings.init.detect_first, settings.model.decoder.relations = 0.4, True
         settings.data = replace(settings.data, train_rooms=2400)
         settings.loss = replace(settings.loss, class_cost=2, class_cost_growth=1, denoising=0)
-        settings.train = replace(settings.train, steps=6000, checkpoint_every=1000, evaluate_every=2000)
+        steps = 2000 if settings.model.seeds.count else 6000
+        settings.train = replace(settings.train, steps=steps, checkpoint_every=1000, evaluate_every=2000)
     return settings

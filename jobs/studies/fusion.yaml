@@ -14,4 +14,3 @@ rooms:
     preset: small_seeded
     task: grounding
     data.val_rooms: 200
-    train: {steps: 2000, evaluate_every: 2000}

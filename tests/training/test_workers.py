@@ -101,6 +101,13 @@ def test_bfloat16_trains_with_loader_processes(run, baseline):
     assert 0 < (found - expected).abs().max() < 1e-3
 
 
+def test_anchors_and_late_fusion_train_under_zero_3(run):
+    design = "preset=small", "model.fusion=late", "data.prompts=2"
+    output = run("late", *design, "train.zero_stage=3", "train.workers=2")
+    moments = load_file(output / "checkpoints/step-00000004/exp_avg.safetensors")
+    assert all(moments[name].any() for name in ("decoder.query.weight", "feature_enhancer.level_embed.weight"))
+
+
 def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_checkpoint(run, root):
     with pytest.raises(Bip3dError, match=r"loss is not finite at step 2 \(.*\n.*checkpoint is .*step-00000001"):
         run("diverged", "train.workers=2", "optimizer.lr=1e8", "train.checkpoint_every=1")
