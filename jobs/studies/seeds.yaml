@@ -4,9 +4,11 @@ seeds: [0, 1, 2]
 variants:
   released: {}
   seeded: {model.seeds.count: 900, model.spatial.depth_prior: true}
+  seeded_third: {model.seeds.count: 900, model.spatial.depth_prior: true, train.steps: 31000}
 rooms:
   settings:
     train.evaluate_every: 300
   variants:
     released: {preset: small}
     seeded: {preset: small_seeded}
+    seeded_third: {preset: small_seeded, train.steps: 900}

@@ -38,7 +38,7 @@ def test_every_switch_changes_the_computation(path, shared, monkeypatch):
         with torch.no_grad():
             predictions = setup.network.eval()(batch.views, batch.prompts, batch.noisy)
         sums = compute_losses(predictions, batch.views, batch.prompts, batch.targets, settings.model, settings.loss)
-        losses.add(round(float(sum(sums.normalised(*batch.totals).values())), 4))
+        losses.add((round(float(sum(sums.normalised(*batch.totals).values())), 4), settings.train.steps))
     assert len(losses) == len(runs) > 1
 
 
