@@ -105,7 +105,8 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
 
         stored = describe_model(start)
         preset = preset or max(PRESETS, key=lambda name: _likeness(PRESETS[name]().model, stored.model))
-    preset = (preset or DEFAULT_PRESET).lower()
+    without_depth = last("model.use_depth") == "False"  # Seeds on predicted depth do no better than anchors.
+    preset = (preset or ("small" if without_depth else DEFAULT_PRESET)).lower()
     require(preset in PRESETS, f"preset must be one of {', '.join(PRESETS)}, not {preset}")
     settings = preset_settings(preset, (last("task") or "detection").lower())
     if stored is not None:

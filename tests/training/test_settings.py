@@ -39,6 +39,10 @@ def test_a_bad_setting_is_named(cli, word, message):
     assert message in errors
 
 
+def test_the_default_model_is_seeded_only_with_depth():
+    assert [load_settings(None, [f"model.use_depth={on}"]).model.seeds.count for on in ("true", "no")] == [48, 0]
+
+
 def test_overrides_beat_the_file_and_the_file_its_preset(cli, tmp_path):
     path = tmp_path / "recipe.yaml"
     path.write_bytes("\ufeffpreset: Swin_Base\r\ntask: Detection\r\n\r\nseed: 4\noptimizer: {lr: 1e-3}".encode())
