@@ -106,7 +106,8 @@ class SampleMaker:
                 if len(chosen) == wanted:
                     break
         chosen = chosen or [descriptions[0]]
-        descriptions.sort(key=lambda description: any(description is other for other in chosen))
+        taken = set(map(id, chosen))
+        descriptions.sort(key=lambda description: id(description) in taken)
         targets = [target for description in chosen for target in description.targets]
         return Question(
             phrases=[description.text for description in chosen],

@@ -53,10 +53,10 @@ def _start(network: Network, init: InitConfig, statistics: Statistics, report: C
 
 @_start.register
 def _(network: BIP3D, init: InitConfig, statistics: Statistics, report: Callable[[str], None]) -> None:
-    decoder = network.config.decoder
-    if not decoder.anchor_angles:
-        statistics.boxes[:, 6:] = 0
     if network.seeding is None:
+        decoder = network.config.decoder
+        if not decoder.anchor_angles:
+            statistics.boxes[:, 6:] = 0
         network.decoder.anchors.copy_(torch.from_numpy(kmeans_anchors(statistics.boxes, decoder.anchors)))
     if init.quick_start:
         quick_start(network)
