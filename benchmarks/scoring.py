@@ -13,7 +13,7 @@ import numpy as np
 
 from bip3d.evaluation.answers import KEPT_BOXES, Answer
 from bip3d.evaluation.objects import KEPT_PAIRS, Objects
-from bip3d.evaluation.results import Results, score, write_results
+from bip3d.evaluation.results import Results, results_json, score
 from bip3d.evaluation.table import score_table
 from data_shards.classes import embodiedscan_classes
 
@@ -53,8 +53,8 @@ def main() -> None:
         score_table(score(predictions, truth))
         in_memory = time.perf_counter() - began
         with tempfile.TemporaryDirectory() as folder:
-            write_results(predictions, Path(folder, "p.json"))
-            write_results(truth, Path(folder, "t.json"))
+            Path(folder, "p.json").write_bytes(results_json(predictions))
+            Path(folder, "t.json").write_bytes(results_json(truth))
             command = [sys.executable, "-m", "bip3d", "evaluate", "--predictions", "p.json", "--truth", "t.json"]
             began = time.perf_counter()
             subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)

@@ -1,9 +1,12 @@
 """BIP3D: posed RGB or RGB-D images and text in, oriented 3D boxes out."""
 
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from bip3d.caches import relocate_caches
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -15,12 +18,13 @@ if TYPE_CHECKING:
 _KERNELS = Path(__file__).parents[1] / "kernels"
 if (_KERNELS / "bip3d_kernels").is_dir():
     sys.path.insert(0, str(_KERNELS))
+relocate_caches()
 
 
 def load(
     model: Path | str, *, device: str = "auto", allow_missing_depth: bool = False, compile: bool = False
 ) -> "Model":
-    """Load a model folder, or the authors' weights from a folder, a .pth file or a Hugging Face name.
+    """Load a model folder or the authors' weights, by their path, their URL or their Hugging Face name.
 
     `device` is auto, cpu, cuda or such as cuda:1. An RGB-D model refuses a scan without depth, unless that is allowed.
     `compile` is for many scans on a GPU: the first one then waits for torch.compile.
@@ -41,17 +45,22 @@ def read_capture(
     intrinsics: Sequence[float] | None = None,
     depth_scale: float | None = None,
     up: str | None = None,
+    camera_height: float | None = None,
     check: bool = True,
 ) -> "Scan":
     """Read, check and align a capture; or the scan whose id ends in `scan`, from a dataset or from shards.
 
     `intrinsics` (fx, fy, cx, cy) and `depth_scale` (units in a metre) take the place of a capture's own, and `up`
-    (such as "y" or "-z") that of our guess. With `check`, depth and poses that disagree are refused.
+    (such as "y" or "-z") and `camera_height` (metres above the floor) that of what is found in the scan.
+    With `check`, poses that disagree with the depth or the images are refused. A guess gives a warning.
     """
-    from data_shards.sources.captures.shots import Options
+    from data_shards.options import Options
     from data_shards.sources.single import read_single
 
-    return read_single(Path(path).expanduser(), scan, Options(intrinsics, depth_scale, up, check))
+    found = read_single(path, scan, Options(intrinsics, depth_scale, up, check, camera_height))
+    for note in found.notes:
+        warnings.warn(f"{found.id}: {note}", stacklevel=2)
+    return found
 
 
 def make_frame(

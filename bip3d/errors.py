@@ -6,6 +6,15 @@ from collections.abc import Callable
 from bip3d.redaction import without_credentials
 from data_shards.errors import DataError
 
+_OPTIONS = {
+    "allow_missing_depth=True": "--allow-missing-depth",
+    "camera_height=": "--camera-height METRES",
+    "check=False": "--no-check",
+    "depth_scale=": "--depth-scale",
+    "intrinsics=": "--intrinsics FX FY CX CY",
+    "scan=": "--scan",
+}
+
 
 class Bip3dError(Exception):
     """Something the user can fix. The message names the setting or file, and the cause."""
@@ -15,12 +24,20 @@ class TerminatedError(Bip3dError):
     """SIGTERM ended the run, after a last checkpoint if it was training."""
 
 
+def for_command_line(message: object) -> str:
+    """Hide credentials, and name each Python argument by the option that stands for it."""
+    text = str(message)
+    for argument, option in _OPTIONS.items():
+        text = text.replace(f"`{argument}`", option)
+    return without_credentials(text)
+
+
 def exit_code(command: Callable[[], object]) -> int:
     """Run a command, and print what the user can fix."""
     try:
         command()
     except (Bip3dError, DataError, OSError) as error:
-        print(without_credentials(f"error: {error}"), file=sys.stderr)
+        print(for_command_line(f"error: {error}"), file=sys.stderr)
         return 143 if isinstance(error, TerminatedError) else 1
     except KeyboardInterrupt:
         return 130

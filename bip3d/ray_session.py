@@ -7,7 +7,7 @@ import signal
 import site
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from bip3d.errors import Bip3dError
@@ -80,7 +80,7 @@ def _start_private() -> Iterator[None]:
     import ray
 
     ray._private.ray_constants.ENABLE_RAY_CLUSTER = False  # The caller may have imported Ray before LOOPBACK was set.
-    with tempfile.TemporaryDirectory(prefix="bip3d-ray-") as home:
+    with tempfile.TemporaryDirectory(prefix="bip3d-ray-") as home, short_tmpdir() as short, _environment(short):
         Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
         Path(home, "token").write_text(secrets.token_hex(32))
         for_workers = _for_workers()
@@ -94,6 +94,27 @@ def _start_private() -> Iterator[None]:
                     runtime_env=for_workers,
                 )
             yield
+
+
+@contextmanager
+def short_tmpdir() -> Iterator[dict[str, str]]:
+    """Yield variables that give long temporary directories short names. Files still land where the user wants them.
+
+    Ray and PyTorch's loaders put sockets there, and a socket's whole path may have only 107 bytes.
+    """
+    long = {name: path for name in ("TMPDIR", "RAY_TMPDIR") if len(os.fsencode(path := os.environ.get(name, ""))) > 32}
+    with ExitStack() as stack:
+        if long:
+            places = (place for place in ("/tmp", "/var/tmp", "/dev/shm") if os.access(place, os.W_OK))
+            require(
+                (place := next(places, None)) is not None,
+                f"{min(long)} is too long for Ray: give one of 32 bytes or fewer",
+            )
+            links = stack.enter_context(tempfile.TemporaryDirectory(prefix="b", dir=place))
+            for name, path in long.items():
+                Path(path).mkdir(parents=True, exist_ok=True)
+                Path(links, name[0]).symlink_to(Path(path).absolute())
+        yield {name: f"{links}/{name[0]}" for name in long}
 
 
 @contextmanager

@@ -4,13 +4,17 @@ import os
 import re
 
 HIDDEN = "***"
-_SECRET_NAME = r"secret|passw|pwd|token|signature|credential|access_?key|api_?key|account_?key|\bsig\b"
+_SECRET_NAME = r"secret|pass|pwd|token|sig|credential|key|auth|jwt|bearer|session|cookie|code|\bsas\b"
+# A whole URL's user information; and `user:password@host` where the scheme is mistyped or left out.
+_USER_IN_URL = re.compile(r"://(?:[^/\s]*|[^/\s:]*:\S*)@")
+_BARE_USER = re.compile(r"(?<![\w.%+-])[\w.%+-]+:(?!//)\S+@(?=[A-Za-z\[]|\d+\.\d+\.\d)")
+_SECRET_PARAMETER = re.compile(rf"([?&;#](?=[\w.-]*(?:{_SECRET_NAME}))[\w.-]*=)[^&;\s'\"]+", re.IGNORECASE)
 
 
 def without_credentials(text: str) -> str:
     """Hide a URL's `user:password@` and secret parameters, and the values of secret environment variables."""
-    text = re.sub(r"://(?:[^/\s]*|[^/\s:]*:[^\s@]*)@", f"://{HIDDEN}@", text)
-    text = re.sub(rf"([?&;][\w.-]*(?:{_SECRET_NAME})[\w.-]*=)[^&;\s'\"]+", rf"\1{HIDDEN}", text, flags=re.IGNORECASE)
+    text = _BARE_USER.sub(f"{HIDDEN}@", _USER_IN_URL.sub(f"://{HIDDEN}@", text))
+    text = _SECRET_PARAMETER.sub(rf"\1{HIDDEN}", text)
     for name, value in os.environ.items():
         # A short value would also match ordinary words.
         if len(value) >= 16 and re.search(r"(SECRET|PASSWORD|TOKEN|_KEY|_KEY_ID)$", name):

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from bip3d.ray_session import LOOPBACK
+from bip3d.ray_session import LOOPBACK, short_tmpdir
 from cluster.services import HOST, ServiceError, answers, free_ports, s3_store, serving
 from data_shards import storage
 
@@ -84,6 +84,7 @@ def local_cluster(
             "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",
             "RAY_JOB_STOP_WAIT_TIME_S": "300",  # for a last checkpoint; Ray's default is 3
             "RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S": "0",  # There is no other node for work to move to.
+            **stack.enter_context(short_tmpdir()),
         }
         agent_port, client_port = free_ports(2)
         command = [

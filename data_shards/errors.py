@@ -13,6 +13,14 @@ class StorageError(DataError):
     """A store did not answer. The data may be fine, and a later try may work."""
 
 
+class DiskFullError(DataError):
+    """A disk, or the user's quota on it, has no room. Trying again cannot help until someone makes some."""
+
+
+class OwnershipError(DataError):
+    """Another process is writing to the same folder."""
+
+
 class NewerFormatError(DataError):
     """A later release wrote the file."""
 

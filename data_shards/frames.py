@@ -29,6 +29,14 @@ def turn_clockwise(frame: Frame) -> Frame:
     return turned
 
 
+def with_whole_depth(frame: Frame) -> Frame:
+    """Turn depth in floating point into the 16-bit millimetres that shards hold."""
+    if frame.depth is None or frame.depth.dtype == np.uint16:
+        return frame
+    millimetres = (frame.depth * (1000 / frame.depth_scale)).round()
+    return replace(frame, depth=np.where(millimetres < 0xFFFF, millimetres, 0).astype(np.uint16), depth_scale=1000)
+
+
 def shrunk(frame: Frame) -> Frame:
     """Shrink colour and depth until their shorter focal length is STORED_FOCAL. Never enlarges."""
 

@@ -13,6 +13,7 @@ from data_shards.scan import Frame
 FORMAT, VERSION = "bip3d-shards", 1
 MANIFEST, INDEX, DROPPED, UNFINISHED = "manifest.json", "index.json", "dropped.json", "unfinished.json"
 SPLITS = ("train", "val", "test")  # the folders that a dataset with several is written to
+SOURCE = "source.json"  # where a finished set came from, and a digest of its files then
 # The members of a sample.
 COLOR, DEPTH, CAMERA, RECORD, DESCRIPTIONS = "jpg", "depth.png", "json", "scan.json", "descriptions.json"
 

@@ -2,16 +2,18 @@
 
 import json
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from data_shards import layout, storage
+from data_shards.ahead import ahead
 from data_shards.cache import Cache
+from data_shards.classes import EMBODIEDSCAN_SOURCES, embodiedscan_classes
 from data_shards.errors import DataError
 from data_shards.layout import IndexEntry, Members, Span
-from data_shards.scan import Description, Scan
+from data_shards.scan import Description, Scan, source_of
 from data_shards.spans import read_spans
 from data_shards.versioned import parse_versioned
 
@@ -37,6 +39,7 @@ class StoredScan:
     frames: list[Span]
     description_spans: dict[str, Span]
     cache: Cache | None
+    annotated_in_world: bool  # see `Scan`
 
     def read(self, frames: Iterable[int]) -> Scan:
         """Return the scan with only these frames, and no descriptions."""
@@ -47,7 +50,9 @@ class StoredScan:
 
     def decode(self, fetched: Iterable[Members]) -> Scan:
         frames = [layout.decode_frame(members, f"a frame of {self.id} in {self.shard}") for members in fetched]
-        return Scan(self.id, frames, self.boxes, self.labels, self.source_to_world, background=self.background)
+        scan = Scan(self.id, frames, self.boxes, self.labels, self.source_to_world, background=self.background)
+        scan.annotated_in_world = self.annotated_in_world
+        return scan
 
     def descriptions(self, name: str) -> list[Description]:
         """Return the scan's share of a set of descriptions."""
@@ -73,6 +78,7 @@ class ShardSet:
             self.labelled: bool = manifest["labelled"]
             self.absent: dict[str, int] = dict(manifest["absent"])  # scans of each source that the set lacks
             self.description_totals: dict[str, int] = dict(manifest["description_totals"])
+            self.label_problems: list[str] | None = manifest.get("label_problems")  # None: they were not looked for
             self.shards = [Shard(**shard) for shard in manifest["shards"]]
             self.fingerprint = f"{manifest['index_crc32']:08x}"  # The index holds checksums of all else.
             if layout.manifest_checksum(manifest) != manifest["crc32"]:
@@ -81,6 +87,8 @@ class ShardSet:
             raise DataError(f"{path} is damaged: {error!r}") from error
         if zlib.crc32(index) != manifest["index_crc32"]:
             raise DataError(f"{self.url}/{layout.INDEX} is damaged: it fails its checksum")
+        # Of the datasets' readers, only EmbodiedScan's declares these classes, and it does so for every split.
+        self._has_benchmark_classes = set(embodiedscan_classes()["classes"]).issubset(self.classes)
         self.index = [IndexEntry(**entry | {"record": Span(*entry["record"])}) for entry in json.loads(index)]
 
     def __len__(self) -> int:
@@ -96,7 +104,11 @@ class ShardSet:
             frames=[Span(*span) for span in record["frames"]],
             description_spans={name: Span(*span) for name, span in record["descriptions"].items()},
             cache=self.cache,
+            annotated_in_world=self._has_benchmark_classes and source_of(entry.id) in EMBODIEDSCAN_SOURCES,
         )
+
+    def scans(self, numbers: Iterable[int]) -> Iterator[StoredScan]:
+        return ahead(self.scan, numbers, 16)
 
     def file_problems(self) -> dict[int, str]:
         """Name the shards that were missing, or not at their size, when the set was opened."""

@@ -6,6 +6,7 @@ World: metres, z up, the floor near z = 0. Camera: x right, y down, z forward. P
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -38,8 +39,11 @@ class Frame:
 class LazyFrames(Sequence[Frame]):
     """Frames that are read each time they are asked for, so that a scan of any length fits in memory."""
 
-    def __init__(self, readers: Iterable[Callable[[], Frame]], poses: np.ndarray | None = None) -> None:
+    def __init__(
+        self, readers: Iterable[Callable[[], Frame]], poses: np.ndarray | None = None, has_depth: bool = True
+    ) -> None:
         self._readers, self.poses = list(readers), poses  # (n, 4, 4), if they are known without reading
+        self.has_depth = has_depth  # false only if it is known without reading that no frame has any
 
     def __len__(self) -> int:
         return len(self._readers)
@@ -90,6 +94,14 @@ class Scan:
     dropped: dict[str, str] = field(default_factory=dict)  # frames and descriptions left out: name → why
     background: np.ndarray = field(default_factory=lambda: np.zeros((0, 9)))  # walls and such: named, never detected
     descriptions: dict[str, list[Description]] = field(default_factory=dict)  # by set, such as "vg" or "mini_vg"
+    notes: list[str] = field(default_factory=list)  # what had to be guessed while reading it
+    label_problems: dict[int, str] = field(default_factory=dict)  # by box; those that only its reader could see
+    annotated_in_world: bool = False  # EmbodiedScan's files give boxes in the aligned world, and poses in another
+
+    @property
+    def world_to_user(self) -> np.ndarray:
+        """The (4, 4) move into the frame in which the user's own files give boxes, or else poses."""
+        return np.eye(4) if self.annotated_in_world else np.linalg.inv(self.source_to_world)
 
     def described_boxes(self, targets: Sequence[int]) -> np.ndarray:
         """Return the (n, 9) boxes that a description's `targets` stand for."""
@@ -112,10 +124,20 @@ class Source:
     dropped: dict[str, str] = field(default_factory=dict)  # whatever else was left out: name → why
     problems: list[str] = field(default_factory=list)  # damaged annotation files, each named with its cause
     description_totals: dict[str, int] = field(default_factory=dict)  # in each set's file, whether kept or not
+    refused: dict[str, str] = field(default_factory=dict)  # scans that can be read, but do not fit the set: id → why
+    files: dict[str, list[Path]] = field(default_factory=dict)  # by id: files or folders whose changes change a scan
 
 
 def pinhole(fx: float, fy: float, cx: float, cy: float) -> np.ndarray:
     return np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]], np.float64)
+
+
+def as_intrinsics(matrix: Any) -> np.ndarray:
+    """(3, 3) from a 3×3 or 4×4 camera matrix."""
+    numbers = np.asarray(matrix, float)[[0, 1, 0, 1], [0, 1, 2, 2]]
+    if not np.isfinite(numbers).all() or numbers[:2].min() <= 0:
+        raise ValueError(f"fx, fy, cx and cy are {numbers.tolist()}")
+    return pinhole(*numbers)
 
 
 def resized_intrinsics(intrinsics: np.ndarray, old: Sequence[int], new: Sequence[int]) -> np.ndarray:

@@ -1,21 +1,23 @@
 """Files on disk or at any fsspec URL, with bounded retries and errors that name the file."""
 
+import errno
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
-from data_shards.errors import DataError, StorageError
+from data_shards.errors import DataError, DiskFullError, StorageError
 
 T = TypeVar("T")
 
 PAUSES = (0.1, 0.4, 1.5, 4.0)  # seconds before each further try
-_DRAFT = ".bip3d-draft"  # ends the name of a file that is being written
+# Names that end like these are not a folder's content: what is being written, and the claims of `ownership`.
+DRAFT, CLAIM = ".bip3d-draft", ".bip3d-claim"
 _S3 = {
     "signature_version": "s3v4",
     "max_pool_connections": 96,
@@ -50,6 +52,10 @@ def naming(url: str, verb: str = "read") -> Iterator[None]:
     except (PermissionError, IsADirectoryError, NotADirectoryError, FileExistsError, ImportError, ValueError) as error:
         raise DataError(f"cannot {verb} {url}: {error}") from error
     except Exception as error:  # Each filesystem has errors of its own.
+        if (code := getattr(error, "errno", None)) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise DiskFullError(f"cannot {verb} {url}: the disk is full ({os.strerror(code)})") from error
+        if code == errno.EROFS:
+            raise DataError(f"cannot {verb} {url}: {os.strerror(code)}") from error
         raise StorageError(f"cannot {verb} {url}: {error or repr(error)}") from error
 
 
@@ -77,17 +83,51 @@ def write_file(url: str, content: bytes | memoryview) -> None:
         if not isinstance(fs, LocalFileSystem):  # Object stores publish an upload when it ends.
             fs.pipe_file(path, bytes(content))
             return
-        with (draft := Path(path + _DRAFT)).open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        draft = Path(path + DRAFT)
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        except BaseException:
+            with suppress(OSError):
+                draft.unlink()
+            raise
 
     retried(url, write, "write")
 
 
 def make_folder(url: str) -> None:
-    retried(url, lambda fs, path: fs.makedirs(path, exist_ok=True), "create")
+    def make(fs: Any, path: str) -> None:
+        if "s3a" not in fs.protocol:
+            fs.makedirs(path, exist_ok=True)
+            return
+        # S3 has no folders. s3fs would try to create any bucket that it may not list, as under rights to one prefix.
+        bucket, key, _ = fs.split_path(path)
+        try:
+            fs.call_s3("list_objects_v2", Bucket=bucket, Prefix=f"{key}/", MaxKeys=1)
+        except FileNotFoundError:
+            fs.mkdir(bucket)
+
+    retried(url, make, "create")
+
+
+def create_file(url: str, content: bytes) -> bool:
+    """Write a small file unless it exists, and return whether it was written. Of several callers, one succeeds."""
+
+    def create(fs: Any, path: str) -> bool:
+        try:
+            if isinstance(fs, LocalFileSystem):
+                with Path(path).open("xb") as file:
+                    file.write(content)
+            else:
+                fs.pipe_file(path, content, mode="create")
+        except FileExistsError:
+            return False
+        return True
+
+    return retried(url, create, "write")
 
 
 def remove(url: str) -> None:
@@ -95,25 +135,34 @@ def remove(url: str) -> None:
 
     def remove_all(fs: Any, path: str) -> None:
         if not isinstance(fs, LocalFileSystem):  # Their `rm` would read the path as a pattern.
-            for file in fs.find(path):
-                fs.rm_file(file)
+            # Only listings are used, since under rights to one prefix S3 refuses to say that a single key is missing.
+            entries = _entries(fs, path)
+            for entry in entries:
+                if entry["type"] == "directory":
+                    remove_all(fs, entry["name"])
+                else:
+                    fs.rm_file(entry["name"])
         elif fs.exists(path):
             fs.rm(path, recursive=True)
 
     retried(url, remove_all, "remove")
 
 
-def listing(url: str) -> dict[str, int]:
+def listing(url: str, hidden: bool = False) -> dict[str, int]:
     """Return the names in a folder, with their sizes. One that does not exist has none."""
 
     def list_folder(fs: Any, path: str) -> dict[str, int]:
-        try:
-            entries = fs.ls(path, detail=True)
-        except FileNotFoundError:
-            return {}
+        entries = _entries(fs, path)
         if any(entry["name"] == path and entry["type"] == "file" for entry in entries):
             raise NotADirectoryError("it is a file, not a folder")
         sizes = {entry["name"].rpartition("/")[2]: entry["size"] for entry in entries}
-        return {name: size for name, size in sizes.items() if name and not name.endswith(_DRAFT)}
+        return {name: size for name, size in sizes.items() if name and (hidden or not name.endswith((DRAFT, CLAIM)))}
 
     return retried(url, list_folder)
+
+
+def _entries(fs: Any, path: str) -> list[dict[str, Any]]:
+    try:
+        return fs.ls(path, detail=True)
+    except FileNotFoundError:
+        return []

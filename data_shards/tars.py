@@ -1,19 +1,21 @@
 """Writes one shard: the unit of work of sharding, and of resuming it."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any, BinaryIO
 
 from webdataset import TarWriter
 
-from data_shards import layout, storage
+from data_shards import label_checks, layout, storage
 from data_shards.ahead import ahead
-from data_shards.errors import DataError
-from data_shards.frames import shrunk, upright
+from data_shards.errors import DataError, DiskFullError
+from data_shards.frames import shrunk, upright, with_whole_depth
 from data_shards.layout import IndexEntry, Members, Span
-from data_shards.scan import Scan
+from data_shards.scan import Frame, Scan, spread
+from data_shards.survey import geometry_of
 
 
 @dataclass
@@ -45,12 +47,14 @@ class Receipt:
     labels: list[str] = field(default_factory=list)
     dropped: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)  # damaged files, whose frames or scans are not in the shard
+    label_problems: list[str] = field(default_factory=list)  # boxes that are stored, but cannot be right
+    notes: list[str] = field(default_factory=list)
 
 
 def write_shard(task: ShardTask) -> Receipt:
     """Goes on past damaged files, so that one pass names them all. Holds a few frames at a time."""
     receipt, url = Receipt(task.name, task.stamp), f"{task.folder}/{task.name}"
-    with storage.naming(url, "write"):
+    with _removed_on_failure(url), storage.naming(url, "write"):
         fs, path = storage.locate(url)
         with (
             fs.open(path, "wb") as file,
@@ -67,6 +71,16 @@ def write_shard(task: ShardTask) -> Receipt:
     return receipt
 
 
+@contextmanager
+def _removed_on_failure(url: str) -> Iterator[None]:
+    """Part of a tar is of no use, and would keep a full disk full."""
+    try:
+        yield
+    except DiskFullError:
+        storage.remove(url)
+        raise
+
+
 @dataclass
 class _Tally:
     """A file that counts its bytes into a receipt."""
@@ -80,9 +94,10 @@ class _Tally:
         self.receipt.crc32 = zlib.crc32(content, self.receipt.crc32)
 
 
-def _encode(scan: Scan, number: int) -> Members | DataError:
+def _encode(scan: Scan, number: int) -> tuple[Members, Frame] | DataError:
     try:
-        return layout.encode_frame(shrunk(upright(scan.frames[number])))
+        frame = with_whole_depth(shrunk(upright(scan.frames[number])))
+        return layout.encode_frame(frame), frame
     except DataError as error:
         return error
 
@@ -96,14 +111,19 @@ def _write_scan(scan: Scan, key: str, tar: TarWriter, receipt: Receipt, threads:
 
     receipt.dropped |= {f"{scan.id}/{name}": why for name, why in scan.dropped.items()}
     frames: list[Span] = []
-    for members in ahead(partial(_encode, scan), range(len(scan.frames)), threads):
-        if isinstance(members, DataError):
-            receipt.problems.append(str(members))
-        else:
-            frames.append(write(f"{key}_{len(frames):06d}", members))
+    sampled, sample = set(spread(len(scan.frames), label_checks.FRAMES)), list[Frame]()
+    for number, result in enumerate(ahead(partial(_encode, scan), range(len(scan.frames)), threads)):
+        if isinstance(result, DataError):
+            receipt.problems.append(str(result))
+            continue
+        frames.append(write(f"{key}_{len(frames):06d}", result[0]))
+        if number in sampled or not sample:
+            sample.append(geometry_of(result[1]))
     if not frames:
         receipt.dropped[scan.id] = "no usable frame"
         return
+    receipt.label_problems += label_checks.find_label_problems(scan, sample)
+    receipt.notes += [f"{scan.id}: {note}" for note in scan.notes]
     sets = {name: [vars(item) for item in items] for name, items in scan.descriptions.items() if items}
     spans = {name: write(f"{key}_{name}", {layout.DESCRIPTIONS: layout.to_json(items)}) for name, items in sets.items()}
     record = {name: getattr(scan, name) for name in ("id", "boxes", "labels", "background", "source_to_world")}

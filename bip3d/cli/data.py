@@ -12,6 +12,9 @@ def add_camera_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--depth-scale", type=float, metavar="UNITS", help="in a metre, such as 1000 for millimetres")
     parser.add_argument("--up", metavar="AXIS", help="of the poses' world, such as y or --up=-z; default: work it out")
+    parser.add_argument(
+        "--camera-height", type=float, metavar="METRES", help="above the floor; default: find the floor"
+    )
     parser.add_argument("--no-check", action="store_true", help="go on even if depth and poses seem to disagree")
 
 
@@ -46,9 +49,9 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 def _shard(options: argparse.Namespace) -> None:
     from bip3d.sharding.job import build_shards
-    from data_shards.sources.captures.shots import Options
+    from data_shards.options import Options
 
-    cameras = Options(options.intrinsics, options.depth_scale, options.up, not options.no_check)
+    cameras = Options(options.intrinsics, options.depth_scale, options.up, not options.no_check, options.camera_height)
     build_shards(options.source, options.out, options.split, options.root, options.skip_damaged, cameras)
 
 

@@ -2,12 +2,13 @@
 
 import argparse
 import sys
-import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
 from bip3d.cli.data import add_camera_options
+from bip3d.errors import for_command_line
 from bip3d.fields import require
-from bip3d.inference.limits import DETECTION_THRESHOLD, GROUNDING_THRESHOLD, MAX_VIEWS, check_phrases
+from bip3d.inference.limits import DETECTION_THRESHOLD, GROUNDING_THRESHOLD, MAX_VIEWS, check_phrases, split_classes
 
 _LISTED = 30  # boxes that are printed
 
@@ -15,7 +16,7 @@ _LISTED = 30  # boxes that are printed
 def add_commands(commands: argparse._SubParsersAction) -> None:
     predict = commands.add_parser("predict", help="find objects in a capture, and draw them")
     predict.add_argument("capture", metavar="CAPTURE", help="a recording's folder, a dataset, or shards")
-    predict.add_argument("--model", required=True, help="a model folder, or released weights on disk or Hugging Face")
+    predict.add_argument("--model", required=True, help="a model's folder, URL or Hugging Face name")
     predict.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
     predict.add_argument("--classes", metavar="a,b", help="class names; with neither this nor --text, the model's own")
     predict.add_argument("--text", action="append", default=[], help="a description of one object; may be repeated")
@@ -48,12 +49,11 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 
 def _note(text: object) -> None:
-    print(text, file=sys.stderr, flush=True)
+    print(for_command_line(text), file=sys.stderr, flush=True)
 
 
 def _predict(options: argparse.Namespace) -> None:
     out, texts, threshold = options.out, list(dict.fromkeys(options.text)), options.threshold
-    require(not out.exists() or (out.is_dir() and not any(out.iterdir())), f"{out} already exists and is not empty")
     require(options.views is None or 0 < options.views <= MAX_VIEWS, f"--views must be between 1 and {MAX_VIEWS}")
     require(threshold is None or 0 <= threshold <= 1, "--threshold must be between 0 and 1")
     require(threshold is None or not options.raw, "--raw keeps every box, so it takes no --threshold")
@@ -61,64 +61,68 @@ def _predict(options: argparse.Namespace) -> None:
     if texts:
         check_phrases(texts)
     if options.classes is not None:
-        check_phrases([name for name in options.classes.split(",") if name.strip()])
+        check_phrases(split_classes(options.classes))
     import bip3d
+    from data_shards.publishing import publish, require_free
 
+    require_free(out)
     scan = bip3d.read_capture(
         options.capture,
         scan=options.scan,
         intrinsics=options.intrinsics,
         depth_scale=options.depth_scale,
         up=options.up,
+        camera_height=options.camera_height,
         check=not options.no_check,
     )
     up = ", ".join(f"{number:z.2f}" for number in scan.source_to_world[2, :3])
     _note(f"Read {scan.id}: {len(scan.frames)} frames; up is ({up})")
-    if dropped := [name for name, why in scan.dropped.items() if why in ("no pose", "no intrinsics")]:
-        _note(
-            f"Left out {len(dropped)} frames with no pose or intrinsics: {', '.join(dropped[:5])}"
-            + "…" * bool(dropped[5:])
-        )
+    for why in dict.fromkeys(scan.dropped.values()):
+        names = [name for name, other in scan.dropped.items() if other == why]
+        _note(f"Left out {len(names)} ({why}): {', '.join(names[:5])}" + "…" * bool(names[5:]))
     from bip3d.inference import attention, outputs
     from bip3d.inference.progress import layer_progress
 
     model = bip3d.load(options.model, device=options.device, allow_missing_depth=options.allow_missing_depth)
     if options.attention:
         attention.bridged_network(model)
-    out.mkdir(parents=True, exist_ok=True)
     detects = options.classes is not None or not texts
     asked = {"views": options.views, "raw": options.raw} | ({} if threshold is None else {"threshold": threshold})
     views = min(options.views or model.bundle.eval_views, len(scan.frames))
-    with warnings.catch_warnings(), layer_progress(model.bundle.network, views, detects + len(texts)):
-        warnings.showwarning = lambda message, *_, **__: _note(f"warning: {message}")
+    with layer_progress(model.bundle.network, views, detects + len(texts)):
         found = model.detect(scan, options.classes, **asked) if detects else []
         for text in texts:
             found += (answers := model.ground(scan, text, top=options.top, **asked))
             if not answers:
                 _note(f"Nothing scores enough for {text!r}; --threshold 0 gives the best guess")
-    (out / "predictions.json").write_bytes(outputs.predictions_json(scan, found))
     for item in found[:_LISTED]:
         centre, size = (" ".join(f"{number:.2f}" for number in part) for part in (item.box[:3], item.box[3:6]))
         print(f"{item.score:.2f}  {item.label}  at {centre}  size {size}")
 
-    look = model.look(scan, options.views, options.raw)
-    for name, content in () if options.no_pictures else outputs.pictures(scan, look, found):
-        (out / name).parent.mkdir(exist_ok=True)
-        (out / name).write_bytes(content)
-    if options.similarity:
-        (out / "similarity.png").write_bytes(outputs.similarity_picture(model, look))
-    if options.attention:
-        (out / "attention.png").write_bytes(attention.attention_picture(model, scan, look, found))
+    def files() -> Iterator[tuple[str, bytes]]:
+        look = model.look(scan, options.views, options.raw)
+        yield "predictions.json", outputs.predictions_json(scan, found)
+        if not options.no_pictures:
+            yield from outputs.pictures(scan, look, found)
+        if options.similarity:
+            yield "similarity.png", outputs.similarity_picture(model, look)
+        if options.attention:
+            yield "attention.png", attention.attention_picture(model, scan, look, found)
+
+    publish(out, files())
     print(f"{len(found)} boxes from {views} views. In {out}: {', '.join(sorted(path.name for path in out.iterdir()))}")
 
 
 def _import_weights(options: argparse.Namespace) -> None:
     from bip3d.weights.folder import save_model
-    from bip3d.weights.importing import Extras, import_released
+    from bip3d.weights.importing import Extras, open_model
+    from data_shards.publishing import require_free
 
+    require_free(options.out)
     weighted = options.aggregation and options.aggregation == "depth-weighted"
-    bundle = import_released(options.source, Extras(options.anchors, weighted, options.tokenizer))
+    bundle = open_model(options.source, Extras(options.anchors, weighted, options.tokenizer))
     save_model(bundle, options.out)
     config = bundle.network.config
     aggregation = "depth-weighted" if config.decoder.depth_weighted else "plain"
-    print(f"Wrote {options.out}: {'RGB-D' if config.use_depth else 'RGB'}, {aggregation} aggregation, {bundle.task}")
+    kind = "RGB-D" if config.use_depth else "RGB"
+    print(for_command_line(f"Wrote {options.out}: {kind}, {aggregation} aggregation, {bundle.task}"))

@@ -16,7 +16,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         "evaluate", help="score a model or a predictions file", description="Give one of the two pairs of options."
     )
     model = evaluate.add_argument_group("score a model")
-    model.add_argument("--model", metavar="FOLDER")
+    model.add_argument("--model", help="its folder, URL or Hugging Face name")
     model.add_argument("--data", metavar="SHARDS", nargs="+")
     model.add_argument("--sources", metavar="NAME", nargs="+", help="score only these, such as scannet")
     model.add_argument("--task", choices=("detection", "grounding"), help="default: what the model was trained for")
@@ -42,7 +42,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     submit.add_argument("--data", required=True, metavar="SHARDS", help="the test split")
     submit.add_argument("--out", type=Path, required=True, metavar="PKL")
     source = submit.add_mutually_exclusive_group(required=True)
-    source.add_argument("--model", nargs="+", metavar="FOLDER", default=[])
+    source.add_argument("--model", nargs="+", metavar="MODEL", default=[])
     source.add_argument("--predictions", type=Path, nargs="+", metavar="P.json", default=[])
     _add_model_options(submit)
     for name in _DETAILS:
@@ -58,12 +58,6 @@ def _add_model_options(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
 
 
-def _make_room_for(*paths: Path) -> None:
-    for path in paths:
-        require(not path.exists(), f"{path} already exists")
-        path.parent.mkdir(parents=True, exist_ok=True)
-
-
 def _evaluate(options: argparse.Namespace) -> None:
     names = ("model", "data", "predictions", "truth", "views", "save", "sources", "task", "descriptions")
     given = [name for name in names if vars(options)[name] is not None]
@@ -74,29 +68,30 @@ def _evaluate(options: argparse.Namespace) -> None:
     )
     require(options.views is None or options.views > 0, "--views must be at least 1")
     require(options.descriptions is None or options.task != "detection", "--descriptions is for --task grounding")
-    from bip3d.evaluation.results import read_results, score, unanswered, write_results
+    from bip3d.evaluation.results import read_results, results_json, score, unanswered
     from bip3d.evaluation.table import score_json, score_table
+    from data_shards.publishing import publish, require_free
 
     partial, new_classes = None, []
     if from_files:
         predictions, truth = read_results(options.predictions, scored=True), read_results(options.truth, scored=False)
     else:
         from bip3d.inference.dataset import Exam, predict_shards
-        from bip3d.weights.folder import load_model
+        from bip3d.weights.importing import open_model
         from data_shards.selection import Selection
 
         shards = Selection(options.data, options.sources)
         unscorable, partial = f"{shards.name} has no labels, so it cannot be scored", shards.partial
         ways = "--save DIR writes its predictions, and `bip3d submit` a leaderboard file"
         require(shards.labelled or options.save is not None, f"{unscorable}; {ways}")
-        bundle, paths = load_model(options.model), [options.save / name for name in _SAVED] if options.save else []
-        _make_room_for(*paths)
+        if options.save is not None:
+            require_free(options.save, _SAVED)
+        bundle = open_model(options.model)
         new_classes = bundle.new_classes
         descriptions = options.descriptions or ("vg" if (options.task or bundle.task) == "grounding" else None)
         predictions, truth = predict_shards(bundle, Exam(shards, descriptions, options.views), options.device)
-        for path, results in zip(paths, (predictions, truth) if shards.labelled else (predictions,), strict=False):
-            write_results(results, path)
         if not shards.labelled:
+            publish(options.save, [(_SAVED[0], results_json(predictions))])
             print(without_credentials(f"{unscorable}. Its predictions are in {options.save}"), file=sys.stderr)
             return
     scores = score(predictions, truth, new_classes)
@@ -106,18 +101,21 @@ def _evaluate(options: argparse.Namespace) -> None:
             f"note: {len(missing)} {kind}, such as {missing[0]!r}, have no predictions and count as missed",
             file=sys.stderr,
         )
-    print((score_json if options.json else score_table)(scores, partial))
+    print((score_json if options.json else score_table)(scores, partial), flush=True)
+    if options.save is not None:  # After the scores, which a full disk must not cost.
+        publish(options.save, zip(_SAVED, map(results_json, (predictions, truth)), strict=True))
 
 
 def _ensemble(options: argparse.Namespace) -> None:
     require(0 <= options.iou <= 1, f"--iou must be between 0 and 1, not {options.iou}")
     require(len(set(options.members)) > 1, "an ensemble needs at least two different files")
     from bip3d.evaluation.ensemble import ensemble
-    from bip3d.evaluation.results import read_results, write_results
+    from bip3d.evaluation.results import read_results, results_json
+    from data_shards.publishing import publish_file, require_free
 
-    _make_room_for(options.out)
+    require_free(options.out.parent, [options.out.name])
     members = {str(path): read_results(path, scored=True) for path in options.members}
-    write_results(ensemble(members, options.iou), options.out)
+    publish_file(options.out, results_json(ensemble(members, options.iou)))
     print(f"Merged {len(members)} files into {options.out}")
 
 
@@ -126,24 +124,25 @@ def _submit(options: argparse.Namespace) -> None:
     from bip3d.evaluation.ensemble import ensemble
     from bip3d.evaluation.results import read_results
     from bip3d.evaluation.submission import questions_in_order, submission
+    from data_shards.publishing import publish_file, require_free
     from data_shards.selection import Selection
 
-    _make_room_for(options.out)
+    require_free(options.out.parent, [options.out.name])
     shards, descriptions = Selection([options.data]), options.descriptions or "vg"
     questions = questions_in_order(shards, descriptions)
     members = {str(path): read_results(path, scored=True) for path in options.predictions}
     if options.model:
         from bip3d.inference.dataset import Exam, predict_shards
-        from bip3d.weights.folder import describe_model, load_model
+        from bip3d.weights.importing import describe_any, open_model
 
         for folder in options.model:  # All before the first, which can take hours.
-            describe_model(folder)
+            describe_any(folder)
         exam = Exam(shards, descriptions, options.views)
-        members = {folder: predict_shards(load_model(folder), exam, options.device)[0] for folder in options.model}
+        members = {folder: predict_shards(open_model(folder), exam, options.device)[0] for folder in options.model}
     answers = ensemble(members)
     require(isinstance(answers, list), f"{next(iter(members))} holds detections, but the leaderboard is for grounding")
     assert isinstance(answers, list)
-    options.out.write_bytes(submission(answers, questions, {name: vars(options)[name] for name in _DETAILS}))
+    publish_file(options.out, submission(answers, questions, {name: vars(options)[name] for name in _DETAILS}))
     print(f"Wrote {options.out}: {len(questions)} descriptions, in their file's order.")
     if not shards.labelled:
         print(without_credentials(f"{shards.name} has no labels, so it cannot be scored here."))

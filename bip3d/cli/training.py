@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from bip3d.redaction import without_credentials
+
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
     train = commands.add_parser(
@@ -64,7 +66,7 @@ def _ablate(options: argparse.Namespace) -> None:
 
     study = load_study(options.study, options.overrides)
     if options.show:
-        print(study.outline())
+        print(without_credentials(study.outline()))
     else:
         from bip3d.studies.run import run_study
 
@@ -75,10 +77,9 @@ def _compare(options: argparse.Namespace) -> None:
     from bip3d.studies.comparison import compare
     from bip3d.studies.report import FORMATS, report_files
     from bip3d.training.history import default_uri, read_runs
+    from data_shards.publishing import publish
 
     comparison = compare(read_runs(options.uri or default_uri(), options.experiment), options.metrics)
     print(FORMATS[options.format](comparison))
     if options.out is not None:
-        options.out.mkdir(parents=True, exist_ok=True)
-        for name, content in report_files(comparison).items():
-            (options.out / name).write_bytes(content)
+        publish(options.out, report_files(comparison).items())

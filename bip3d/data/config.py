@@ -42,6 +42,7 @@ class DataConfig:
     prompt_descriptions: list[int] = setting([1, 10], low=1, high=100, length=2)  # the fewest and most in a prompt
     detection_share: float = setting(0.0, low=0, high=0.99)  # of a grounding run's samples
     heights: list[float] = setting([-0.2, 3.0], length=2)  # metres; boxes centred outside are not trained on
+    check_labels: bool = True  # refuse to start if many boxes cannot be right, or lie outside `heights`
     shift: float = setting(0.05, low=0, high=0.5)  # the largest vertical shift of a view, in heights
     depth_grid_mask: float = setting(0.7, low=0, high=1)  # probability
     image_grid_mask: float = setting(0.0, low=0, high=1)

@@ -28,17 +28,30 @@ def build_tokenizer(phrases: Iterable[str]) -> Tokenizer:
 
 def with_words(tokenizer: Tokenizer, phrases: Iterable[str]) -> Tokenizer:
     """Append new words to a tokenizer that `build_tokenizer` made. A pretrained one has pieces for them already."""
-    if not (new := unknown_words(tokenizer, phrases)):
+    if not _is_own(tokenizer) or not (new := unknown_words(tokenizer, phrases)):
         return tokenizer
     vocabulary = tokenizer.get_vocab()
     return _word_pieces([*sorted(vocabulary, key=vocabulary.__getitem__), *new])
 
 
 def unknown_words(tokenizer: Tokenizer, phrases: Iterable[str]) -> list[str]:
-    """Return the words that a tokenizer from `build_tokenizer` can only spell out."""
-    if tuple(map(tokenizer.id_to_token, range(len(_SPECIAL)))) != _SPECIAL:
-        return []
-    return sorted(word for word in _words(phrases) if tokenizer.token_to_id(word) is None)
+    """Return the words that our own tokenizer can only spell out, or that a pretrained one cannot write at all."""
+    if _is_own(tokenizer):
+        return sorted(word for word in _words(phrases) if tokenizer.token_to_id(word) is None)
+    return sorted(word for word in _words(phrases) if "[UNK]" in tokenizer.encode(word).tokens)
+
+
+def require_distinct_tokens(tokenizer: Tokenizer, classes: Iterable[str]) -> None:
+    """Classes that read alike could never be told apart."""
+    first: dict[tuple[int, ...], str] = {}
+    for name in classes:
+        other = first.setdefault(tuple(tokenizer.encode(_spoken(name), add_special_tokens=False).ids), name)
+        if other != name:
+            raise Bip3dError(f"the classes {other!r} and {name!r} are the same words to the text encoder: rename one")
+
+
+def _is_own(tokenizer: Tokenizer) -> bool:
+    return tuple(map(tokenizer.id_to_token, range(len(_SPECIAL)))) == _SPECIAL
 
 
 def _words(phrases: Iterable[str]) -> set[str]:

@@ -2,11 +2,18 @@
 
 from itertools import islice
 
+import numpy as np
+
 from bip3d.data.config import DataConfig, as_list
 from bip3d.fields import require
+from data_shards.ahead import ahead
 from data_shards.cache import Cache
 from data_shards.errors import DataError, raise_problems
+from data_shards.scan import spread
 from data_shards.selection import Selection
+
+_COUNTED_SCANS = 2000  # at most, spread evenly
+_FAULTY_SHARE = 0.05  # of boxes; every large dataset has a few slips
 
 
 def open_data(data: DataConfig, task: str) -> tuple[Selection, Selection]:
@@ -37,6 +44,27 @@ def open_data(data: DataConfig, task: str) -> tuple[Selection, Selection]:
             described = sum(islice(counts, size)) > 0
             require(described or weight == 0, f"{shard_set.url} has a weight in data.weights, but no descriptions")
     return train, val
+
+
+def count_labels(train: Selection, data: DataConfig, refuse: bool) -> list[str]:
+    """Say how many boxes will not be trained on, or cannot be right. If that is many of them, `refuse` does."""
+    numbers, (low, high), lines = spread(len(train), _COUNTED_SCANS), data.heights, []
+    heights = np.concatenate([[], *(stored.boxes[:, 2] for stored in ahead(train.scan, numbers, 16))])
+    total, refuse = sum(entry.boxes for entry in train.index), refuse and data.check_labels
+    waiver = "data.check_labels=false trains regardless"
+    require(total > 0 or not refuse, f"{train.name} has no boxes, so there is nothing to learn")
+    if faulty := [problem for shards in train.sets for problem in shards.label_problems or ()]:
+        lines.append(f"{len(faulty)} of {total} training boxes cannot be right, such as {faulty[0]}")
+        require(not refuse or len(faulty) <= _FAULTY_SHARE * total, f"{lines[-1]}. `bip3d verify` lists them; {waiver}")
+    if outside := int(np.count_nonzero((heights < low) | (heights > high))):
+        lowest, highest = min(low, heights.min() - 0.1), max(high, heights.max() + 0.1)
+        among = f" of {len(numbers)} scans" * (len(numbers) < len(train))
+        lines.append(
+            f"{outside} of {len(heights)} training boxes{among} lie outside data.heights={data.heights}, and are not "
+            f"trained on; data.heights=[{lowest:.1f},{highest:.1f}] takes all"
+        )
+        require(not refuse or 2 * outside <= len(heights), f"{lines[-1]}, and {waiver}")
+    return lines
 
 
 def samples_in_a_pass(train: Selection, data: DataConfig, task: str) -> float:

@@ -1,5 +1,6 @@
 """The training stream: planned ranged reads as the source of a `webdataset` pipeline."""
 
+import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -8,6 +9,7 @@ from itertools import chain
 import cv2
 import webdataset
 from numpy.random import Generator
+from torch import Tensor
 from torch.utils.data import DataLoader, get_worker_info
 
 from bip3d.data import plan
@@ -43,6 +45,7 @@ class TrainingStream:
             self._read,
             webdataset.map(self._prepare),
             webdataset.batched(self.micro_batch, partial(collate, encoder=self.encoder)),
+            webdataset.map(_for_transfer),
         )
         return iter(DataLoader(pipeline, batch_size=None, num_workers=processes, pin_memory=pin_memory))
 
@@ -72,3 +75,26 @@ class TrainingStream:
     def _prepare(self, item: _Fetched) -> object:
         stored, frames, descriptions, random = item
         return self.make_sample(stored.decode(frames), random, stored.classes, descriptions)
+
+
+def _for_transfer(batch: Batch) -> object:
+    """A loader process hands tensors over in /dev/shm. If that is full, as in Docker, the batch takes the pipe.
+
+    Left to itself, PyTorch would fail in a background thread, and the trainer would wait for ever.
+    """
+    if get_worker_info() is None:
+        return batch
+    try:
+        return batch.map(Tensor.share_memory_)
+    except RuntimeError:
+        return _ByValue(pickle.dumps(batch))
+
+
+@dataclass
+class _ByValue:
+    """It arrives in the trainer's process as the batch itself."""
+
+    content: bytes
+
+    def __reduce__(self) -> tuple:
+        return pickle.loads, (self.content,)

@@ -48,7 +48,8 @@ def _parse_rows(rows: list[Any], scored: bool) -> Objects:
     labels = [row.get("label") if isinstance(row, dict) else None for row in rows]
     if not all(isinstance(label, str) and label.strip() for label in labels):
         raise ValueError('"label" should be a class name')
-    boxes = parse_boxes([row.get("box") for row in rows], '"box"')
+    given = (row.get("box") for row in rows)  # Seven numbers are a centre, a size and a yaw.
+    boxes = parse_boxes([[*box, 0, 0] if type(box) is list and len(box) == 7 else box for box in given], '"box"')
     scores = (
         parse_numbers([row.get("score") for row in rows], (), '"score" should be a finite number') if scored else None
     )

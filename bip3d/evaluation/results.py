@@ -36,9 +36,9 @@ def unanswered(predictions: Results, truth: Results) -> list[str]:
 
 
 @without_collection()
-def write_results(results: Results, path: Path) -> None:
+def results_json(results: Results) -> bytes:
     records = object_records(results) if isinstance(results, dict) else answer_records(results)
-    path.write_text(json.dumps(records) + "\n")
+    return (json.dumps(records) + "\n").encode()
 
 
 @without_collection()

@@ -49,7 +49,7 @@ def attention_picture(model: Model, scan: Scan, look: Look, found: Sequence[Dete
     """Show the 3D and 2D boxes of what was `found`, and the attention of the best one's two queries."""
     (pairs, attention), views = query_attention(model, look), look.encoded.views.to("cpu")
     found, warped = sorted(found, key=lambda item: -item.score)[:_BOXES], warp_frames(look.frames, model.bundle.camera)
-    boxes = moved_boxes(np.reshape([item.box for item in found], (-1, 9)), scan.source_to_world)
+    boxes = moved_boxes(np.reshape([item.box for item in found], (-1, 9)), np.linalg.inv(scan.world_to_user))
     queries = np.linalg.norm(boxes[:, None, :3] - pairs.boxes[0, -1, :, :3].numpy(), axis=-1).argmin(1)
     homes, flat, labels = pairs.views[0].numpy()[queries], pairs.image_boxes[0, -1].numpy(), [i.label for i in found]
     shown = sorted(list(dict.fromkeys([*homes[:1], *spread(len(look.frames), _VIEWS)]))[:_VIEWS])

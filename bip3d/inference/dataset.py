@@ -1,8 +1,9 @@
 """A model on a set of shards."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 from tqdm import tqdm
 
 from bip3d.evaluation.answers import Answer
@@ -13,6 +14,7 @@ from bip3d.inference.devices import pick_device, pick_dtype
 from bip3d.weights.folder import ModelBundle
 from bip3d_kernels import backend_name
 from data_shards.ahead import ahead
+from data_shards.boxes import moved_boxes
 from data_shards.scan import Description, Scan, spread
 from data_shards.selection import Selection
 
@@ -65,11 +67,20 @@ def joined(parts: Sequence[Results]) -> Results:
 
 
 def predict_shards(bundle: ModelBundle, exam: Exam, device_name: str) -> tuple[Results, Results]:
-    """Return the predictions and the truth of a whole set, in one process."""
+    """Return the predictions and the truth of a whole set, with each scan's boxes in the frame of its own files."""
     exam.shards.require_distinct()
     device, numbers = pick_device(device_name), exam.numbers
     bundle.network.to(device)
     scans = exam.sit(Detector(bundle, pick_dtype("auto", device)), numbers)
     title = f"{'Grounding' if exam.descriptions else 'Detecting'} ({backend_name(device)} kernels)"
-    pairs = [(found, true) for _, found, true in tqdm(scans, title, len(numbers), unit="scan", mininterval=1)]
+    pairs = [
+        (_moved(found, scan.world_to_user), _moved(true, scan.world_to_user))
+        for scan, found, true in tqdm(scans, title, len(numbers), unit="scan", mininterval=1)
+    ]
     return joined([found for found, _ in pairs]), joined([true for _, true in pairs])
+
+
+def _moved(results: Results, move: np.ndarray) -> Results:
+    if isinstance(results, dict):
+        return {scan: replace(item, boxes=moved_boxes(item.boxes, move)) for scan, item in results.items()}
+    return [replace(answer, boxes=moved_boxes(answer.boxes, move)) for answer in results]

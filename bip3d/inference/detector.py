@@ -13,7 +13,7 @@ from bip3d.data.prompts import PromptEncoder, target_spans
 from bip3d.errors import Bip3dError
 from bip3d.evaluation.answers import Answer
 from bip3d.evaluation.objects import KEPT_PAIRS, Objects
-from bip3d.inference.postprocess import best_pairs, best_queries
+from bip3d.inference.postprocess import best_pairs, best_queries, with_released_sizes
 from bip3d.models.inputs import Encoding, Predictions, Prompts, Views
 from bip3d.weights.folder import ModelBundle
 from data_shards.scan import Description, Scan
@@ -58,18 +58,19 @@ class Detector:
         with self._autocast():
             return Encoded(name, views, self.bundle.network.encode(views, seen))
 
-    def detect_raw(self, scan: Encoded, classes: Sequence[str]) -> Objects:
+    def detect_raw(self, scan: Encoded, classes: Sequence[str], benchmark: bool = True) -> Objects:
         """Return the benchmark's output: the best pairs of query and class, with no threshold or suppression."""
         found, labels = [], list[str]()
         for part in self.encoder.split(classes):
             prompts, text = self._read_classes(tuple(part))
             found.append(pairs := best_pairs(self._ask(scan, prompts, text), prompts))
             labels += [part[phrase] for phrase in pairs.phrases.tolist()]
-        boxes, scores = (torch.cat([pairs[field] for pairs in found]).cpu().numpy() for field in (0, 1))
+        boxes = self._sized(torch.cat([pairs.boxes for pairs in found]), benchmark)
+        scores = torch.cat([pairs.scores for pairs in found]).cpu().numpy()
         best = np.argsort(-scores, kind="stable")[:KEPT_PAIRS]
         return Objects(boxes[best], [labels[number] for number in best], scores[best])
 
-    def ground_raw(self, scan: Encoded, descriptions: Sequence[Description]) -> list[Answer]:
+    def ground_raw(self, scan: Encoded, descriptions: Sequence[Description], benchmark: bool = True) -> list[Answer]:
         """Return the benchmark's output: each description's best queries, as if it had been asked alone."""
         size, answers = self._pass_size(scan.views), []
         for start in range(0, len(descriptions), size):
@@ -83,9 +84,15 @@ class Detector:
                 row[1:][self.encoder.covered(words, spans)] = True  # [CLS] comes first.
             prompts, text = self._read(prompts)
             found = best_queries(self._ask(scan, prompts, text), prompts, torch.from_numpy(named).to(self.device))
-            for item, boxes, scores in zip(batch, *(tensor.cpu().numpy() for tensor in found), strict=True):
+            for item, boxes, scores in zip(
+                batch, self._sized(found[0], benchmark), found[1].cpu().numpy(), strict=True
+            ):
                 answers.append(Answer(scan.id, item.number, item.text, boxes, scores))
         return answers
+
+    def _sized(self, boxes: Tensor, benchmark: bool) -> np.ndarray:
+        """Boxes have their true sizes, except in the benchmark's output of the authors' weights."""
+        return (with_released_sizes(boxes) if benchmark and self.bundle.released else boxes).cpu().numpy()
 
     def _pass_size(self, views: Views) -> int:
         """Return how many descriptions to ask at once."""

@@ -66,13 +66,22 @@ class Model:
         """Return up to `top` different objects that `text` may mean, best first; with `raw`, the 20 best boxes."""
         return self._asker.ground(lambda: self._place(scan, views, raw), text, top, threshold, raw)
 
-    def scene(self, up: str, *, views: int | None = None, aligned: bool = False, check: bool = True) -> Scene:
+    def scene(
+        self,
+        up: str,
+        *,
+        views: int | None = None,
+        aligned: bool = False,
+        camera_height: float | None = None,
+        check: bool = True,
+    ) -> Scene:
         """Start an empty scene, which keeps up to `views` of the frames that are added to it.
 
         `up` is that axis of the poses' world, such as "z" or "-y". If `aligned`, that world already has the floor at 0
-        and the room around its origin. With `check`, depth and poses that disagree are refused.
+        and the room around its origin. `camera_height`, in metres, places a floor that may stay unseen.
+        With `check`, depth and poses that disagree are refused.
         """
-        return Scene(self._asker, up, views, aligned, check)
+        return Scene(self._asker, up, views, aligned, check, camera_height)
 
     def look(self, scan: Scan, views: int | None = None, raw: bool = False) -> Look:
         count = self._asker.view_count(views)
@@ -87,4 +96,4 @@ class Model:
         return self._last
 
     def _place(self, scan: Scan, views: int | None, raw: bool) -> Placement:
-        return Placement(self.look(scan, views, raw).encoded, scan.source_to_world)
+        return Placement(self.look(scan, views, raw).encoded, scan.world_to_user)

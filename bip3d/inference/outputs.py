@@ -25,7 +25,7 @@ def predictions_json(scan: Scan, found: Sequence[Detection]) -> bytes:
 
 def pictures(scan: Scan, look: Look, found: Sequence[Detection]) -> Iterator[tuple[str, bytes]]:
     ranked = sorted(found, key=lambda item: -item.score)
-    boxes = moved_boxes(np.reshape([item.box for item in ranked], (-1, 9)), scan.source_to_world)
+    boxes = moved_boxes(np.reshape([item.box for item in ranked], (-1, 9)), np.linalg.inv(scan.world_to_user))
     labels, scores = [item.label for item in ranked], [item.score for item in ranked]
     yield "scene.html", scene_page(scan.id, look.frames, boxes, labels, scores).encode()
 

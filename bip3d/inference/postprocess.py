@@ -9,7 +9,7 @@ from bip3d.evaluation.answers import KEPT_BOXES
 from bip3d.evaluation.objects import KEPT_PAIRS
 from bip3d.models.inputs import Predictions, Prompts
 
-_SIZES = (0.1, 20.0)  # metres
+_RELEASED_SIZES = (0.1, 20.0)  # metres
 
 
 class BestPairs(NamedTuple):
@@ -27,7 +27,7 @@ def best_pairs(predictions: Predictions, prompts: Prompts, scan: int = 0, count:
     lengths = phrase.bincount()
     scores = probabilities.new_zeros(len(boxes), len(lengths)).index_add_(1, phrase, probabilities[:, words]) / lengths
     best, pairs = scores.flatten().topk(min(count, scores.numel()))
-    return BestPairs(_clamped(boxes[pairs // len(lengths)]), best, pairs % len(lengths))
+    return BestPairs(boxes[pairs // len(lengths)], best, pairs % len(lengths))
 
 
 def best_queries(predictions: Predictions, prompts: Prompts, named: Tensor) -> tuple[Tensor, Tensor]:
@@ -41,9 +41,10 @@ def best_queries(predictions: Predictions, prompts: Prompts, named: Tensor) -> t
     ordinary = predictions.groups == 0  # the same for all prompts
     scores = torch.where(named.any(-1, keepdim=True), mean, highest).masked_fill(~ordinary, -1)
     scores, queries = scores.topk(min(KEPT_BOXES, int(ordinary[0].sum())))
-    return _clamped(predictions.boxes[-1].take_along_dim(queries[..., None], 1)), scores
+    return predictions.boxes[-1].take_along_dim(queries[..., None], 1), scores
 
 
-def _clamped(boxes: Tensor) -> Tensor:
+def with_released_sizes(boxes: Tensor) -> Tensor:
+    """Clamp edges as the authors' code does. It spoils small and flat objects, but their scores were taken so."""
     centre, size, angles = boxes.split(3, -1)
-    return torch.cat([centre, size.clamp(*_SIZES), angles], -1)
+    return torch.cat([centre, size.clamp(*_RELEASED_SIZES), angles], -1)

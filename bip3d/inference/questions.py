@@ -12,7 +12,7 @@ from bip3d.evaluation.objects import Objects
 from bip3d.fields import require
 from bip3d.geometry.suppression import suppress
 from bip3d.inference.detector import Detector, Encoded
-from bip3d.inference.limits import MAX_VIEWS, check_phrases
+from bip3d.inference.limits import MAX_VIEWS, check_phrases, split_classes
 from data_shards.boxes import moved_boxes
 from data_shards.classes import canonical
 from data_shards.frames import STORED_FOCAL, shrunk, upright
@@ -34,7 +34,7 @@ class Detection:
 @dataclass
 class Placement:
     encoded: Encoded
-    source_to_world: np.ndarray  # (4, 4), from the frame of the caller's poses to the aligned world
+    world_to_user: np.ndarray  # (4, 4), from the aligned world to the frame of the caller's files
 
 
 @dataclass
@@ -48,11 +48,11 @@ class Asker:
         self, place: Callable[[], Placement], classes: Sequence[str] | str | None, threshold: float, raw: bool
     ) -> list[Detection]:
         own = self.detector.bundle.classes
-        given = own if classes is None else classes.split(",") if isinstance(classes, str) else list(classes)
+        given = own if classes is None else split_classes(classes, own) if isinstance(classes, str) else list(classes)
         spellings = {canonical(name): name.strip() for name in reversed(given)}  # The first one counts.
         names = [spellings[key] for key in dict.fromkeys(map(canonical, given)) if key]
         self._check(names)
-        found = self.detector.detect_raw((placed := place()).encoded, names)
+        found = self.detector.detect_raw((placed := place()).encoded, names, benchmark=raw)
         return _detections(placed, found, slice(None) if raw else _distinct(found, threshold))
 
     def ground(
@@ -65,7 +65,7 @@ class Asker:
             warnings.warn(
                 "this model was trained on class names only, and so ignores most of a description", stacklevel=3
             )
-        (answer,) = self.detector.ground_raw((placed := place()).encoded, [Description(text, 0)])
+        (answer,) = self.detector.ground_raw((placed := place()).encoded, [Description(text, 0)], benchmark=raw)
         found = Objects(answer.boxes, [text] * len(answer.boxes), answer.scores)
         return _detections(placed, found, slice(None) if raw else _distinct(found, threshold)[:top])
 
@@ -79,7 +79,7 @@ class Asker:
         require(
             has_depth or not self.detector.bundle.network.config.use_depth or self.allow_missing_depth,
             f"{name} has no depth, but this model was trained on RGB-D and would misplace its boxes. Use one "
-            "trained with model.use_depth=false, or insist with --allow-missing-depth",
+            "trained with model.use_depth=false, or insist with `allow_missing_depth=True`",
         )
 
     def prepared(self, frame: Frame) -> Frame:
@@ -91,7 +91,7 @@ class Asker:
         check_phrases(phrases)
         self.detector.encoder.split(phrases)  # It refuses a phrase that the model cannot read.
         if unknown := unknown_words(self.detector.bundle.tokenizer, phrases):
-            message = f"this model learned its few words from its training data, and never met {', '.join(unknown[:5])}"
+            message = f"this model's vocabulary lacks some words: it never met {', '.join(unknown[:5])}"
             warnings.warn(message, stacklevel=4)
 
 
@@ -106,5 +106,5 @@ def _distinct(found: Objects, threshold: float) -> np.ndarray:
 
 def _detections(placed: Placement, found: Objects, kept: np.ndarray | slice) -> list[Detection]:
     assert found.scores is not None
-    boxes = moved_boxes(found.boxes.astype(np.float64), np.linalg.inv(placed.source_to_world))
+    boxes = moved_boxes(found.boxes.astype(np.float64), placed.world_to_user)
     return [Detection(found.labels[i], float(found.scores[i]), boxes[i]) for i in np.arange(len(boxes))[kept]]

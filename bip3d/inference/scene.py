@@ -1,6 +1,8 @@
 """A scan that grows frame by frame, in bounded memory."""
 
+import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from threading import Lock
 
@@ -13,14 +15,16 @@ from bip3d.inference.detector import Encoded
 from bip3d.inference.limits import DETECTION_THRESHOLD, GROUNDING_THRESHOLD
 from bip3d.inference.questions import Asker, Detection, Placement
 from bip3d.models.inputs import Encoding
-from data_shards.alignment import find_alignment, z_up
-from data_shards.diagnosis import check_geometry
+from data_shards.alignment import z_up
+from data_shards.errors import DataError
+from data_shards.levelling import SURVEY_FRAMES, Levelling, World, level_frames
+from data_shards.options import Options
 from data_shards.scan import Frame, spread
-from data_shards.sources.captures.shots import Options
-from data_shards.survey import SURVEY_FRAMES, geometry_of
+from data_shards.survey import geometry_of
 from data_shards.views import most_redundant
 
 _NAME = "the scene"
+_FEW = 3  # frames
 
 
 @dataclass
@@ -31,15 +35,27 @@ class _View:
     pixels: Warped
     seen: Encoding
 
+    @property
+    def image(self) -> Frame:
+        intrinsics = self.pixels.intrinsics[0]
+        return Frame(self.pixels.color[0], intrinsics, self.pixels.camera_to_world[0], None, intrinsics, 1)
+
 
 class Scene:
     """It keeps up to `views` frames, each of which goes through the backbones once. Threads may take turns at it."""
 
-    def __init__(self, asker: Asker, up: str, views: int | None, aligned: bool, check: bool) -> None:
+    def __init__(
+        self, asker: Asker, up: str, views: int | None, aligned: bool, check: bool, camera_height: float | None
+    ) -> None:
         axis = Options(up=up).up_vector
         require(axis is not None, "a scene needs the world's axis that is up, such as z or -y")
         assert axis is not None
-        self._asker, self._turn, self._aligned, self._check = asker, z_up(axis), aligned, check
+        self._asker, self._turn, self._options = (
+            asker,
+            z_up(axis),
+            Options(up="z", check=check, camera_height=camera_height),
+        )
+        self._world = World.ALIGNED if aligned and camera_height is None else World.ANY
         self._most, self._lock = asker.view_count(views), Lock()
         self._views: list[_View] = []
         self._placed: Placement | None = None
@@ -82,19 +98,41 @@ class Scene:
             return self._asker.ground(self._place, text, top, threshold, raw)
 
     def _place(self) -> Placement:
-        """Check and align the kept frames as a capture's would be. That waits for the first question after a change."""
+        """Check and level the kept frames as a capture's would be. That waits for the first question after a change."""
         if self._placed is None:
             require(bool(self._views), f"{_NAME} has no frames")
-            frames = [view.geometry for view in self._views]
-            self._asker.require_depth(frames, _NAME)
-            sample = [frames[number] for number in spread(len(frames), SURVEY_FRAMES)]
-            if self._check:
-                check_geometry(sample, _NAME)
-            move = np.eye(4) if self._aligned else find_alignment(sample, np.eye(3)[2])
-            self._placed = Placement(self._encoded(move), move @ self._turn)
+            self._asker.require_depth([view.geometry for view in self._views], _NAME)
+            try:
+                self._views, found = self._level(self._views)
+                views = self._views
+            except DataError:
+                if (fewer := self._level_all_but_one()) is None:
+                    raise
+                views, found = fewer
+            for note in found.notes:
+                warnings.warn(f"{_NAME}: {note}", stacklevel=5)
+            self._placed = Placement(self._encoded(views, found.move), np.linalg.inv(found.move @ self._turn))
         return self._placed
 
-    def _encoded(self, move: np.ndarray) -> Encoded:
-        parts = [replace(view.pixels, camera_to_world=move @ view.pixels.camera_to_world) for view in self._views]
-        seen = type(self._views[0].seen).joined([view.seen for view in self._views])
+    def _level(self, views: list[_View]) -> tuple[list[_View], Levelling]:
+        """Also return the views that remain once those whose depth disagrees with the rest are left out."""
+        numbers = spread(len(views), SURVEY_FRAMES)
+        sample, images = [views[number].geometry for number in numbers], [view.image for view in views]
+        found = level_frames(sample, _NAME, self._options, self._world, images)
+        if odd := {numbers[place] for place in found.odd_frames}:
+            found.notes.append(f"{len(odd)} of its frames were dropped, since their depth disagrees with the others'")
+        return [view for number, view in enumerate(views) if number not in odd], found
+
+    def _level_all_but_one(self) -> tuple[list[_View], Levelling] | None:
+        """Among very few frames none can be outvoted, so one is set aside until more come: the oldest that will do."""
+        for number in range(len(self._views) if 1 < len(self._views) <= _FEW else 0):
+            with suppress(DataError):
+                views, found = self._level(self._views[:number] + self._views[number + 1 :])
+                found.notes.append("its frames disagree, so one is not used until more show which is right")
+                return views, found
+        return None
+
+    def _encoded(self, views: list[_View], move: np.ndarray) -> Encoded:
+        parts = [replace(view.pixels, camera_to_world=move @ view.pixels.camera_to_world) for view in views]
+        seen = type(views[0].seen).joined([view.seen for view in views])
         return self._asker.detector.encode_views(_NAME, pack_views([Warped.joined(parts)]), seen)

@@ -9,13 +9,13 @@ from pathlib import Path
 from bip3d.fields import require
 from bip3d.ray_session import ray_session, require_lasting
 from bip3d.redaction import without_credentials
-from bip3d.sharding.summary import contents_table, dropped_lines
+from bip3d.sharding.summary import class_lines, contents_table, dropped_lines, listed
 from data_shards.errors import DataError, raise_problems
+from data_shards.options import Options
 from data_shards.reader import ShardSet
 from data_shards.sources import find_sources
-from data_shards.sources.captures.shots import Options
 from data_shards.tars import Receipt, ShardTask, write_shard
-from data_shards.writer import is_finished, on_threads, write_shards
+from data_shards.writer import is_current, is_finished, on_threads, write_shards
 
 _FEW_SCANS = 32  # Up to here, threads finish about as soon as a new Ray would have started.
 
@@ -23,7 +23,7 @@ _FEW_SCANS = 32  # Up to here, threads finish about as soon as a new Ray would h
 def build_shards(
     path: Path, out: str, split: str | None, root: Path | None, skip_damaged: bool, options: Options
 ) -> None:
-    """Write every split that is not finished yet. One that fails does not stop the others."""
+    """Write every split that is not finished, or whose source has changed. One that fails stops no other."""
     require_lasting(out, "OUT")
     sources = find_sources(path, root, options)
     if split is not None:
@@ -36,16 +36,23 @@ def build_shards(
     problems = []
     with ExitStack() as stack:
         for name, url in urls.items():
-            if name in finished:
-                print(without_credentials(f"Kept {url}, which was finished before\n"))
-                continue
             try:
-                dropped = write_shards(sources[name](), url, partial(_run, stack), skip_damaged, name or "Sharding")
+                source = sources[name]()
+                if name in finished and is_current(source, url):
+                    print(without_credentials(f"Kept {url}, which was finished before\n"))
+                    continue
+                if name in finished:
+                    print(without_credentials(f"Writing {url} again, since its source has changed"))
+                run = partial(_run, stack)
+                written = write_shards(source, url, run, skip_damaged, name or "Sharding", name in finished)
             except DataError as error:
                 problems.append(str(error))
-            else:
-                lines = [f"Wrote {url}", contents_table(ShardSet(url)), *dropped_lines(dropped), ""]
-                print(without_credentials("\n".join(lines)), flush=True)
+                continue
+            shards = ShardSet(url)
+            lines = [f"Wrote {url}", contents_table(shards), *class_lines(shards), *dropped_lines(written.dropped)]
+            lines += listed("Notes", written.notes)
+            lines += listed("Boxes that cannot be right, and fail `bip3d verify`", shards.label_problems or [])
+            print(without_credentials("\n".join([*lines, ""])), flush=True)
     raise_problems(problems)
 
 

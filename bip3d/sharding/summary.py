@@ -1,13 +1,16 @@
 """What a set of shards holds and lacks, as text."""
 
+import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from data_shards.classes import near_twins
 from data_shards.layout import DROPPED
 from data_shards.reader import ShardSet
 from data_shards.scan import source_of
 
 _NAMED = 3  # of those dropped for one reason
+_LISTED = 20
 
 
 def contents_table(shards: ShardSet) -> str:
@@ -40,3 +43,24 @@ def dropped_lines(dropped: Mapping[str, str]) -> list[str]:
         f"Dropped {len(names)} ({why}): {', '.join(names[:_NAMED])}" + f", … see {DROPPED}" * (len(names) > _NAMED)
         for why, names in by_reason.items()
     ]
+
+
+def class_lines(shards: ShardSet) -> list[str]:
+    """Count the boxes of each class, and point out names that may be slips for each other."""
+    unreadable = shards.file_problems()
+    numbers = (number for number, entry in enumerate(shards.index) if entry.boxes and entry.shard not in unreadable)
+    counts = Counter(label for stored in shards.scans(numbers) for label in stored.labels)
+    if not counts:
+        return []
+    # No-break spaces keep a name and its count on one line.
+    names = ", ".join(f"{name} ({count})".replace(" ", "\xa0") for name, count in counts.most_common())
+    wrapped = textwrap.fill(f"Classes: {names}", 110, subsequent_indent="  ", break_on_hyphens=False)
+    twins = (
+        f"Near twins, perhaps one class: {a!r} ({counts[a]}) and {b!r} ({counts[b]})" for a, b in near_twins(counts)
+    )
+    return [wrapped.replace("\xa0", " "), *twins]
+
+
+def listed(title: str, items: Sequence[str]) -> list[str]:
+    rest = [f"  … and {len(items) - _LISTED} more"] * (len(items) > _LISTED)
+    return [f"{title} ({len(items)}):", *(f"  {item}" for item in items[:_LISTED]), *rest] if items else []

@@ -2,25 +2,29 @@
 
 import statistics
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import combinations, count
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
-from bip3d.fields import require
 from bip3d.redaction import without_credentials
-from bip3d.sharding.summary import contents_table
+from bip3d.sharding.summary import class_lines, contents_table
 from bip3d.visualization.overlays import comparison_sheet, draw_truth, to_png
-from data_shards.agreement import LOWEST_AGREEMENT, box_agreement, depth_agreement
+from data_shards.agreement import LOWEST_AGREEMENT, depth_agreement
 from data_shards.ahead import ahead
+from data_shards.classes import near_twins
+from data_shards.diagnosis import check_images
 from data_shards.errors import DataError, raise_problems
 from data_shards.integrity import check_shards
+from data_shards.label_checks import FRAMES, box_agreement, find_label_problems
+from data_shards.levelling import misalignment
+from data_shards.publishing import publish_file, require_free
 from data_shards.reader import ShardSet, find_sets
 from data_shards.scan import source_of, spread
 
-_FRAMES = 24  # of a scan, for its geometry
 _SHEET_SCANS, _SHEET_VIEWS, _SHEET_HEIGHT = 3, 5, 256  # scans of each source; pixels
 _LOWEST = {"depth": LOWEST_AGREEMENT, "boxes": 0.65}  # agreement that passes
 _MEANINGS = {
@@ -38,7 +42,9 @@ class _Findings:
 
 def verify(url: str, sheet: Path | None, scans: int, quick: bool) -> None:
     """Print what was found, and raise one error that names every problem."""
-    require(sheet is None or not sheet.exists(), f"{sheet} already exists")
+    if sheet is not None:
+        require_free(sheet.parent, [sheet.name])
+    sets: list[ShardSet] = []
     problems: list[str] = []
     rows: dict[str, list[np.ndarray]] = {}
     for place in find_sets(url):
@@ -48,22 +54,42 @@ def verify(url: str, sheet: Path | None, scans: int, quick: bool) -> None:
             problems.append(str(error))
             continue
         print(without_credentials(f"{place}\n{contents_table(shards)}"), flush=True)
+        sets.append(shards)
         if quick:
             problems += shards.file_problems().values()
         else:
             checks = tqdm(check_shards(shards), "Checksums", len(shards.shards), unit="shard", mininterval=1, delay=1)
             problems += (damaged := [problem for found in checks for problem in found])
             print(f"Checksums and counts of {len(shards.shards)} shards: {'FAILED' if damaged else 'right'}")
-        problems += _check_geometry(shards, scans, rows)
+        try:
+            print(*class_lines(shards), sep="\n")
+        except DataError as error:
+            problems.append(str(error))
+        problems += [*(shards.label_problems or ()), *_check_geometry(shards, scans, rows)]
         print()
+    for line in _across_splits(sets):
+        print(line)
     if rows:
         names = (Path("contact-sheet.png" if number == 1 else f"contact-sheet-{number}.png") for number in count(1))
         sheet = sheet or next(name for name in names if not name.exists())
-        sheet.parent.mkdir(parents=True, exist_ok=True)
-        sheet.write_bytes(to_png(comparison_sheet(rows)))
+        publish_file(sheet, to_png(comparison_sheet(rows)))
         print(f"Contact sheet: {sheet}")
     raise_problems(list(dict.fromkeys(problems)))
     print("No problem found.")
+
+
+def _across_splits(sets: list[ShardSet]) -> Iterator[str]:
+    """Point out what would make the scores of one split misleading, for a model that was trained on another."""
+    for first, second in combinations(sets, 2):
+        names = " and ".join(shards.url.rpartition("/")[2] for shards in (first, second))
+        # Equal names alone mean little: captures are often numbered within each split.
+        ours, theirs = ({(entry.id, entry.record.crc32) for entry in shards.index} for shards in (first, second))
+        if shared := sorted(name for name, _ in ours & theirs):
+            yield f"Note: {names} share {len(shared)} scans, such as {shared[0]}"
+        known = {*near_twins(first.classes), *near_twins(second.classes)}
+        for pair in near_twins({*first.classes, *second.classes}):
+            if pair not in known:
+                yield f"Near twins in {names}, perhaps one class: {pair[0]!r} and {pair[1]!r}"
 
 
 def _check_geometry(shards: ShardSet, scans: int, rows: dict[str, list[np.ndarray]]) -> list[str]:
@@ -95,12 +121,21 @@ def _check_geometry(shards: ShardSet, scans: int, rows: dict[str, list[np.ndarra
 def _examine(shards: ShardSet, number: int) -> _Findings:
     try:
         stored = shards.scan(number)
-        scan = stored.read(spread(len(stored.frames), _FRAMES))
+        scan = stored.read(spread(len(stored.frames), FRAMES))
     except DataError as error:
         return _Findings([str(error)])
     agreement = {"depth": depth_agreement(scan.frames), "boxes": box_agreement(scan)}
     low = {name: value for name, value in agreement.items() if value is not None and value < _LOWEST[name]}
     pictures = [draw_truth(scan, scan.frames[view], _SHEET_HEIGHT) for view in spread(len(scan.frames), _SHEET_VIEWS)]
-    return _Findings(
-        [f"{scan.id}: {_MEANINGS[name].format(value)}" for name, value in low.items()], agreement, pictures
-    )
+    problems = [f"{scan.id}: {_MEANINGS[name].format(value)}" for name, value in low.items()]
+    if all(frame.depth is None for frame in scan.frames):
+        try:
+            check_images(scan.frames, scan.id)
+        except DataError as error:
+            problems.append(str(error))
+    # EmbodiedScan's alignment is the benchmark's own, whatever we would find.
+    if not problems and not scan.annotated_in_world and (fault := misalignment(scan.frames)):
+        problems.append(f"{scan.id} is not levelled: {fault}. Write its shards again")
+    if shards.label_problems is None:  # The first release did not look for them while it wrote.
+        problems += find_label_problems(scan, scan.frames)
+    return _Findings(problems, agreement, pictures)

@@ -9,10 +9,11 @@ from bip3d.fields import require
 from bip3d.training.history import LoggedRun
 from bip3d.training.overrides import flatten, load_settings
 from bip3d.training.settings import PRESETS, Settings
+from bip3d.training.tracking import metric_name
 
 # Where a run was made and how it was watched, which changes no result.
 INCIDENTAL = (
-    *("output", "mlflow.", "data.cache", "data.prefetch", "data.loader_workers", "data.rooms"),
+    *("output", "mlflow.", "data.cache", "data.prefetch", "data.loader_workers", "data.check_labels", "data.rooms"),
     *("train.workers", "train.max_", "train.resume", "train.restarts", "train.wait_minutes"),
     *("train.checkpoint_every", "train.evaluate_every", "train.log_every"),
 )
@@ -117,10 +118,11 @@ def _data(settings: dict[str, str]) -> dict[str, str]:
 def _metrics(rows: Sequence[Row], chosen: Sequence[str] | None) -> dict[str, str]:
     known = sorted({key for row in rows for run in row.runs for key in run.scores})
     if chosen is not None:
-        for key in chosen:
+        keys = {name: metric_name(f"val/{name}").removeprefix("val/") for name in chosen}
+        for name, key in keys.items():
             examples = ", ".join([key for key in known if key.count("/") == 1][:12])
-            require(key in known, f"no run has the score {key}; there are {examples} and others")
-        return {key: key for key in chosen}
+            require(key in known, f"no run has the score {name}; there are {examples} and others")
+        return keys
     tasks = {row.data["task"] for row in rows}
     kinds = HEADLINES[tasks.pop()] if len(tasks) == 1 else {"overall": "overall"}
     return {f"{name}@{at}": f"{at}/{key}" for at in ("0.25", "0.50") for name, key in kinds.items()}

@@ -27,6 +27,7 @@ from bip3d.training.signals import on_sigterm, terminate
 from bip3d.training.tracking import Tracker
 from data_shards import storage
 from data_shards.errors import DataError
+from data_shards.ownership import owning
 from data_shards.versioned import parse_versioned
 
 FORMAT, VERSION = "bip3d-study", 1
@@ -37,7 +38,12 @@ _POLL = 0.5  # seconds
 def run_study(study: Study) -> None:
     """Run what has not finished, report on all that has, and raise at the end if any run failed."""
     require_lasting(study.output, "output")
-    url, config = storage.absolute(study.output), next(iter(study.runs.values())).mlflow
+    with owning(url := storage.absolute(study.output)):
+        _run_owned(study, url)
+
+
+def _run_owned(study: Study, url: str) -> None:
+    config = next(iter(study.runs.values())).mlflow
     names, record = storage.listing(url), {}
     if names:
         require(_RECORD in names, f"output={study.output} already exists, and is not a study's folder")

@@ -17,7 +17,7 @@ from bip3d.errors import Bip3dError
 from bip3d.training.optimizer import MOMENTS
 from bip3d.weights.folder import ModelBundle, load_model, model_files
 from data_shards import storage
-from data_shards.errors import DataError, NewerFormatError, StorageError
+from data_shards.errors import DataError, DiskFullError, NewerFormatError, StorageError
 from data_shards.versioned import parse_versioned
 
 FORMAT, VERSION = "bip3d-checkpoint", 1
@@ -88,10 +88,30 @@ class Checkpoints:
     def store(self, step: int, files: Mapping[str, bytes | memoryview], spared: Collection[int]) -> None:
         """Older ones go only once this one is whole."""
         self._remove(step)  # An earlier try may have come this far.
-        storage.make_folder(f"{self.folder(step)}/model")
-        for name, content in files.items():
-            storage.write_file(f"{self.folder(step)}/{name}", content)
-        kept = {*[other for other in self.steps() if other <= step][-_NEWEST:], *spared}
+        try:
+            self._write(step, files)
+        except DiskFullError:
+            self._prune(step, 1, spared)
+            self._write(step, files)
+        self._prune(step, _NEWEST, spared)
+
+    def shed_moments(self, before: int) -> None:
+        """Make room for a final model, which makes resuming needless. Older checkpoints keep only their models."""
+        for step in (step for step in self._begun() if step < before):
+            for name in (_SEAL, *(f"{kind}.safetensors" for kind in MOMENTS)):
+                storage.remove(f"{self.folder(step)}/{name}")
+
+    def _write(self, step: int, files: Mapping[str, bytes | memoryview]) -> None:
+        try:
+            storage.make_folder(f"{self.folder(step)}/model")
+            for name, content in files.items():
+                storage.write_file(f"{self.folder(step)}/{name}", content)
+        except DiskFullError:
+            self._remove(step)  # Part of a checkpoint is of no use, and would keep the disk full.
+            raise
+
+    def _prune(self, step: int, newest: int, spared: Collection[int]) -> None:
+        kept = {*[other for other in self.steps() if other <= step][-newest:], *spared}
         for other in self._begun():
             if other < step and other not in kept:
                 self._remove(other)

@@ -1,129 +1,197 @@
-"""`--dry-run`: check all that a run needs, and print its plan. It trains nothing, and leaves no run behind."""
+"""`--dry-run`: check all that a run needs, take one step as it would, and print its plan. It leaves no run behind."""
 
-import os
+import secrets
+import tempfile
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from bip3d.data.config import DataConfig
-from bip3d.data.sets import open_data, samples_in_a_pass
+from bip3d.data.sets import count_labels, open_data, samples_in_a_pass
 from bip3d.errors import Bip3dError
-from bip3d.fields import require
 from bip3d.ray_session import is_private, ray_session
-from bip3d.training.cluster import all_nodes, describe, require_room
+from bip3d.training.cluster import Layout, all_nodes, describe, require_room, wait_for_room
+from bip3d.training.job import Job
 from bip3d.training.reporting import say
+from bip3d.training.rooms import with_rooms
 from bip3d.training.run import with_steps
-from bip3d.training.run_folder import RunFolder, output_of
+from bip3d.training.run_folder import RunFolder
 from bip3d.training.settings import Settings
-from bip3d.training.tracking import connected, tracking_uri
+from bip3d.training.stage import newest_state
+from bip3d.training.tracking import connected, find_experiment, tracking_uri
 from bip3d.weights import grounding_dino, pretrained
-from bip3d.weights.folder import describe_model
+from bip3d.weights.importing import describe_any
 from data_shards import storage
 from data_shards.errors import DataError, raise_problems
+from data_shards.ownership import require_unowned
+from data_shards.publishing import require_free
+from data_shards.selection import Selection
+
+_TRIAL_ROOMS = 8  # of each split, which stand in for all generated rooms
 
 
 def dry_run(settings: Settings) -> None:
-    """One pass names every problem."""
-    with suppress(Bip3dError, DataError):  # Once, since it may open the data. The checks name what is wrong.
-        settings = with_steps(settings)
-    problems = []
-    checks: dict[str, Callable[[Settings], str]] = {
-        "Schedule": _schedule,
-        "Weights": _weights,
-        "Data": _data,
-        "Output": _output,
-        "MLflow": _mlflow,
-        "Workers": _workers,
-    }
-    for name, check in checks.items():
-        try:
-            line = check(settings)
-        except (Bip3dError, DataError) as error:
-            problems.append(str(error))
-            line = "FAILED"
-        say(f"{name + ':':10}{line}")
+    """One pass names every problem. Only if there is none is the step tried, which finds whatever the checks cannot."""
+    with ExitStack() as stack:
+        plan, problems = _Plan(settings, stack), list[str]()
+        checks: dict[str, Callable[[], str]] = {
+            "Schedule": plan.schedule,
+            "Weights": plan.weights,
+            "Data": plan.data,
+            "Output": plan.output,
+            "MLflow": plan.mlflow,
+            "Workers": plan.workers,
+            "Step": lambda: "not tried" if problems else plan.step(),
+        }
+        for name, check in checks.items():
+            try:
+                line = check()
+            except (Bip3dError, DataError) as error:
+                problems.append(str(error))
+                line = "FAILED"
+            say(f"{name + ':':10}{line}")
     raise_problems(list(dict.fromkeys(problems)))
     say("Ready to train.")
 
 
-def _schedule(settings: Settings) -> str:
-    train, optimizer = with_steps(settings).train, settings.optimizer
-    steps = ", ".join(str(round(share * train.steps)) for share in optimizer.decay_at)
-    return (
-        f"{train.steps} steps × {train.batch_size} = {train.steps * train.batch_size} samples of {settings.data.views} "
-        f"views; rate {optimizer.lr:g} after {optimizer.warmup_steps} steps, {optimizer.decay} decay at {steps}"
-    )
+class _Plan:
+    """Each check returns its line of the plan, and keeps what it has opened for the later ones."""
+
+    def __init__(self, settings: Settings, stack: ExitStack) -> None:
+        with suppress(Bip3dError, DataError):  # Once, since it may open the data. The checks name what is wrong.
+            settings = with_steps(settings)
+        self.settings, self.stack = settings, stack
+        self.sets: tuple[Selection, Selection] | None = None
+        self.folder: RunFolder | None = None
+
+    def schedule(self) -> str:
+        train, optimizer = with_steps(self.settings).train, self.settings.optimizer
+        steps = ", ".join(str(round(share * train.steps)) for share in optimizer.decay_at)
+        return (
+            f"{train.steps} steps × {train.batch_size} = {train.steps * train.batch_size} samples of "
+            f"{self.settings.data.views} views; rate {optimizer.lr:g} after {optimizer.warmup_steps} steps, "
+            f"{optimizer.decay} decay at {steps}"
+        )
+
+    def weights(self) -> str:
+        preset, init = self.settings.preset, self.settings.init
+        if self._has_checkpoint():
+            return f"{preset}, from its newest checkpoint"
+        if init.model is not None:
+            describe_any(init.model)
+            return f"{preset}, from {init.model}"
+        if init.grounding_dino is not None:
+            grounding_dino.check_available(init.grounding_dino, self.settings.model)
+            return f"{preset}, from {init.grounding_dino}"
+        pretrained.check_available(init.image, init.text)
+        return f"{preset}, from {' and '.join(filter(None, (init.image, init.text))) or 'a random start'}"
+
+    def data(self) -> str:
+        data, task, schedule = self.settings.data, self.settings.task, self.settings.train
+        if data.train is None:
+            return f"{data.train_rooms} + {data.val_rooms} generated rooms"
+        train, val = self.sets = open_data(data, task)
+        passes = schedule.steps * schedule.batch_size / samples_in_a_pass(train, data, task)
+        line = f"{len(train)} scans in {len(train.classes)} classes, {passes:.1f} passes; {len(val)} to validate on"
+        line += f"; scores will be partial ({val.partial})" if val.partial else ""
+        return f"\n{'':10}".join([line, *count_labels(train, data, refuse=not self._has_checkpoint())])
+
+    def output(self) -> str:
+        folder = self.folder = RunFolder(with_steps(self.settings))
+        require_unowned(folder.url)
+        folder.require_same_data([shards.fingerprint for shards in self.sets or ()])
+        _require_writable(folder.url)
+        state = f"goes on from step {max(folder.checkpoints.steps(), default=0)}" if folder.resumed else "new"
+        return f"{folder.url} ({state}); a checkpoint every {self.settings.train.checkpoint_every} steps"
+
+    def mlflow(self) -> str:
+        config, folder = self.settings.mlflow, self.folder or RunFolder(self.settings)
+        uri, home = tracking_uri(config, folder.url, folder.record.mlflow_folder)
+        database = Path(uri.removeprefix("sqlite:///").partition("?")[0])
+        if home is not None:
+            _require_writable(str(home))
+            _require_writable(str(database.parent))
+        if home is None or database.exists():  # Connecting would create it.
+            with connected(uri) as client:
+                find_experiment(client, uri, config.experiment)
+                if self.settings.init.detect_first and self.settings.init.model is None:
+                    find_experiment(client, uri, f"{config.experiment}-detectors")
+        return uri
+
+    def workers(self) -> str:
+        self.stack.enter_context(ray_session())
+        train, layout = self.settings.train, require_room(self.settings.train)
+        if self.sets is not None and not is_private():
+            _check_nodes(self.sets)
+        return (
+            f"{layout} of {describe(all_nodes())}, each {layout.accumulation} × {layout.micro_batch} samples a step; "
+            f"ZeRO-{train.zero_stage}{' with offload' * train.offload}, precision {train.precision}"
+        )
+
+    def step(self) -> str:
+        """Build the model as the run would, and have its workers learn from one micro-batch each."""
+        assert self.folder is not None
+        settings = self.settings
+        if self.folder.record.finished_at == settings.train.steps:
+            return "none is left"
+        sets = self.sets or open_data(self._trial_rooms(), settings.task)
+        if self.sets is None:
+            count_labels(sets[0], settings.data, refuse=not self._has_checkpoint())
+        state = newest_state(settings, self.folder, sets[0])
+        if state.position.step == settings.train.steps:
+            return "none is left"
+        try:
+            layout = wait_for_room(replace(settings.train, wait_minutes=0), say)
+        except Bip3dError:
+            return "the model was built, but the cluster is too busy to try a step"
+        train = replace(settings.train, batch_size=layout.workers * layout.micro_batch)
+        layout = replace(layout, accumulation=1)
+        _try_step(Job(replace(settings, train=train), layout, state, True, *sets, trial=True), layout)
+        return f"one was taken on {layout}, and thrown away"
+
+    def _has_checkpoint(self) -> bool:
+        with suppress(Bip3dError, DataError):
+            return bool(RunFolder(self.settings).checkpoints.steps())
+        return False
+
+    def _trial_rooms(self) -> DataConfig:
+        """On a cluster they go beside the run's folder, where the workers must reach the real ones too."""
+        assert self.folder is not None
+        if is_private():
+            place = self.stack.enter_context(tempfile.TemporaryDirectory(prefix="bip3d-"))
+        else:
+            self.stack.callback(storage.remove, place := f"{self.folder.url}-dry-run-{secrets.token_hex(4)}")
+        return with_rooms(replace(self.settings.data, rooms=None, train_rooms=_TRIAL_ROOMS, val_rooms=1), place)
 
 
-def _weights(settings: Settings) -> str:
-    init = settings.init
-    if init.model is not None:
-        describe_model(init.model)
-        return f"{settings.preset}, from {init.model}"
-    if init.grounding_dino is not None:
-        grounding_dino.check_available(init.grounding_dino, settings.model)
-        return f"{settings.preset}, from {init.grounding_dino}"
-    pretrained.check_available(init.image, init.text)
-    return f"{settings.preset}, from {' and '.join(filter(None, (init.image, init.text))) or 'a random start'}"
-
-
-def _data(settings: Settings) -> str:
-    if settings.data.train is None:
-        return f"{settings.data.train_rooms} + {settings.data.val_rooms} generated rooms"
-    train, val = open_data(settings.data, settings.task)
-    passes = (
-        with_steps(settings).train.steps
-        * settings.train.batch_size
-        / samples_in_a_pass(train, settings.data, settings.task)
-    )
-    partial = f"; scores will be partial ({val.partial})" if val.partial else ""
-    return (
-        f"{len(train)} scans in {len(train.classes)} classes, {passes:.1f} passes; {len(val)} to validate on{partial}"
-    )
-
-
-def _output(settings: Settings) -> str:
-    folder = RunFolder(with_steps(settings))
-    if "://" in folder.url:
-        storage.make_folder(folder.url)
-        storage.write_file(probe := f"{folder.url}/probe", b"")
-        storage.remove(probe)
+def _require_writable(url: str) -> None:
+    """A store's rights, and a disk's room, show only when something is written."""
+    require_free(url, [])
+    if "://" in url:
+        storage.make_folder(url)
     else:
-        nearest = next(path for path in (Path(folder.url), *Path(folder.url).parents) if path.exists())
-        require(nearest.is_dir() and os.access(nearest, os.W_OK), f"cannot create {folder.url} in {nearest}")
-    state = f"goes on from step {max(folder.checkpoints.steps(), default=0)}" if folder.resumed else "new"
-    return f"{folder.url} ({state}); a checkpoint every {settings.train.checkpoint_every} steps"
+        url = str(next(path for path in (Path(url), *Path(url).parents) if path.exists()))
+    storage.write_file(probe := f"{url}/probe-{secrets.token_hex(4)}", bytes(1 << 20))
+    storage.remove(probe)
 
 
-def _mlflow(settings: Settings) -> str:
-    uri, home = tracking_uri(settings.mlflow, storage.absolute(output_of(settings)))
-    if home is None:
-        with connected(uri) as client:
-            client.get_experiment_by_name(settings.mlflow.experiment)
-    return uri
+def _try_step(job: Job, layout: Layout) -> None:
+    import ray
+
+    from bip3d.training.launch import WorkersLostError, run_workers
+
+    try:
+        run_workers(ray.put(job), layout, lambda event: None, lambda: False)
+    except WorkersLostError as error:
+        raise Bip3dError(f"the first step fails: {error}") from error
 
 
-def _workers(settings: Settings) -> str:
-    with ray_session():
-        layout, nodes = require_room(settings.train), all_nodes()
-        if settings.data.train is not None and not is_private():
-            _check_nodes(settings.data)
-    train = settings.train
-    return (
-        f"{layout} of {describe(nodes)}, each {layout.accumulation} × {layout.micro_batch} samples a step; "
-        f"ZeRO-{train.zero_stage}{' with offload' * train.offload}, precision {train.precision}"
-    )
-
-
-def _check_nodes(data: DataConfig) -> None:
+def _check_nodes(sets: tuple[Selection, Selection]) -> None:
     """Every node that may get a worker must reach the data with its own mounts and credentials."""
     import ray
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-    try:
-        sets = open_data(data, "detection")
-    except DataError:  # That is reported already.
-        return
     nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
     probe = ray.remote(num_cpus=0)(lambda: [shards.scan(0).id for shards in sets])
     tasks = [

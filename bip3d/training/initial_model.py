@@ -7,7 +7,7 @@ from functools import singledispatch
 import torch
 from tokenizers import Tokenizer
 
-from bip3d.data.prompts import build_tokenizer, with_words
+from bip3d.data.prompts import build_tokenizer, require_distinct_tokens, with_words
 from bip3d.data.statistics import Statistics, kmeans_anchors, measure
 from bip3d.fields import require
 from bip3d.models.architectures import build_network
@@ -17,7 +17,8 @@ from bip3d.models.network import BIP3D
 from bip3d.models.quick_start import quick_start
 from bip3d.training.settings import InitConfig, Settings
 from bip3d.weights import grounding_dino, pretrained
-from bip3d.weights.folder import ModelBundle, load_model
+from bip3d.weights.folder import ModelBundle
+from bip3d.weights.importing import open_model
 from bip3d.weights.loading import load_exactly
 from data_shards.scan import spread
 from data_shards.selection import Selection
@@ -39,6 +40,7 @@ def initial_model(settings: Settings, shards: Selection, report: Callable[[str],
     statistics = _measure(settings, shards)
     phrases = _phrases(settings, shards)
     tokenizer = build_tokenizer(phrases) if vocabulary is None else pretrained.bert_tokenizer(vocabulary)
+    require_distinct_tokens(tokenizer, shards.classes)
     network = _network(settings, tokenizer, shards.classes)
     _start(network, init, statistics, report)
     camera = replace(camera, focal=camera.focal or statistics.focal)
@@ -77,7 +79,7 @@ def _(network: BridgedTransformer, init: InitConfig, statistics: Statistics, rep
 
 def _continued(settings: Settings, shards: Selection, folder: str) -> ModelBundle:
     """Keep all of a stored model. Only new words, new classes and an added relation head start afresh."""
-    stored = load_model(folder)
+    stored = open_model(folder)
     fusion = stored.network.config.fusion
     require(
         fusion == settings.model.fusion, f"init.model={folder} was trained with model.fusion={fusion}, and keeps it"
@@ -86,6 +88,7 @@ def _continued(settings: Settings, shards: Selection, folder: str) -> ModelBundl
     tokenizer = with_words(stored.tokenizer, _phrases(settings, shards))
     added_classes = [name for name in shards.classes if name not in stored.classes]
     classes = stored.classes + added_classes
+    require_distinct_tokens(tokenizer, shards.classes)
     network = _network(settings, tokenizer, classes)
     old, new = stored.network.state_dict(), network.state_dict()
     for name in network.GROWING:

@@ -16,3 +16,4 @@ class Job:
     scored: bool  # whether `start` has been evaluated
     train: Selection
     val: Selection
+    trial: bool = False  # for a dry run: take one step, and store nothing

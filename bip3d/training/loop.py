@@ -72,6 +72,8 @@ class Worker:
             rate = learning_rate(position.step, train.steps, self.settings.optimizer)
             position.step += 1
             metrics, now = self._step(micro_batches, totals, rate), time.perf_counter()
+            if self.job.trial:
+                return
             metrics |= {"time/step_seconds": now - began, "time/loading_seconds": loaded - began, "steps": 1}
             position.unlogged = {name: position.unlogged.get(name, 0) + value for name, value in metrics.items()}
 

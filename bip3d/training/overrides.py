@@ -36,6 +36,10 @@ def load_settings(config: Path | str | None = None, overrides: Sequence[str] = (
 
 
 def yaml_layer(url: str) -> Layer:
+    missing_recipe = url.startswith("jobs/") and not Path("jobs").is_dir()
+    require(
+        not missing_recipe, f"{url} is missing: the recipes in jobs/ need a clone of the repository, run from its root"
+    )
     with blaming(url):
         return url, OmegaConf.load(io.StringIO(storage.read_file(url).decode("utf-8-sig")))
 
@@ -101,9 +105,9 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
         if key.startswith(("model.image.", "model.text.", "camera."))
     }
     if start and not any(sizes <= _given(layer).keys() for _, layer in layers):
-        from bip3d.weights.folder import describe_model
+        from bip3d.weights.importing import describe_any
 
-        stored = describe_model(start)
+        stored = describe_any(start)
         preset = preset or max(PRESETS, key=lambda name: _likeness(PRESETS[name]().model, stored.model))
     without_depth = last("model.use_depth") == "False"  # Seeds on predicted depth do no better than anchors.
     preset = (preset or ("small" if without_depth else DEFAULT_PRESET)).lower()

@@ -45,6 +45,8 @@ def train_to_the_end(
             say(f"The workers failed: {str(error).strip().splitlines()[0][:300]}")
         if reporter.scores is not None:
             return
+        if reporter.folder.record.finished_at == settings.train.steps:  # It has its model, but no last checkpoint.
+            raise Bip3dError(f"{reporter.folder.url}/model is trained, but not scored: use `bip3d evaluate`")
         if stop.is_set():
             terminate()
         say(f"Restart {failures} of {settings.train.restarts}")

@@ -4,7 +4,7 @@ import dataclasses
 import json
 import os
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -14,14 +14,26 @@ from bip3d.ray_session import require_lasting
 from bip3d.training.checkpoints import Checkpoints
 from bip3d.training.overrides import CONFIG, flatten, load_settings, to_yaml
 from bip3d.training.settings import Settings
+from bip3d.weights.locating import lasting_name
 from data_shards import storage
+from data_shards.errors import DiskFullError
+from data_shards.ownership import Claim
 from data_shards.versioned import parse_versioned
 
 FORMAT, VERSION = "bip3d-run", 1
 _RECORD = "run.json"
 # These would make it another run. The data may move, since its fingerprint is compared.
 _FIXED = ("task", "seed", "model.", "camera.", "loss.", "init.", "data.", "train.batch_size", "mlflow.experiment")
-_FREE = ("data.train", "data.val", "data.rooms", "data.cache", "data.cache_gb", "data.prefetch", "data.loader_workers")
+_FREE = (
+    "data.train",
+    "data.val",
+    "data.rooms",
+    "data.cache",
+    "data.cache_gb",
+    "data.prefetch",
+    "data.loader_workers",
+    "data.check_labels",
+)
 
 
 @dataclass
@@ -48,9 +60,10 @@ def output_of(settings: Settings) -> str:
 
 
 class RunFolder:
-    """Opening one writes nothing."""
+    """Opening one writes nothing. To write, give the `claim` by which this process owns the run."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, claim: Claim | None = None) -> None:
+        self.claim = claim
         given = output_of(settings)
         require_lasting(given, "output")
         self.url, self.record = storage.absolute(given), Record()
@@ -81,11 +94,16 @@ class RunFolder:
         for key, found, stored in zip(("train", "val"), fingerprints, self.record.fingerprints, strict=False):
             require(found == stored, f"data.{key} holds other scans than {self.url} was run with")
 
+    def confirm_ownership(self) -> None:
+        assert self.claim is not None, "only a run's owner writes to its folder"
+        self.claim.confirm()
+
     def create(self, settings: Settings) -> None:
         storage.make_folder(self.url)
         self.write(CONFIG, to_yaml(_portable(settings)).encode())
 
-    def write(self, name: str, content: bytes) -> None:
+    def write(self, name: str, content: bytes | memoryview) -> None:
+        self.confirm_ownership()
         if "/" in name:
             storage.make_folder(f"{self.url}/{name.rpartition('/')[0]}")
         storage.write_file(f"{self.url}/{name}", content)
@@ -93,13 +111,16 @@ class RunFolder:
     def save_record(self) -> None:
         self.write(_RECORD, json.dumps({"format": FORMAT, "version": VERSION, **vars(self.record)}, indent=2).encode())
 
-    def finish(self, step: int) -> None:
-        """Publish the checkpoint of `step` as the run's model."""
-        source = f"{self.checkpoints.folder(step)}/model"
-        for name in sorted(storage.listing(source), key=lambda name: name.endswith("model.json")):
-            self.write(f"model/{name}", storage.read_file(f"{source}/{name}"))
-        self.record.finished_at = step
-        self.save_record()
+    def write_model(self, files: Mapping[str, bytes | memoryview]) -> None:
+        """`files` are those of a model folder. Its description goes last, so that part of a model does not load."""
+        is_new = not storage.listing(f"{self.url}/model")
+        try:
+            for name in sorted(files, key=lambda name: name == "model.json"):
+                self.write(f"model/{name}", files[name])
+        except DiskFullError:
+            if is_new:
+                storage.remove(f"{self.url}/model")
+            raise
 
 
 def _portable(settings: Settings) -> Settings:
@@ -109,5 +130,5 @@ def _portable(settings: Settings) -> Settings:
         if urls is not None:
             places[key] = storage.absolute(urls) if isinstance(urls, str) else [storage.absolute(url) for url in urls]
     data, train = dataclasses.replace(settings.data, **places), dataclasses.replace(settings.train, resume=False)  # type: ignore[arg-type]
-    init = dataclasses.replace(settings.init, model=settings.init.model and storage.absolute(settings.init.model))
+    init = dataclasses.replace(settings.init, model=settings.init.model and lasting_name(settings.init.model))
     return dataclasses.replace(settings, output=None, data=data, init=init, train=train)

@@ -28,10 +28,10 @@ def run_stage(
     origin = dataclasses.replace(settings, init=dataclasses.replace(settings.init, model=start or settings.init.model))
     fingerprints = [shards.fingerprint for shards in data]
     folder.require_same_data(fingerprints)
-    first = [_newest_state(origin, folder, data[0])]  # Now, to fail early; in a list, to be given away.
+    first = [newest_state(origin, folder, data[0])]  # Now, to fail early; in a list, to be given away.
 
     def next_state() -> Checkpoint:
-        return first.pop() if first else _newest_state(origin, folder, data[0])
+        return first.pop() if first else newest_state(origin, folder, data[0])
 
     tracker = Tracker(settings.mlflow, output, folder.record.mlflow_run, folder.record.mlflow_folder)
     with tracker.running():
@@ -58,12 +58,14 @@ def run_stage(
             try:
                 train_to_the_end(settings, next_state, data, reporter)
             except Bip3dError as error:
+                if reporter.is_trained and reporter.stored_step < steps:  # Resuming would only train it again.
+                    raise
                 raise type(error)(f"{error}\n{_how_to_go_on(folder, output)}") from error
-        folder.finish(steps)
+        assert reporter.scores is not None
+        say(f"\nScores on {'unseen generated rooms' if settings.data.train is None else data[1].name}\n")
+        say(score_table(reporter.scores, data[1].partial))
+        reporter.finish()
 
-    assert reporter.scores is not None
-    say(f"\nScores on {'unseen generated rooms' if settings.data.train is None else data[1].name}\n")
-    say(score_table(reporter.scores, data[1].partial))
     say(f"\nModel:   {folder.url}/model")
     if (best := folder.record.best_step) not in (None, steps):
         name = next(iter(headline(reporter.scores)))
@@ -71,7 +73,7 @@ def run_stage(
     say(f"Picture: {folder.url}/{reporter.picture}\nMLflow:  {tracker.how_to_open}")
 
 
-def _newest_state(settings: Settings, folder: RunFolder, shards: Selection) -> Checkpoint:
+def newest_state(settings: Settings, folder: RunFolder, shards: Selection) -> Checkpoint:
     """The newest sound checkpoint, or else the starting weights, which the seed fixes."""
     checkpoint, problems = folder.checkpoints.load_newest()
     for problem in problems:

@@ -7,8 +7,10 @@ import shlex
 import sys
 import tempfile
 import time
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +33,13 @@ _EXPERIMENT_TAGS = {"mlflow.experimentKind": "custom_model_development"}  # Or i
 _OUTAGE_PAUSE = 60  # seconds between tries
 
 
-def _metric_name(key: str) -> str:
-    """Class names can hold anything; MLflow takes few characters, and nothing that reads as a relative path."""
-    return re.sub(r"[^\w/. -]|(?<!\d)\.|/(?=/|$)", "_", key)[:250]
+def metric_name(key: str) -> str:
+    """Class names can hold anything, but MLflow takes few characters, and nothing that reads as a relative path.
+
+    A name that had to change ends in a checksum of what it was, so that two classes never share a key.
+    """
+    safe = re.sub(r"[^\w/. -]|(?<!\d)\.|/(?=/|$)", "_", key)
+    return key if safe == key and len(key) <= 250 else f"{safe[:240]} {zlib.crc32(key.encode()):08x}"
 
 
 def tracking_uri(config: TrackingConfig, output: str, earlier: str | None = None) -> tuple[str, Path | None]:
@@ -57,7 +63,7 @@ def connected(uri: str) -> Iterator[Any]:
     os.environ.update(_DEFAULTS | {name: os.environ[name] for name in _DEFAULTS if name in os.environ})
     from mlflow import MlflowClient  # After the line above, part of which MLflow reads on import.
 
-    logging.getLogger("mlflow").setLevel(logging.WARNING)
+    logging.getLogger("mlflow").setLevel(logging.CRITICAL)  # It would log a traceback for each error that we report.
     try:
         yield MlflowClient(uri)
     except Exception as error:  # MLflow passes on the errors of its many stores.
@@ -73,20 +79,38 @@ def _has_run(client: Any, run_id: str) -> bool:
         return False
 
 
+def find_experiment(client: Any, uri: str, name: str) -> str | None:
+    """Return the experiment's id, if it exists. One that was deleted keeps its name, but takes no runs."""
+    found = client.get_experiment_by_name(name)
+    if found is not None and found.lifecycle_stage != "active":
+        raise Bip3dError(
+            f"its experiment {name!r} was deleted. Set another mlflow.experiment, or restore it: "
+            f"MLFLOW_TRACKING_URI={shlex.quote(uri)} mlflow experiments restore --experiment-id {found.experiment_id}"
+        )
+    return found and found.experiment_id
+
+
+@dataclass
+class _Entry:
+    name: str
+    call: Callable[[], object]
+    cause: str = ""  # of its last failure
+
+
 class Tracker:
     def __init__(self, config: TrackingConfig, output: str, run_id: str | None, earlier: str | None) -> None:
         """Go on with the run `run_id` if the store has it, and otherwise start one, named after `output`."""
         self.uri, home = tracking_uri(config, output, earlier)
         self.folder = None if home is None else str(home)
         self._logged: dict[str, int] = {}  # the first metric of each kind of entry → its last step
-        self._waiting: list[Callable[[], object]] = []
+        self._waiting: list[_Entry] = []
+        self._refused: list[_Entry] = []
         self._next_try = 0.0
         # Runs that create one database at once would crash.
         with nullcontext() if home is None else FileLock(home / ".mlflow.lock"), connected(self.uri) as client:
             if run_id is None or not _has_run(client, run_id):
-                known = client.get_experiment_by_name(config.experiment)
                 artifacts = home and (home / "mlflow-artifacts").as_uri()
-                experiment = known and known.experiment_id
+                experiment = find_experiment(client, self.uri, config.experiment)
                 experiment = experiment or client.create_experiment(config.experiment, artifacts, _EXPERIMENT_TAGS)
                 tags = {PARENT_TAG: config.parent} if config.parent else {}
                 run_id = client.create_run(experiment, tags=tags, run_name=output.rpartition("/")[2]).info.run_id
@@ -113,30 +137,33 @@ class Tracker:
             status = "KILLED"
             raise
         finally:
-            self._next_try = 0
-            self._send(lambda: self._client.set_terminated(self.run_id, status))
+            self._waiting.append(_Entry("the run's status", lambda: self._client.set_terminated(self.run_id, status)))
+            self._flush(last=True)
+            if lost := self._refused + self._waiting:
+                names = ", ".join(entry.name for entry in lost[:5]) + f" and {len(lost) - 5} more" * (len(lost) > 5)
+                _warn(f"MLflow lacks {names}: {lost[0].cause}")
 
     def log_settings(self, settings: Mapping[str, Any]) -> None:
         from mlflow.entities import Param
 
         params = [Param(key, without_credentials(str(value))) for key, value in flatten(settings).items()]
-        self._send(lambda: self._client.log_batch(self.run_id, params=params))
+        self._send("the settings", lambda: self._client.log_batch(self.run_id, params=params))
 
     def set_tags(self, tags: Mapping[str, Any]) -> None:
         from mlflow.entities import RunTag
 
         if entries := [RunTag(key, without_credentials(str(value))) for key, value in tags.items()]:
-            self._send(lambda: self._client.log_batch(self.run_id, tags=entries))
+            self._send("some tags", lambda: self._client.log_batch(self.run_id, tags=entries))
 
     def log_metrics(self, metrics: Mapping[str, Any], step: int) -> None:
         """Nested keys are joined with a slash. A step that a restart repeats is not logged again."""
         from mlflow.entities import Metric
 
         now = int(time.time() * 1000)
-        entries = [Metric(_metric_name(key), value, now, step) for key, value in flatten(metrics, "/").items()]
+        entries = [Metric(metric_name(key), value, now, step) for key, value in flatten(metrics, "/").items()]
         if step > self._logged.get(entries[0].key, 0):
             self._logged[entries[0].key] = step
-            self._send(lambda: self._client.log_batch(self.run_id, metrics=entries))
+            self._send(f"the metrics of step {step}", lambda: self._client.log_batch(self.run_id, metrics=entries))
 
     def log_file(self, name: str, content: bytes) -> None:
         def upload() -> None:
@@ -145,16 +172,41 @@ class Tracker:
                 Path(scratch, base).write_bytes(content)
                 self._client.log_artifact(self.run_id, f"{scratch}/{base}", folder or None)
 
-        self._send(upload)
+        self._send(name, upload)
 
-    def _send(self, call: Callable[[], object]) -> None:
+    def _send(self, name: str, call: Callable[[], object]) -> None:
         """An outage of the server must not cost the run, so entries wait until it is back."""
-        self._waiting.append(call)
-        while self._waiting and time.monotonic() >= self._next_try:
-            call = self._waiting.pop(0)
+        self._waiting.append(_Entry(name, call))
+        if time.monotonic() >= self._next_try:
+            self._flush()
+
+    def _flush(self, last: bool = False) -> None:
+        """An entry that a working server refuses holds up no other, and is tried again when the run ends."""
+        if last:
+            self._waiting, self._refused = self._refused + self._waiting, []
+        while self._waiting:
+            entry = self._waiting[0]
             try:
-                call()
+                entry.call()
             except Exception as error:
-                print(without_credentials(f"warning: could not log to MLflow: {error}"), file=sys.stderr)
-                self._waiting.append(call)  # At the back, in case it is this entry that the server refuses.
-                self._next_try = time.monotonic() + _OUTAGE_PAUSE
+                entry.cause = str(error).strip().partition("\n")[0][:200]
+                if not self._answers():
+                    if not self._next_try:
+                        _warn(f"MLflow does not answer, so its entries wait: {entry.cause}")
+                    self._next_try = time.monotonic() + _OUTAGE_PAUSE
+                    return
+                self._refused.append(entry)
+            del self._waiting[0]
+        self._next_try = 0.0
+
+    def _answers(self) -> bool:
+        """Whether the store takes a write, which a full disk would refuse though it can be read."""
+        try:
+            self._client.set_tag(self.run_id, "last_contact", str(int(time.time())))
+        except Exception:
+            return False
+        return True
+
+
+def _warn(text: str) -> None:
+    print(without_credentials(f"warning: {text}"), file=sys.stderr)

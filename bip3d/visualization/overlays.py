@@ -10,11 +10,12 @@ import torch
 
 from bip3d.geometry.boxes import EDGES, box_corners
 from bip3d.geometry.projection import NEAR
+from bip3d.visualization.text import rendered, write
 from data_shards.scan import Frame, Scan, resized_intrinsics
 from data_shards.survey import visible_boxes
 
 _TILE, _TILES_ACROSS = 256, 6
-_FONT = cv2.FONT_HERSHEY_SIMPLEX
+_LABEL_SIZE, _TITLE_SIZE = 11, 14  # pixels
 
 
 def label_color(label: str) -> list[float]:
@@ -79,7 +80,7 @@ def comparison_sheet(rows: dict[str, list[np.ndarray]]) -> np.ndarray:
         strip = np.hstack(pictures)
         strip = np.pad(strip, ((0, 0), (0, width - strip.shape[1]), (0, 0)), constant_values=32)
         banner = np.full((26, strip.shape[1], 3), 32, np.uint8)
-        cv2.putText(banner, title, (8, 18), _FONT, 0.5, (255, 255, 255), 1, cv2.LINE_AA)
+        write(banner, title, (8, 4), [255, 255, 255], _TITLE_SIZE)
         strips += [banner, strip]
     return np.vstack(strips)
 
@@ -89,8 +90,8 @@ def _pixel(point: np.ndarray) -> tuple[int, int]:
     return round(x), round(y)
 
 
-def _write(picture: np.ndarray, text: str, centre: tuple[int, int], color: Sequence[float]) -> None:
-    (width, height), _ = cv2.getTextSize(text, _FONT, 0.4, 1)
-    x, y = centre[0] - width // 2, centre[1]
-    cv2.rectangle(picture, (x - 1, y - height), (x + width + 1, y + 3), (24, 24, 24), cv2.FILLED)
-    cv2.putText(picture, text, (x, y), _FONT, 0.4, color, 1, cv2.LINE_AA)
+def _write(picture: np.ndarray, text: str, centre: tuple[int, int], color: list[float]) -> None:
+    height, width = rendered(text, _LABEL_SIZE).shape
+    x, y = centre[0] - width // 2, centre[1] - height // 2
+    cv2.rectangle(picture, (x - 1, y), (x + width, y + height), (24, 24, 24), cv2.FILLED)
+    write(picture, text, (x, y), color, _LABEL_SIZE)

@@ -21,10 +21,12 @@ from bip3d.models.base import Network
 from bip3d.models.config import TASKS, ModelConfig
 from bip3d.weights.loading import Unset, load_exactly
 from data_shards import storage
+from data_shards.classes import embodiedscan_classes
+from data_shards.publishing import publish, require_free
 from data_shards.versioned import parse_versioned
 
 FORMAT, VERSION = "bip3d-model", 1
-_DESCRIPTION, _WEIGHTS, _TOKENIZER = "model.json", "model.safetensors", "tokenizer.json"
+FILES = _DESCRIPTION, _WEIGHTS, _TOKENIZER = "model.json", "model.safetensors", "tokenizer.json"
 
 
 @dataclass
@@ -36,6 +38,12 @@ class ModelBundle:
     eval_views: int  # views of a scan to score it on, unless told otherwise
     task: str = "detection"  # what it was last trained for, and is scored on unless told otherwise
     new_classes: list[str] = field(default_factory=list)  # those of `classes` that the model it went on from lacked
+    released: bool = False  # whether these are the authors' own weights
+
+    @property
+    def description(self) -> "ModelDescription":
+        facts = {key: value for key, value in vars(self).items() if key not in ("network", "tokenizer")}
+        return ModelDescription(self.network.config, **facts)
 
 
 @dataclass
@@ -46,31 +54,27 @@ class ModelDescription:
     eval_views: int
     task: str = setting("detection", choices=TASKS)
     new_classes: list[str] = field(default_factory=list)
+    released: bool = False
 
 
 def model_files(bundle: ModelBundle) -> Iterator[tuple[str, bytes]]:
     """Yield a model folder's files. The description comes last, so an unfinished folder does not load."""
-    description = ModelDescription(
-        bundle.network.config, bundle.camera, bundle.classes, bundle.eval_views, bundle.task, bundle.new_classes
-    )
-    content = {"format": FORMAT, "version": VERSION, **dataclasses.asdict(description)}
+    content = {"format": FORMAT, "version": VERSION, **dataclasses.asdict(bundle.description)}
     yield _WEIGHTS, save({name: tensor.contiguous() for name, tensor in bundle.network.state_dict().items()})
     yield _TOKENIZER, bundle.tokenizer.to_str().encode()
     yield _DESCRIPTION, (json.dumps(content, indent=2) + "\n").encode()
 
 
 def save_model(bundle: ModelBundle, folder: Path | str) -> None:
-    require(not storage.listing(storage.absolute(str(folder))), f"{folder} already exists and is not empty")
-    storage.make_folder(str(folder))
-    for name, content in model_files(bundle):
-        storage.write_file(f"{folder}/{name}", content)
+    require_free(folder)
+    publish(folder, model_files(bundle))
 
 
 def describe_model(folder: Path | str, read: Callable[[str], bytes] = storage.read_file) -> ModelDescription:
     """Check that a model folder is whole, and read all of it but the weights and the tokenizer."""
     folder = str(folder).rstrip("/")
     names = storage.listing(storage.absolute(folder))
-    for name in (_DESCRIPTION, _WEIGHTS, _TOKENIZER):
+    for name in FILES:
         hint = f"; did you mean {folder}/model?" if "model" in names else ""
         require(name in names, f"{folder} is not a model folder: it has no {name}{hint}")
     return _read_description(read(path := f"{folder}/{_DESCRIPTION}"), path)
@@ -110,6 +114,14 @@ def _read_description(text: bytes, path: str) -> ModelDescription:
         description.model.check()
         description.classes = [str(name) for name in content["classes"]]
         description.new_classes = [str(name) for name in content.get("new_classes", [])]
+        description.released = bool(content["released"]) if "released" in content else _may_be_released(description)
     except (Bip3dError, KeyError, OmegaConfBaseException, TypeError) as error:
         raise Bip3dError(f"{path} is damaged: {error}") from error
     return description
+
+
+def _may_be_released(description: ModelDescription) -> bool:
+    """The first release did not record it. Its folders of that design and those classes keep their benchmark scores."""
+    model = description.model
+    design = (model.architecture, model.fusion, model.seeds.count) == ("bip3d", "early", 0)
+    return design and description.classes == embodiedscan_classes()["classes"]

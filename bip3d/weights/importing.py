@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from huggingface_hub import hf_hub_download, snapshot_download
 from safetensors.torch import load_file
 from torch import Tensor
 
@@ -17,15 +17,17 @@ from bip3d.data.camera import CameraConfig
 from bip3d.errors import Bip3dError
 from bip3d.fields import require
 from bip3d.models.network import BIP3D
-from bip3d.weights.folder import ModelBundle, load_model
+from bip3d.weights.folder import FILES, ModelBundle, ModelDescription, describe_model, load_model
 from bip3d.weights.loading import Unset
-from bip3d.weights.pretrained import bert_tokenizer, fetching
+from bip3d.weights.locating import CHECKPOINT, CONFIG, WEIGHTS, located
+from bip3d.weights.pretrained import bert_tokenizer
 from bip3d.weights.released import load_released
 from bip3d.weights.released_sizes import released_config
+from data_shards import storage
 from data_shards.classes import embodiedscan_classes
+from data_shards.errors import DataError
 from data_shards.sources.parsing import parsing
 
-_WEIGHTS, _CONFIG, _CHECKPOINT = "model.safetensors", "model.config.json", "model_checkpoint.pth"
 _ANCHORS = "decoder.instance_bank.anchor"
 _BERT = "google-bert/bert-base-uncased"
 _EVAL_VIEWS = 50
@@ -40,20 +42,49 @@ class Extras:
     tokenizer: str | None = None  # a Hugging Face model, or its folder
 
 
-def open_model(name: Path | str) -> ModelBundle:
-    """Open a model folder of ours, or released weights on disk or on Hugging Face."""
-    path = Path(name).expanduser()
-    foreign = path.is_file() or any((path / file).is_file() for file in (_CONFIG, _CHECKPOINT))
-    return import_released(str(name)) if foreign or _is_on_hub(str(name)) else load_model(name)
+def open_model(name: Path | str, extras: Extras | None = None) -> ModelBundle:
+    """Open a model of ours or of the authors, by its path, its URL or its Hugging Face name."""
+    with located(name) as path, _naming(name, path):
+        return _import_released(path, extras or Extras()) if _is_released(path) else load_model(_folder_of(path))
 
 
-def import_released(source: str, extras: Extras | None = None) -> ModelBundle:
-    path, extras = _download(source) if _is_on_hub(source) else Path(source).expanduser(), extras or Extras()
-    require(path.exists(), f"{source} does not exist")
+def describe_any(name: Path | str) -> ModelDescription:
+    """As `open_model`, but without reading the weights where the files say enough."""
+    if str(name).startswith(("s3://", "s3a://")) and FILES[0] in storage.listing(str(name)):
+        return describe_model(name)
+    with located(name) as path, _naming(name, path):
+        return _import_released(path, Extras()).description if _is_released(path) else describe_model(_folder_of(path))
+
+
+@contextmanager
+def _naming(name: Path | str, path: Path) -> Iterator[None]:
+    """An error should name what the user gave, and not a temporary copy of it."""
+    try:
+        yield
+    except (Bip3dError, DataError) as error:
+        if "://" not in str(name):
+            raise
+        raise type(error)(str(error).replace(str(path), str(name).rstrip("/"))) from error
+
+
+def _folder_of(path: Path) -> Path:
+    return path.parent if path.is_file() else path
+
+
+def _is_released(path: Path) -> bool:
+    """Our own folders have a description. Without one, and without a file of theirs, the weights may be either's."""
+    if path.is_file():
+        return path.name not in FILES or not path.with_name(FILES[0]).is_file()
+    return not (path / FILES[0]).is_file() and any((path / name).is_file() for name in (CONFIG, CHECKPOINT, WEIGHTS))
+
+
+def _import_released(path: Path, extras: Extras) -> ModelBundle:
     if path.is_dir():
-        path = next((path / name for name in (_WEIGHTS, _CHECKPOINT) if (path / name).is_file()), path)
-        require(path.is_file(), f"{source} holds neither {_WEIGHTS} nor {_CHECKPOINT}")
-    tensors, config = _read_tensors(path), _read_config(path.with_name(_CONFIG))
+        path = next((path / name for name in (WEIGHTS, CHECKPOINT) if (path / name).is_file()), path)
+        require(path.is_file(), f"{path} holds neither {WEIGHTS} nor {CHECKPOINT}")
+    tensors, config = _read_tensors(path), _read_config(path.with_name(CONFIG))
+    is_ours = any(name.startswith(("image_encoder.", "point_encoder.")) for name in tensors)
+    require(not is_ours, f"{path.parent} is not a model folder: it has no {FILES[0]}")
     stored = tensors.pop(_ANCHORS, None)
     anchor_file = extras.anchors or _anchor_file(path.parent, config.get("anchor"))
     anchors = stored if stored is not None and extras.anchors is None else _read_anchors(anchor_file, path)
@@ -61,7 +92,10 @@ def import_released(source: str, extras: Extras | None = None) -> ModelBundle:
     named = re.search(r"_da([gt])(?![a-z])", f"{path.absolute().parent.name}/{path.name}")
     choices = extras.depth_weighted, config.get("with_depth"), named and named[1] == "t"
     weighted = next((choice for choice in choices if choice is not None), None)
-    require(weighted is not None, f"{path} does not say which aggregation it has: give --aggregation to import-weights")
+    require(
+        weighted is not None,
+        f"{path} does not say which aggregation it has: give --aggregation to `bip3d import-weights`",
+    )
     with Unset():
         network = BIP3D(released_config(tensors, bool(weighted), str(path)))
     load_released(network, tensors, anchors, str(path))
@@ -69,22 +103,10 @@ def import_released(source: str, extras: Extras | None = None) -> ModelBundle:
     has_own = any(path.with_name(name).is_file() for name in ("tokenizer.json", "vocab.txt"))
     tokenizer = bert_tokenizer(words := extras.tokenizer or (str(path.parent) if has_own else _BERT))
     require(tokenizer.get_vocab_size() <= network.config.text.vocabulary, f"{words} has more tokens than {path}")
-    task = "grounding" if "grounding" in "/".join(Path(source).parts[-2:]).casefold() else "detection"
-    return ModelBundle(network.eval(), tokenizer, CameraConfig(), embodiedscan_classes()["classes"], _EVAL_VIEWS, task)
-
-
-def _is_on_hub(name: str) -> bool:
-    """`owner/name`, perhaps with a .pth file inside. A slip in a local path must not be sent anywhere."""
-    shaped = re.fullmatch(r"(\w[\w.-]*)/\w[\w.-]*(/[\w/-]+\.pth)?", name)
-    return shaped is not None and not Path(shaped[1]).exists()
-
-
-def _download(name: str) -> Path:
-    owner, repository, *inside = name.split("/")
-    with fetching(name, ". If it was meant as a folder, there is none of that name"):
-        if inside:
-            return Path(hf_hub_download(f"{owner}/{repository}", "/".join(inside)))
-        return Path(snapshot_download(name, allow_patterns=[_WEIGHTS, "*.json", "*.npy", "vocab.txt"]))
+    # In the Hub's cache, a repository's name stands two folders above its files.
+    names = path.absolute().parts[-4 if path.parent.parent.name == "snapshots" else -2 :]
+    task, classes = "grounding" if "grounding" in "/".join(names).casefold() else "detection", embodiedscan_classes()
+    return ModelBundle(network.eval(), tokenizer, CameraConfig(), classes["classes"], _EVAL_VIEWS, task, released=True)
 
 
 class _Inert:
@@ -127,15 +149,19 @@ def _read_config(path: Path) -> dict[str, Any]:
 
 def _anchor_file(folder: Path, name: str | None) -> Path | None:
     """The config has the path that the file had on the authors' machine, so only its name counts."""
-    if name is None:
-        return None
+    if name is None:  # The first release has no config, so a single file beside the weights is taken.
+        beside = list(folder.glob("*.npy"))
+        return beside[0] if len(beside) == 1 else None
     found = sorted(path for path in folder.rglob("*.npy") if path.name == Path(name).name)
     return found[0] if found else folder / Path(name).name
 
 
 def _read_anchors(path: Path | None, weights: Path) -> Tensor:
     if path is None:
-        raise Bip3dError(f"{weights}: the anchors, {_ANCHORS}, are missing: give their .npy file with --anchors")
+        raise Bip3dError(
+            f"{weights}: the anchors, {_ANCHORS}, are missing: put their .npy file beside it, "
+            "or make a model folder with `bip3d import-weights SOURCE OUT --anchors NPY`"
+        )
     with parsing(f"the anchor file {path}"):
         anchors = np.load(path, allow_pickle=False).astype(np.float32)
         if anchors.ndim != 2 or anchors.shape[1] != 9 or not np.isfinite(anchors).all():

@@ -21,6 +21,10 @@ _DECODER_SLOTS = (
 
 # Applied in order, each to the result of those before.
 _RENAMES = (
+    # The authors' first release has other names than their second in these three places.
+    (r"^(neck(?:_3d)?\.\w*convs\.\d)\.conv\.", r"\1.0."),
+    (r"^(neck(?:_3d)?\.\w*convs\.\d)\.gn\.", r"\1.1."),
+    (r"^(decoder\.layers\.\d+\.layers\.11)\.scale$", r"\1.weight"),
     (r"^backbone\.patch_embed\.projection", "image_encoder.patch_embed.proj"),
     (r"^backbone\.patch_embed", "image_encoder.patch_embed"),
     (r"^backbone\.stages\.(\d)\.downsample", lambda m: f"image_encoder.layers.{int(m[1]) + 1}.downsample"),

@@ -1,53 +1,141 @@
-"""One reader for each source format."""
+"""One reader for each source format, and the recognition of a folder's format and splits."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from data_shards.errors import DataError
-from data_shards.scan import Source
+from data_shards.layout import SPLITS
+from data_shards.options import Options
+from data_shards.scan import Scan, Source
 from data_shards.sources import arkitscenes, captures, embodiedscan, scannet, sunrgbd
-from data_shards.sources.captures.shots import Options
+from data_shards.sources.discovery import Discovery, Recording, discover, split_named
+
+Openers = dict[str, Callable[[], Source]]  # by split, or by "" if there is just one
 
 
-def find_sources(
-    path: Path, root: Path | None = None, options: Options | None = None
-) -> dict[str, Callable[[], Source]]:
-    """Recognise the dataset at `path` from its files. Return a way to open each split, or "" if it has just one.
+def find_sources(path: Path, root: Path | None = None, options: Options | None = None) -> Openers:
+    """Recognise the dataset or the captures at `path` from their files. Return a way to open each split.
 
-    `root` is where EmbodiedScan's sources lie, if that is not beside or above its annotations. `options` are
-    for captures, since datasets describe their own cameras.
+    `root` is where EmbodiedScan's sources lie, if that is not beside or above its annotations.
     """
-    path, root = path.expanduser().absolute(), root and root.expanduser().absolute()
+    path, root, options = path.expanduser().absolute(), root and root.expanduser().absolute(), options or Options()
     for given in (path, root):
         if given is not None and not given.exists():
             raise DataError(f"{given} does not exist")
-    datasets = {} if captures.is_described(path) else _find_datasets(path, root)
-    if datasets and options:
-        raise DataError(f"intrinsics, a depth scale and up can be given only for captures, and {path} is a dataset")
-    if found := datasets or captures.find_sets(path, Options() if options is None else options):
-        return found
-    raise DataError(
-        f"{path} holds no dataset that we know. Expected scan.json, transforms.json, a TUM or Open3D recording, "
-        "embodiedscan_infos_<split>.pkl (which 3RScan and Matterport3D need), ARKitScenes' <video>/<video>_frames/ "
-        "folders, ScanNet's posed_images or .sens files, or sunrgbd_trainval/"
-    )
+    if benchmark := _find_benchmark(path, root, options):
+        _refuse_options(path, options)
+        return benchmark
+    found = discover(path)
+    kinds = {recording.kind for recording in found.recordings}
+    if "arkitscenes" in kinds:
+        if len(kinds) > 1:
+            raise DataError(
+                f"{path} holds ARKitScenes and other recordings but no EmbodiedScan annotations: give the folder of one"
+            )
+        _refuse_options(path, options)
+    if not kinds:
+        raise DataError(
+            f"{path} holds no dataset that we know. Expected scan.json, transforms.json, a TUM or Open3D recording, "
+            "embodiedscan_infos_<split>.pkl (which 3RScan and Matterport3D need), ARKitScenes' <video>/<video>_frames/ "
+            "folders, ScanNet's posed_images or .sens files, or sunrgbd_trainval/"
+        )
+    return _by_split(path if path.is_dir() else path.parent, found, options)
 
 
-def _find_datasets(path: Path, root: Path | None) -> dict[str, Callable[[], Source]]:
+def _find_benchmark(path: Path, root: Path | None, options: Options) -> Openers:
+    """These list their scans and splits in files of their own."""
     if path.is_file() and path.suffix.lower() == ".pkl":
         return {"": partial(embodiedscan.open_split, path, root)}
     if splits := embodiedscan.find_infos(path):
         return {split: partial(embodiedscan.open_split, infos, root) for split, infos in splits.items()}
-    if splits := sunrgbd.find_splits(path):
-        return {split: partial(sunrgbd.open_split, index) for split, index in splits.items()}
-    folders = arkitscenes.find_scans(path)
-    scenes = {f"scannet/{path.stem}": path} if path.suffix == ".sens" else scannet.find_scans(path)
-    if folders and scenes:
-        raise DataError(f"{path} holds ScanNet and ARKitScenes but no EmbodiedScan annotations: give the folder of one")
-    if folders:
-        return {"": partial(arkitscenes.open_scans, path, folders)}
-    if scenes:
-        readers = {scan: partial(scannet.read_unlabelled, scan, place) for scan, place in scenes.items()}
-        return {"": partial(Source, str(path), (), dict(readers), labelled=False)}
-    return {}
+    return {split: partial(sunrgbd.open_split, index, options) for split, index in sunrgbd.find_splits(path).items()}
+
+
+def _refuse_options(path: Path, options: Options) -> None:
+    if options.describes_camera:
+        raise DataError(f"{path} is a dataset, which describes its own cameras: only a capture's can be given")
+
+
+def _by_split(root: Path, found: Discovery, options: Options) -> Openers:
+    """A recording belongs to the split of the first folder on its path that names one."""
+    splits: dict[str | None, list[tuple[str, Recording]]] = defaultdict(list)
+    for recording in found.recordings:
+        parts = list(recording.place.relative_to(root).parts)
+        level = next((level for level, part in enumerate(parts) if split_named(part)), None)
+        split = None if level is None else split_named(parts.pop(level))
+        splits[split].append(("/".join(parts) or recording.place.name, recording))
+    loose = splits.pop(None, [])
+    # Beside other captures, one that is itself called "test" makes no split. Nor does one fold of ARKitScenes.
+    named_alike = loose and all(split_named(item.place.name) for items in splits.values() for _, item in items)
+    one_fold = found.recordings[0].kind == "arkitscenes" and len(splits) == 1
+    if not splits or named_alike or one_fold:
+        named = [(item.place.relative_to(root).as_posix(), item) for item in found.recordings]
+        whole = [(root.name if name == "." else name, item) for name, item in named]
+        return {"": partial(_open_set, str(root), whole, [], found.skipped, options)}
+    first, *others = (split for split in SPLITS if split in splits)
+    openers: Openers = {first: partial(_open_set, f"{root}/{first}", splits[first], loose, found.skipped, options)}
+    return openers | {split: partial(_open_set, f"{root}/{split}", splits[split], [], {}, options) for split in others}
+
+
+def _open_set(
+    name: str,
+    members: list[tuple[str, Recording]],
+    loose: list[tuple[str, Recording]],
+    skipped: dict[str, str],
+    options: Options,
+) -> Source:
+    """All captures of a set count as labelled for every class that any of them names. `loose` ones lie in no split."""
+    source = Source(name, (), dropped=dict(skipped))
+    places: dict[str, Path] = {}
+    labelled: dict[str, bool] = {}
+    for label, recording in [*members, *loose]:
+        scan_id, place = _scan_id(label, recording), recording.place
+        if scan_id in places:
+            if recording.kind != "scannet" or place.is_dir() == places[scan_id].is_dir():
+                raise DataError(f"{places[scan_id]} and {place} would both be called {scan_id}: rename one")
+            if not place.is_dir():  # An extracted folder wins over its .sens file.
+                continue
+        places[scan_id] = place
+        try:
+            labelled[scan_id] = _add(source, scan_id, recording, options)
+        except DataError as error:  # It keeps its place, so that a repair does not move the others to new shards.
+            source.scans[scan_id] = partial(_refuse, str(error))
+    for label, recording in loose:
+        source.refused[_scan_id(label, recording)] = (
+            f"{recording.place} lies in no folder such as train/ or val/, though others do: move it into one"
+        )
+    if example := next((places[scan_id] for scan_id, has_labels in labelled.items() if has_labels), None):
+        for scan_id in (scan_id for scan_id, has_labels in labelled.items() if not has_labels):
+            # Training would take it for an empty room.
+            source.refused[scan_id] = f'{example} has "objects", but {places[scan_id]} has none; [] says it is empty'
+    source.labelled = example is not None
+    return source
+
+
+def _scan_id(name: str, recording: Recording) -> str:
+    if recording.kind == "arkitscenes":
+        return arkitscenes.scan_id_of(recording.place.resolve())
+    if recording.kind == "scannet":
+        return f"scannet/{recording.place.name.removesuffix('.sens')}"
+    return f"capture/{name}"
+
+
+def _add(source: Source, scan_id: str, recording: Recording, options: Options) -> bool:
+    """Add a way to read the recording, and return whether it has labels."""
+    if recording.kind == "arkitscenes":
+        arkitscenes.add_scan(source, scan_id, recording.place, options)
+        return True
+    if recording.kind == "scannet":
+        source.scans[scan_id] = partial(scannet.read_unlabelled, scan_id, recording.place, options)
+        source.files[scan_id] = [recording.place]
+        return False
+    capture = captures.parse_capture(recording.entry)
+    source.scans[scan_id] = partial(captures.read_scan, scan_id, recording.place, capture, options)
+    source.files[scan_id] = [path for shot in capture.shots for path in (shot.color, shot.depth) if path]
+    return capture.labels is not None
+
+
+def _refuse(message: str) -> Scan:
+    raise DataError(message)

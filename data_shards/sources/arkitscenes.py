@@ -9,9 +9,10 @@ from scipy.spatial.transform import Rotation
 
 from data_shards.boxes import box_angles
 from data_shards.errors import DataError
+from data_shards.levelling import World, level_scan
+from data_shards.options import Options
 from data_shards.scan import Frame, LazyFrames, Scan, Source, pinhole
-from data_shards.sources.parsing import parsing, read_color, read_depth
-from data_shards.survey import centred_on_floor, with_visibility
+from data_shards.sources.parsing import Cameras, parsing, read_color, read_depth, with_cameras
 from data_shards.trajectory import pose_at
 
 _RENAMED = {"sofa": "couch", "tv_monitor": "tv", "washer": "washing machine"}  # to EmbodiedScan's names
@@ -22,35 +23,18 @@ CLASSES = (
 _NAME_SLACK = (0, -1, 1)  # milliseconds by which the names of one frame's files may differ
 
 
-def find_scans(root: Path) -> list[Path]:
-    """Return the scan folders at or below `root`, which may be a scan, a fold, the dataset or its parent."""
-    for depth in range(4):
-        if found := sorted(path.parent for path in root.resolve().glob("*/" * depth + "*_frames") if path.is_dir()):
-            return found
-    return []
+def scan_id_of(folder: Path) -> str:
+    fold = f"{folder.parent.name}/" if folder.parent.name in ("Training", "Validation") else ""
+    return f"arkitscenes/{fold}{_video(folder)}"
 
 
-def open_scans(root: Path, folders: list[Path]) -> Source:
-    source = Source(str(root), CLASSES)
-    for folder in folders:
-        fold = f"{folder.parent.name}/" if folder.parent.name in ("Training", "Validation") else ""
-        scan_id, path = f"arkitscenes/{fold}{_video(folder)}", folder / f"{_video(folder)}_3dod_annotation.json"
-        try:
-            objects = _read_objects(path)
-        except DataError as error:  # It keeps its place, so that a repair does not move the others to new shards.
-            source.scans.setdefault(scan_id, partial(_refuse, str(error)))
-            continue
-        if objects is None:
-            source.dropped[str(folder)] = "its labellers skipped it"
-        elif scan_id in source.scans:
-            raise DataError(f"{root} holds {scan_id} twice, the second time in {folder}")
-        else:
-            source.scans[scan_id] = partial(_read_scan, scan_id, folder, *objects)
-    return source
-
-
-def _refuse(message: str) -> Scan:
-    raise DataError(message)
+def add_scan(source: Source, scan_id: str, folder: Path, options: Options) -> None:
+    source.classes = CLASSES
+    if (objects := _read_objects(folder / f"{_video(folder)}_3dod_annotation.json")) is None:
+        source.dropped[str(folder)] = "its labellers skipped it"
+    else:
+        source.scans[scan_id] = partial(_read_scan, scan_id, folder, *objects, options)
+        source.files[scan_id] = [folder / f"{_video(folder)}_frames"]
 
 
 def _read_objects(path: Path) -> tuple[np.ndarray, list[str]] | None:
@@ -74,12 +58,12 @@ def _box(record: dict) -> np.ndarray:
     return box
 
 
-def _read_scan(scan_id: str, folder: Path, boxes: np.ndarray, labels: list[str]) -> Scan:
+def _read_scan(scan_id: str, folder: Path, boxes: np.ndarray, labels: list[str], options: Options) -> Scan:
     video = _video(folder)
     root = folder / f"{video}_frames"
     times, poses = _read_trajectory(root / "lowres_wide.traj")
     depths, cameras = _by_time(root / "lowres_depth", "png"), _by_time(root / "lowres_wide_intrinsics", "pincam")
-    frames, kept, dropped = [], [], {}
+    frames, kept, dropped = [], {}, {}
     for time, color in sorted(_by_time(root / "lowres_wide", "png").items()):
         depth, camera = (next((f[time + d] for d in _NAME_SLACK if time + d in f), None) for f in (depths, cameras))
         pose = pose_at(time / 1000, times, poses)
@@ -87,13 +71,13 @@ def _read_scan(scan_id: str, folder: Path, boxes: np.ndarray, labels: list[str])
             dropped[color.name] = "no pose" if pose is None else "no intrinsics"
         else:
             frames.append(partial(_read_frame, color, depth, camera, pose))
-            kept.append(pose)
+            kept[color.name] = pose
     if not frames:
         raise DataError(f"{root / 'lowres_wide'} has no image with both a pose and intrinsics")
     if not depths:
         raise DataError(f"{root / 'lowres_depth'} has no depth maps, which tell us what each frame sees")
-    scan = Scan(scan_id, LazyFrames(frames, np.array(kept)), boxes, labels, dropped=dropped)
-    return with_visibility(centred_on_floor(scan))
+    scan = Scan(scan_id, LazyFrames(frames, np.array([*kept.values()])), boxes, labels, dropped=dropped)
+    return level_scan(scan, str(folder), options, World.Z_UP, list(kept))
 
 
 def _by_time(folder: Path, suffix: str) -> dict[int, Path]:
@@ -130,4 +114,4 @@ def _read_frame(color_path: Path, depth_path: Path | None, camera_path: Path, po
         if image is not None and image.shape[:2] != (height, width):
             size = f"{image.shape[1]}×{image.shape[0]}"
             raise DataError(f"{path} is {size}, but {camera_path.name} describes {width:.0f}×{height:.0f} pixels")
-    return Frame(color, pinhole(*numbers), pose, depth, pinhole(*numbers), depth_scale=1000)
+    return with_cameras(color, depth, 1000, Cameras(k := pinhole(*numbers), k), pose, (color_path, depth_path))

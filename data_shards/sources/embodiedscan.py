@@ -10,17 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from data_shards.classes import embodiedscan_classes
+from data_shards.classes import EMBODIEDSCAN_SOURCES, embodiedscan_classes
 from data_shards.collection import without_collection
 from data_shards.errors import DataError
 from data_shards.layout import SPLITS
-from data_shards.scan import Frame, LazyFrames, Scan, Source, source_of
+from data_shards.scan import Frame, LazyFrames, Scan, Source, as_intrinsics, source_of
 from data_shards.sources import grounding, rscan, scannet
-from data_shards.sources.parsing import Cameras, Folder, Recording, as_intrinsics, as_pose, parsing, read_frame
+from data_shards.sources.parsing import Cameras, Folder, Recording, as_pose, parsing, read_frame
 from data_shards.sources.pickles import load_pickle
 from data_shards.survey import visible_boxes
 
-SOURCES = ("scannet", "3rscan", "matterport3d", "arkitscenes")
 _DEPTH_KEYS = ("depth_cam2img", "cam2depth", "depth2img")  # its names in successive releases
 _SPELLINGS = {"step": "steps"}
 
@@ -40,7 +39,7 @@ def find_infos(folder: Path) -> dict[str, Path]:
 def open_split(infos: Path, root: Path | None = None) -> Source:
     """`root` holds the sources' folders. By default it is the nearest above `infos` that has one."""
     root = root or next(
-        (p for p in infos.parents[:2] if any(_folder(p, name).is_dir() for name in SOURCES)), infos.parent
+        (p for p in infos.parents[:2] if any(_folder(p, name).is_dir() for name in EMBODIEDSCAN_SOURCES)), infos.parent
     )
     content = load_pickle(infos)
     with parsing(infos):
@@ -173,7 +172,7 @@ def _objects(record: Mapping[str, Any], names: Mapping[int, str]) -> tuple[Scan,
     objects = [number for number, label in enumerate(labels) if usable[number] and label in classes]
     background = [number for number, label in enumerate(labels) if usable[number] and label not in classes]
     scan = Scan(record["sample_idx"], (), boxes[objects], [labels[number] for number in objects], move)
-    scan.background = boxes[background]
+    scan.background, scan.annotated_in_world = boxes[background], True
     scan.dropped = {f"instance {number}": "a box has no volume" for number in np.flatnonzero(~usable)}
     scan.dropped |= {f"instance {number}": f"{labels[number]!r} is not a class to detect" for number in background}
     return scan, objects + background

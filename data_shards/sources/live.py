@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from data_shards.errors import DataError
+from data_shards.options import Options, camera_matrix
 from data_shards.scan import Frame
-from data_shards.sources.captures.shots import Options, camera_matrix
 from data_shards.sources.parsing import MAX_PIXELS, Cameras, as_pose, with_cameras
 
 
@@ -25,7 +25,7 @@ def live_frame(
         if depth is not None:
             if depth.dtype.kind != "f" and depth_scale is None:
                 raise ValueError("depth in whole numbers needs depth_scale, its units in a metre")
-            depth = np.where(np.isfinite(depth) & (depth > 0), depth, 0).astype(np.float32)
+            depth = np.array(depth, order="C")
         if (pose := as_pose(pose)) is None:
             raise ValueError("its pose is zero or not finite, as when tracking is lost")
         cameras = Cameras(

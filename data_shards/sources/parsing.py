@@ -13,9 +13,11 @@ from PIL import Image
 
 from data_shards.errors import DataError
 from data_shards.images import decode_color, decode_depth
-from data_shards.scan import Frame, pinhole, resized_intrinsics
+from data_shards.scan import Frame, resized_intrinsics
 
 MAX_PIXELS = 64_000_000
+_SATURATED, _SATURATED_SIGNED = 65_500, 32_767  # Sensors write these codes, or the few above the first, for no depth.
+_INDOORS, _BEYOND_RANGE = 20, 50  # metres
 _MALFORMED = (AttributeError, EOFError, IndexError, OverflowError, RuntimeError, TypeError, ValueError)
 
 
@@ -55,7 +57,25 @@ def read_color(path: Path) -> np.ndarray:
 
 
 def read_depth(path: Path) -> np.ndarray:
-    return decode_depth(_image_bytes(path), str(path))
+    if path.suffix.lower() != ".npy":
+        return decode_depth(_image_bytes(path), str(path))
+    with parsing(path):
+        depth = np.load(path, mmap_mode="r", allow_pickle=False).squeeze()
+        if depth.ndim != 2 or depth.dtype.kind not in "uif" or depth.size > MAX_PIXELS:
+            raise ValueError(f"it should hold one number for each pixel, and is {depth.shape} {depth.dtype}")
+        return np.array(depth)
+
+
+def valid_depth(depth: np.ndarray, scale: float) -> np.ndarray:
+    """Return uint16 or float32 depth, with 0 for each of the ways in which sensors say that they measured nothing."""
+    if depth.dtype != np.uint16:
+        depth = np.where(np.isfinite(depth) & (depth > 0), depth, 0).clip(max=1e30).astype(np.float32)
+    if (farthest := float(depth.max())) >= _SATURATED_SIGNED:
+        depth = depth * ((depth < _SATURATED) & (depth != _SATURATED_SIGNED))
+    # If nothing is near, the unit is wrong, and a later check will say so.
+    if farthest > _BEYOND_RANGE * scale and ((depth > 0) & (depth < _INDOORS * scale)).any():
+        depth = depth * (depth <= _BEYOND_RANGE * scale)
+    return depth
 
 
 def text_matrix(content: bytes) -> np.ndarray:
@@ -63,14 +83,6 @@ def text_matrix(content: bytes) -> np.ndarray:
     if len(numbers) != 16:
         raise ValueError(f"it has {len(numbers)} numbers, not the 16 of a 4×4 matrix")
     return numbers.reshape(4, 4)
-
-
-def as_intrinsics(matrix: Any) -> np.ndarray:
-    """(3, 3) from a 3×3 or 4×4 camera matrix."""
-    numbers = np.asarray(matrix, float)[[0, 1, 0, 1], [0, 1, 2, 2]]
-    if not np.isfinite(numbers).all() or numbers[:2].min() <= 0:
-        raise ValueError(f"fx, fy, cx and cy are {numbers.tolist()}")
-    return pinhole(*numbers)
 
 
 def as_pose(matrix: Any) -> np.ndarray | None:
@@ -91,6 +103,7 @@ def as_pose(matrix: Any) -> np.ndarray | None:
 class Cameras(NamedTuple):
     color: np.ndarray  # (3, 3)
     depth: np.ndarray | None  # None: the same view as colour's, at the depth map's size
+    size: tuple[int, int] | None = None  # the width and height that `color` describes, if the format states them
 
 
 class Recording(Protocol):
@@ -118,15 +131,31 @@ def with_cameras(
     pose: np.ndarray,
     names: tuple[Any, Any],
 ) -> Frame:
-    """`names` are the two images', for an error."""
-    depth_intrinsics = cameras.depth
+    """Make a frame whose intrinsics fit its images. `names` are the two images', for an error."""
+    intrinsics, depth_intrinsics = _fitted(cameras, color.shape, names[0]), cameras.depth
     if depth_intrinsics is None:
-        depth_intrinsics = resized_intrinsics(cameras.color, color.shape, (color if depth is None else depth).shape)
-    for path, image, k in zip(names, (color, depth), (cameras.color, depth_intrinsics), strict=True):
-        if image is not None and np.abs(k[:2, 2] / image.shape[1::-1] - 0.5).max() > 0.2:  # As after a resize.
+        depth_intrinsics = resized_intrinsics(intrinsics, color.shape, (color if depth is None else depth).shape)
+    for path, image, k in zip(names, (color, depth), (intrinsics, depth_intrinsics), strict=True):
+        if image is not None and _seems_resized(k, image.shape):
             size, centre = "{1}×{0}".format(*image.shape), "({:.0f}, {:.0f})".format(*k[:2, 2])
-            raise DataError(f"{path} is {size}, but its intrinsics put the centre at {centre}")
-    return Frame(color, cameras.color, pose, depth, depth_intrinsics, scale)
+            raise DataError(f"{path} is {size}, but its intrinsics put the centre at {centre}, as if it was resized")
+    return Frame(color, intrinsics, pose, None if depth is None else valid_depth(depth, scale), depth_intrinsics, scale)
+
+
+def _fitted(cameras: Cameras, shape: tuple[int, ...], name: Any) -> np.ndarray:
+    """Scale the colour intrinsics to an image that has the stated shape, at another size."""
+    if cameras.size is None or cameras.size == shape[1::-1]:
+        return cameras.color
+    width, height = cameras.size
+    if abs(shape[1] / width - shape[0] / height) > 1 / width + 1 / height:  # Resizing rounds each side to a pixel.
+        raise DataError(f"{name} is {shape[1]}×{shape[0]}, but its intrinsics describe {width}×{height} pixels")
+    return resized_intrinsics(cameras.color, (height, width), shape)
+
+
+def _seems_resized(intrinsics: np.ndarray, shape: tuple[int, ...]) -> bool:
+    """A crop moves the centre along one axis, or unevenly. A resize moves it along both by the same share."""
+    x, y = intrinsics[:2, 2] / shape[1::-1] - 0.5
+    return bool(max(abs(x), abs(y)) > 0.2 or (min(abs(x), abs(y)) > 0.07 and abs(x - y) < 0.04))
 
 
 class Folder:

@@ -10,9 +10,10 @@ import numpy as np
 
 from data_shards.errors import DataError
 from data_shards.images import decode_color
-from data_shards.scan import LazyFrames, Scan
-from data_shards.sources.parsing import Cameras, Folder, as_intrinsics, as_pose, parsing, read_frame, text_matrix
-from data_shards.survey import centred_on_floor
+from data_shards.levelling import World, level_scan
+from data_shards.options import Options, camera_matrix
+from data_shards.scan import LazyFrames, Scan, as_intrinsics
+from data_shards.sources.parsing import Cameras, Folder, as_pose, parsing, read_frame, text_matrix
 
 _SENS_STRIDE = 10  # EmbodiedScan's choice of frames
 _HEADER, _FRAME = struct.Struct("<64f2i4IfQ"), struct.Struct("<16f4Q")
@@ -57,7 +58,8 @@ class Sens:
             if (color_codec, depth_codec) != (_JPEG, _ZLIB) or not scale > 0 or width * height > 1e8:
                 raise ValueError("its header does not describe JPEG colour and zlib depth")
             self._shape, self.depth_scale = (height, width), scale
-            self._cameras = Cameras(*map(as_intrinsics, np.reshape(matrices, (4, 4, 4))[::2]))
+            color, depth = map(as_intrinsics, np.reshape(matrices, (4, 4, 4))[::2])
+            self._cameras = Cameras(color, depth)
             for number in range(count):
                 start = file.tell() + _FRAME.size
                 *pose, _, _, color_bytes, depth_bytes = _FRAME.unpack(file.read(_FRAME.size).ljust(_FRAME.size, b"\0"))
@@ -125,19 +127,17 @@ def check_numbering(recording: PosedImages | Sens, poses: Mapping[Path, np.ndarr
                 )
 
 
-def find_scans(root: Path) -> dict[str, Path]:
-    """Return the scenes at or below `root` by id. A folder wins over a `.sens` file."""
-    levels = ["*/" * depth for depth in range(4)]
-    packed = {path.stem: path for level in levels for path in sorted(root.glob(f"{level}[!.]*.sens"))}
-    folders = {path.parent.name: path.parent for level in levels for path in sorted(root.glob(f"{level}intrinsic.txt"))}
-    return {f"scannet/{scene}": place for scene, place in sorted((packed | folders).items())}
-
-
-def read_unlabelled(scan_id: str, place: Path) -> Scan:
+def read_unlabelled(scan_id: str, place: Path, options: Options) -> Scan:
+    """Users save their own recordings in this layout too, so it is checked and levelled as any capture is."""
     recording = open_recording(place)
     cameras, poses = recording.cameras(), {color: recording.pose(color) for color in recording.frames()}
+    if options.intrinsics is not None:
+        cameras = cameras._replace(color=camera_matrix(options.intrinsics))
+    recording.depth_scale = options.depth_scale or recording.depth_scale
     kept = {color: pose for color, pose in poses.items() if pose is not None}
+    if not kept:
+        raise DataError(f"{place} has no frame with a pose, of {len(poses)} numbered JPEG images")
     readers = (partial(read_frame, recording, path, path.with_suffix(".png"), cameras, kept[path]) for path in kept)
-    frames = LazyFrames(readers, np.reshape([*kept.values()], (-1, 4, 4)))
     dropped = {color.name: "no pose" for color, pose in poses.items() if pose is None}
-    return centred_on_floor(Scan(scan_id, frames, np.zeros((0, 9)), [], dropped=dropped))
+    scan = Scan(scan_id, LazyFrames(readers, np.array([*kept.values()])), np.zeros((0, 9)), [], dropped=dropped)
+    return level_scan(scan, str(place), options, World.Z_UP, [path.name for path in kept])

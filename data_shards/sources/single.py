@@ -4,50 +4,47 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from data_shards import layout
-from data_shards.alignment import find_alignment
-from data_shards.diagnosis import check_geometry
 from data_shards.errors import DataError, raise_problems
+from data_shards.options import Options
 from data_shards.scan import LazyFrames, Scan
 from data_shards.sources import find_sources
-from data_shards.sources.captures.shots import Options
-from data_shards.survey import moved, survey_frames
-
-_LEVEL = np.cos(np.radians(10))
 
 
-def read_single(place: Path, scan: str | None, options: Options) -> Scan:
-    """Return an aligned scan, whose `source_to_world` says how it was moved. Its frames are read when needed."""
-    if (place / layout.MANIFEST).is_file() and (place / layout.INDEX).is_file() and not options:
-        return _choose(_stored_scans(place), scan, place)()
-    sources = [open_source() for open_source in find_sources(place, options=options).values()]
-    readers = {name: read for source in sources for name, read in source.scans.items()}
+def read_single(place: Path | str, scan: str | None, options: Options) -> Scan:
+    """Return a levelled scan, whose `source_to_world` says how it was moved. Its frames are read when needed."""
+    path = Path(place).expanduser()
+    if "://" in str(place) or ((path / layout.MANIFEST).is_file() and (path / layout.INDEX).is_file()):
+        if options.describes_camera:
+            raise DataError(f"{place} holds shards, which describe their own cameras: only a capture's can be given")
+        return _choose(_stored_scans(str(place)), scan, place)()
+    sources = {split: open_source() for split, open_source in find_sources(path, options=options).items()}
+    readers: dict[str, Callable[[], Scan]] = {}
+    for split, source in sources.items():
+        for name, read in source.scans.items():  # Two splits may each have a scan of one name.
+            shared = sum(name in other.scans for other in sources.values()) > 1
+            readers[name.replace("/", f"/{split}/", 1) if shared else name] = read
     if not readers:
-        raise_problems([problem for source in sources for problem in source.problems])
+        raise_problems([problem for source in sources.values() for problem in source.problems])
     found = _choose(readers, scan, place)()
     if not found.frames:
         raise DataError(f"{place} has no frame with a pose")
-    if not found.id.startswith("scannet/") or any(source.labelled for source in sources):
-        return found
-    # ScanNet's own frame stays, as in its shards; but users also save their recordings in this layout.
-    sample = survey_frames(found.frames)
-    if options.check:
-        check_geometry(sample, str(place))
-    move = find_alignment(sample)
-    return found if move[2, 2] > _LEVEL else moved(found, move)
+    if scan is None and (skipped := {key: why for source in sources.values() for key, why in source.dropped.items()}):
+        name, why = next(iter(skipped.items()))
+        found.notes.append(f"left out {name}" + f" and {len(skipped) - 1} more" * (len(skipped) > 1) + f": {why}")
+    return found
 
 
-def _choose(readers: dict[str, Callable[[], Scan]], wanted: str | None, place: Path) -> Callable[[], Scan]:
+def _choose(readers: dict[str, Callable[[], Scan]], wanted: str | None, place: Path | str) -> Callable[[], Scan]:
     names = [name for name in readers if wanted is None or f"/{name}".endswith(f"/{wanted}")]
     if len(names) != 1:
         what = f"{len(names)} scans" + (f" called {wanted}" if wanted else "")
-        raise DataError(f"{place} holds {what}; choose one with --scan, such as {next(iter(names or readers), 'none')}")
+        examples = " or ".join(list(names or readers)[:3]) or "none"
+        raise DataError(f"{place} holds {what}; choose one with `scan=`, such as {examples}")
     return readers[names[0]]
 
 
-def _stored_scans(place: Path) -> dict[str, Callable[[], Scan]]:
+def _stored_scans(url: str) -> dict[str, Callable[[], Scan]]:
     from data_shards.reader import ShardSet
 
     def read(number: int) -> Scan:
@@ -56,5 +53,5 @@ def _stored_scans(place: Path) -> dict[str, Callable[[], Scan]]:
         scan.frames = LazyFrames(partial(lambda i: stored.read([i]).frames[0], i) for i in range(len(stored.frames)))
         return scan
 
-    shards = ShardSet(str(place))
+    shards = ShardSet(url)
     return {entry.id: partial(read, number) for number, entry in enumerate(shards.index)}

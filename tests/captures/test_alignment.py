@@ -8,14 +8,19 @@ from scipy.spatial.transform import Rotation
 
 import bip3d
 from benchmarks.capture_files import elsewhere
-from data_shards.alignment import find_alignment
 from data_shards.diagnosis import check_geometry
 from data_shards.errors import DataError
 from data_shards.frames import turn_clockwise
+from data_shards.levelling import World, level_frames
+from data_shards.options import Options
 from data_shards.rooms import generate_room
 from data_shards.scan import LazyFrames
 from data_shards.views import well_spread
 from tests.helpers import angles
+
+
+def find_alignment(frames):
+    return level_frames(frames, "room", Options(check=False), World.ANY, frames).move
 
 
 def tilt(move):

@@ -17,11 +17,11 @@ import bip3d
 from benchmarks.capture_files import scan_json
 from bip3d.data.prompts import PromptEncoder
 from bip3d.errors import Bip3dError
-from bip3d.inference.postprocess import best_pairs
+from bip3d.inference.postprocess import best_pairs, with_released_sizes
 from bip3d.models.config import DecoderConfig, EnhancerConfig, ImageEncoderConfig, ModelConfig, TextEncoderConfig
 from bip3d.models.inputs import Views
 from bip3d.models.network import BIP3D
-from bip3d.weights import importing
+from bip3d.weights import locating
 from bip3d.weights.released import load_released
 from data_shards.errors import DataError
 from data_shards.scan import Frame, Scan, pinhole
@@ -74,12 +74,15 @@ def test_raw_predictions_are_the_networks_own(tensors, folder, cli, tmp_path):
         views = Views.from_cameras(color[None], depth[None] / 1000, intrinsics[None], pose[None], [1])
         boxes, scores, phrases = best_pairs(network(views, prompts), prompts)
     assert [row["label"] for row in rows] == [classes[phrase] for phrase in phrases]
-    assert ([row["box"] for row in rows], [row["score"] for row in rows]) == (boxes.tolist(), scores.tolist())
+    assert ([row["box"] for row in rows], [row["score"] for row in rows]) == (
+        with_released_sizes(boxes).tolist(),
+        scores.tolist(),
+    )
 
 
 def test_a_hub_name_is_fetched_and_a_mistyped_folder_is_not(folder, monkeypatch, tmp_path):
     monkeypatch.setattr(
-        importing, "snapshot_download", lambda name, **_: {"HorizonRobotics/BIP3D_Tiny_Det": folder}[name]
+        locating, "snapshot_download", lambda name, **_: {"HorizonRobotics/BIP3D_Tiny_Det": folder}[name]
     )
     assert len(bip3d.load("HorizonRobotics/BIP3D_Tiny_Det").classes) == 284
     monkeypatch.chdir(tmp_path)

@@ -9,7 +9,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from bip3d.data.prompts import PromptEncoder
 from bip3d.errors import Bip3dError
-from bip3d.inference.postprocess import best_pairs
+from bip3d.inference.postprocess import best_pairs, with_released_sizes
 from bip3d.losses.config import LossConfig
 from bip3d.losses.criterion import Targets, compute_losses
 from bip3d.models.config import DecoderConfig, ModelConfig
@@ -68,7 +68,7 @@ def test_every_stage(run):
         "boxes": run.predictions.boxes[:, 0],
         "token_logits": run.predictions.token_logits[:, 0],
         "top_scores": best.scores,
-        "top_boxes": best.boxes,
+        "top_boxes": with_released_sizes(best.boxes),
         "top_phrases": best.phrases,
     }
     assert set(run.expected) - set(found) <= {"class_loss", "box_loss", "matched_queries", "depth_loss"}

@@ -1,39 +1,86 @@
-"""nerfstudio's `transforms.json`, which phone apps export too."""
+"""`transforms.json`, in the dialects of nerfstudio, instant-ngp and NeRFCapture."""
 
 from pathlib import Path
 from typing import Any
 
-from data_shards.sources.captures.shots import Capture, Shot, camera_matrix, check_count, file_in, read_json
+import numpy as np
+from PIL import Image
+
+from data_shards.options import camera_matrix
+from data_shards.sources.captures.shots import Capture, Shot, check_count, file_in, read_json, stated_size
 from data_shards.sources.parsing import as_pose, parsing
 
-_DEPTH_SCALE = 1000
+_DEPTH_SCALE = 1000  # nerfstudio's
 _PINHOLES = ("OPENCV", "PINHOLE", "SIMPLE_PINHOLE", "RADIAL", "SIMPLE_RADIAL")
 _COEFFICIENTS = ("k1", "k2", "k3", "k4", "p1", "p2")  # in the order of "distortion_params"
+_FOCAL_KEYS = ("x_fov", "y_fov", "fl_x", "fl_y", "camera_angle_x", "camera_angle_y")
+_SUFFIXES = ("", ".png", ".jpg", ".jpeg", ".PNG", ".JPG", ".JPEG")  # A path may leave it out.
 
 
 def read(path: Path) -> Capture:
-    content, shots = read_json(path), []
+    content, capture = read_json(path, comments=True), Capture([], _DEPTH_SCALE)
     with parsing(path):
         frames = list(content.pop("frames"))
+        has_unit = "integer_depth_scale" in content
+        if has_unit and any("depth_path" in frame for frame in frames):
+            if not 0 < (metres := float(content["integer_depth_scale"])) < np.inf:
+                raise ValueError(f"integer_depth_scale is {metres}")
+            capture.depth_scale = 1 / metres
     check_count(len(frames), path)
     for number, frame in enumerate(frames, start=1):
         with parsing(f"{path}, frame {number},"):
-            frame = content | frame
-            intrinsics = None
-            if "fl_x" in frame:  # Its pixel centres are at halves.
-                intrinsics = camera_matrix([frame["fl_x"], frame["fl_y"], frame["cx"] - 0.5, frame["cy"] - 0.5])
+            overridden = _FOCAL_KEYS if any(key in frame for key in _FOCAL_KEYS) else ()
+            frame = {key: value for key, value in content.items() if key not in overridden} | frame
+            listed = file_in(path.parent, frame["file_path"])
+            color = next(filter(Path.is_file, (listed.with_name(listed.name + end) for end in _SUFFIXES)), None)
+            if color is None:  # People delete blurred images, and leave them in the list.
+                capture.dropped[listed.name] = "its image is absent"
+                continue
             if (pose := as_pose(frame["transform_matrix"])) is not None:
                 pose = pose * [1, -1, -1, 1]  # OpenGL's cameras have y up, and look along −z.
-            depth = file_in(path.parent, frame["depth_file_path"]) if frame.get("depth_file_path") else None
-            color = file_in(path.parent, frame["file_path"])
-            shots.append(Shot(color, depth, pose, intrinsics, distortion=_distortion(frame)))
-    return Capture(shots, _DEPTH_SCALE)
+            depth = frame.get("depth_file_path") or (frame.get("depth_path") if has_unit else None)
+            if frame.get("depth_path") and not depth:
+                capture.notes = [
+                    'its "depth_path" images are not used, since no "integer_depth_scale" gives their unit'
+                ]
+            size = stated_size(frame.get("w"), frame.get("h"))
+            shot = Shot(color, file_in(path.parent, depth) if depth else None, pose, _intrinsics(frame, size, color))
+            shot.distortion, shot.size = _distortion(frame), size
+            capture.shots.append(shot)
+    return capture
+
+
+def _intrinsics(frame: dict[str, Any], size: tuple[int, int] | None, image: Path) -> np.ndarray | None:
+    if not any(key in frame for key in _FOCAL_KEYS):
+        return None
+    if size is None:
+        with parsing(image), Image.open(image) as opened:
+            size = opened.size
+    fx, fy = (_focal(frame, axis, length) for axis, length in zip("xy", size, strict=True))
+    cx, cy = frame.get("cx", size[0] / 2), frame.get("cy", size[1] / 2)
+    return camera_matrix([fx or fy, fy or fx, cx - 0.5, cy - 0.5])  # Its pixel centres are at halves.
+
+
+def _focal(frame: dict[str, Any], axis: str, length: int) -> float | None:
+    """instant-ngp's order of priority."""
+    if f"{axis}_fov" in frame:
+        angle = np.radians(float(frame[f"{axis}_fov"]))
+    elif f"fl_{axis}" in frame:
+        return float(frame[f"fl_{axis}"])
+    elif f"camera_angle_{axis}" in frame:
+        angle = float(frame[f"camera_angle_{axis}"])
+    else:
+        return None
+    if not 0 < angle < np.pi:
+        raise ValueError(f"the field of view along {axis} is {np.degrees(angle):.0f}°")
+    return length / 2 / np.tan(angle / 2)
 
 
 def _distortion(frame: dict[str, Any]) -> tuple[float, ...]:
     k1, k2, k3, k4, p1, p2 = map(float, frame.get("distortion_params") or [frame.get(k, 0) for k in _COEFFICIENTS])
-    model = frame.get("camera_model", "OPENCV")
-    if model == "OPENCV_FISHEYE":
+    panoramic = [key for key in ("latlong", "equirectangular", "ftheta_p0") if frame.get(key) not in (None, False)]
+    model = panoramic[0] if panoramic else str(frame.get("camera_model", "OPENCV")).upper()
+    if model == "OPENCV_FISHEYE" or frame.get("is_fisheye"):
         return k1, k2, k3, k4
     if model not in _PINHOLES or k4:
         raise ValueError(f"the camera model {model}{' with k4' * bool(k4)} is not one that we can undistort")

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from data_shards.errors import DataError
-from data_shards.sources.captures.shots import Capture, Shot, camera_matrix, images_in, read_json, read_rows
+from data_shards.options import camera_matrix
+from data_shards.sources.captures.shots import Capture, Shot, images_in, read_json, read_rows, stated_size
 from data_shards.sources.parsing import as_pose, parsing
 
 _COLOR_FOLDERS = ("color", "image", "rgb")
@@ -31,14 +32,15 @@ def read(folder: Path) -> Capture:
         counts = f"{len(colors)} colour images, {len(depths)} depth maps and {len(poses)} poses in {log.name}"
         raise DataError(f"{folder} has {counts}; they are paired by order, so their numbers must be equal")
 
-    intrinsics, scale = None, float(_DEPTH_SCALE)
+    intrinsics, size, scale = None, None, float(_DEPTH_SCALE)
     if path := _only(folder, ("*intrinsic*.json", "camera*.json")):
         with parsing(path):
             camera = read_json(path)
             intrinsics = camera_matrix(np.reshape(camera["intrinsic_matrix"], (3, 3)).T)  # Stored column by column.
+            size = stated_size(camera.get("width"), camera.get("height"))
             if not 0 < (scale := float(camera.get("depth_scale", scale))) < np.inf:
                 raise ValueError(f"depth_scale is {scale}")
-    return Capture([Shot(*parts, intrinsics) for parts in zip(colors, depths, poses, strict=True)], scale)
+    return Capture([Shot(*parts, intrinsics, size=size) for parts in zip(colors, depths, poses, strict=True)], scale)
 
 
 def _only(folder: Path, patterns: tuple[str, ...]) -> Path | None:

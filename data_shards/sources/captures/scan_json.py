@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from data_shards.classes import canonical
+from data_shards.options import camera_matrix
 from data_shards.scan import Description
-from data_shards.sources.captures.shots import Capture, Shot, camera_matrix, check_count, file_in, read_json
+from data_shards.sources.captures.shots import Capture, Shot, check_count, file_in, read_json
 from data_shards.sources.parsing import as_pose, parsing
 
 _CAMERAS = ("intrinsics", "depth_intrinsics")
+_FULL_TURN = 6.3  # radians, rounded up
 
 
 def read(path: Path) -> Capture:
@@ -38,9 +40,15 @@ def read(path: Path) -> Capture:
     for number, item in enumerate(objects, start=1):
         with parsing(f"{path}, object {number},"):
             item = _entries(item, ("label", "box"))
-            boxes.append(box := np.asarray(item["box"], float))
-            if box.shape != (9,) or not np.isfinite(box).all() or (box[3:6] <= 0).any():
-                raise ValueError('"box" should be nine finite numbers: a centre, three positive sizes and three angles')
+            box = np.asarray(item["box"], float)
+            if box.shape not in ((7,), (9,)) or not np.isfinite(box).all() or (box[3:6] <= 0).any():
+                raise ValueError(
+                    '"box" should be seven or nine finite numbers: a centre, three positive sizes, '
+                    "and a yaw or three angles"
+                )
+            boxes.append(np.pad(box, (0, 9 - len(box))))
+            if (angle := np.abs(box[6:]).max()) > _FULL_TURN:  # Levelling the scan would hide this.
+                capture.label_problems[number - 1] = f"its angles seem to be in degrees, not radians: one is {angle:g}"
             labels.append(canonical(_words(item, "label")))
     capture.boxes, capture.labels = np.reshape(boxes, (-1, 9)), labels if "objects" in content else None
     for number, item in enumerate(texts):

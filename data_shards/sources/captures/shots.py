@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -11,41 +12,14 @@ import cv2
 import numpy as np
 
 from data_shards.errors import DataError
-from data_shards.scan import Description, Frame, pinhole
-from data_shards.sources.parsing import Cameras, Folder, as_intrinsics, parsing, read_frame
+from data_shards.scan import Description, Frame
+from data_shards.sources.parsing import Cameras, Folder, parsing, read_frame
 
 MAX_FRAMES = 200_000
-_AXES = dict(zip(("x", "y", "z", "-x", "-y", "-z"), np.vstack([np.eye(3), -np.eye(3)]), strict=True))
 _MAX_TEXT = 256 << 20  # bytes in one of a capture's text files
-
-
-@dataclass
-class Options:
-    """What the caller knows of the camera. It takes the place of what the files say."""
-
-    intrinsics: Sequence[float] | None = None  # fx, fy, cx, cy of the colour images
-    depth_scale: float | None = None  # units in a metre
-    up: str | None = None  # the world's axis, such as y or -z
-    check: bool = True  # whether depth and poses must agree
-
-    def __bool__(self) -> bool:
-        """Whether it says anything of the camera."""
-        return any(value is not None for value in (self.intrinsics, self.depth_scale, self.up))
-
-    @property
-    def up_vector(self) -> np.ndarray | None:
-        return None if self.up is None else _AXES[self.up]
-
-    def __post_init__(self) -> None:
-        if self.up not in (None, *_AXES):
-            raise DataError(f"up must be one of {', '.join(_AXES)}, not {self.up}")
-        if self.depth_scale is not None and not 0 < self.depth_scale < np.inf:
-            raise DataError(f"the depth scale must be a positive number of units in a metre, not {self.depth_scale}")
-        if self.intrinsics is not None:
-            try:
-                camera_matrix(self.intrinsics)
-            except (TypeError, ValueError) as error:
-                raise DataError(f"the given intrinsics are wrong: {error}") from error
+_COMMENT = re.compile(
+    rb'("[^"\\]*+(?:\\.[^"\\]*+)*+")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL
+)  # or a string, which stays
 
 
 @dataclass
@@ -56,10 +30,11 @@ class Shot:
     intrinsics: np.ndarray | None
     depth_intrinsics: np.ndarray | None = None  # None: the same view as colour's
     distortion: tuple[float, ...] = ()  # OpenCV's k1, k2, p1, p2, k3; or its four for a fisheye
+    size: tuple[int, int] | None = None  # the width and height that `intrinsics` describe, if the format states them
 
     def read(self, depth_scale: float) -> Frame:
         assert self.pose is not None and self.intrinsics is not None
-        cameras = Cameras(self.intrinsics, self.depth_intrinsics)
+        cameras = Cameras(self.intrinsics, self.depth_intrinsics, self.size)
         frame = read_frame(Folder(depth_scale), self.color, self.depth, cameras, self.pose)
         if not self.distortion:
             return frame
@@ -82,14 +57,18 @@ class Capture:
     boxes: np.ndarray = field(default_factory=lambda: np.zeros((0, 9)))  # in the frame of the poses
     labels: list[str] | None = None  # None: nobody looked for objects
     descriptions: list[Description] = field(default_factory=list)
+    dropped: dict[str, str] = field(default_factory=dict)  # name → why
+    notes: list[str] = field(default_factory=list)
+    label_problems: dict[int, str] = field(default_factory=dict)  # by box
 
 
-def camera_matrix(given: Any) -> np.ndarray:
-    """(3, 3) from fx, fy, cx and cy, or from a 3×3 or 4×4 matrix, row by row."""
-    numbers = np.asarray(given, float).ravel()
-    if len(numbers) not in (4, 9, 16):
-        raise ValueError(f"intrinsics should be a 3×3 matrix, or fx, fy, cx, cy; these are {len(numbers)} numbers")
-    return as_intrinsics(pinhole(*numbers) if len(numbers) == 4 else numbers.reshape(round(len(numbers) ** 0.5), -1))
+def stated_size(width: Any, height: Any) -> tuple[int, int] | None:
+    """Return the image size that a file states beside its intrinsics, if it does."""
+    if width is None or height is None or -1 in (width, height):  # Open3D writes −1 for none.
+        return None
+    if min(size := (round(float(width)), round(float(height)))) < 1:
+        raise ValueError(f"the image size is {width}×{height}")
+    return size
 
 
 def check_count(frames: int, where: Path) -> None:
@@ -103,9 +82,9 @@ def _small_file(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_json(path: Path, comments: bool = False) -> dict[str, Any]:
     with parsing(path):
-        content = json.loads(_small_file(path))
+        content = json.loads(_small_file(path) if not comments else _COMMENT.sub(rb"\1", _small_file(path)))
         if not isinstance(content, dict):
             raise ValueError("it should hold one JSON object")
         return content
@@ -124,8 +103,14 @@ def file_in(folder: Path, name: str) -> Path:
 
 
 def images_in(folder: Path, suffixes: Iterable[str] = (".jpg", ".jpeg", ".png")) -> list[Path]:
-    """In the order of the numbers in their names."""
+    """Return them in the order of the numbers in their names, which may be times such as 1.25."""
     with parsing(folder):
         paths = [path for path in folder.iterdir() if path.suffix.lower() in suffixes and path.name[0] != "."]
     check_count(len(paths), folder)
-    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name))
+    by_order: dict[tuple, Path] = {}
+    for path in sorted(paths):
+        parts = re.split(r"(\d+(?:[.,]\d+)?)", path.stem.casefold())  # Text and numbers take turns.
+        order = tuple(Decimal(part.replace(",", ".")) if place % 2 else part for place, part in enumerate(parts))
+        if by_order.setdefault(order, path) != path:
+            raise DataError(f"{folder} has both {by_order[order].name} and {path.name}, whose order cannot be told")
+    return [by_order[order] for order in sorted(by_order)]

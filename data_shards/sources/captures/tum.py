@@ -37,8 +37,11 @@ def read(path: Path) -> Capture:
         gap, depth = min(
             ((abs(at - time), file) for at, file in depths[max(after - 1, 0) : after + 1]), default=(1, None)
         )
-        shots.append(Shot(color, depth if gap <= _SAME_FRAME else None, pose_at(time, times, poses), intrinsics))
-    return Capture(shots, _DEPTH_SCALE)
+        depth, pose = depth if gap <= _SAME_FRAME else None, pose_at(time, times, poses)
+        shots.append(Shot(color, depth, pose, intrinsics, size=(640, 480)))
+    lacking = sum(shot.depth is None for shot in shots)
+    notes = [f"{lacking} of {len(shots)} images have no depth map within {_SAME_FRAME} s"] if depths and lacking else []
+    return Capture(shots, _DEPTH_SCALE, notes=notes)
 
 
 def _timed(folder: Path, kind: str) -> list[tuple[float, Path]]:
