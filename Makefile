@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: install demo cluster test lint bench bench-gpu
+.PHONY: install demo cluster quick test lint bench bench-gpu
 
 install: $(READY)
 
@@ -16,6 +16,9 @@ demo: $(READY)
 
 cluster: $(READY)
 	$(BIN)/python -m cluster.local
+
+quick: $(READY)
+	$(BIN)/python -m pytest --ignore tests/integration -m "not slow"
 
 test: $(READY)
 	$(BIN)/python -m pytest

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from data_shards.geometry.visibility import moved
 from data_shards.scan import Frame, Scan
-from data_shards.survey import moved
 
 Options = dict[str, Any]  # that `read_capture` needs for the files
 

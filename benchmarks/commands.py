@@ -17,17 +17,17 @@ from benchmarks import overhead
 from benchmarks.overhead import DATA, STEPS
 from benchmarks.report import apart, figure, row, seconds
 from benchmarks.workloads import plain_path
-from bip3d.data.sets import open_data
+from bip3d.config.loading import load_settings
+from bip3d.data.datasets import open_data
 from bip3d.inference.devices import peak_memory
 from bip3d.training.checkpoints import Checkpoints, checkpoint_files, load_checkpoint
 from bip3d.training.initial_model import initial_model
-from bip3d.training.overrides import load_settings
 from bip3d.tuning import tune_process
 from bip3d.weights.folder import save_model
-from data_shards import storage
 from data_shards.classes import embodiedscan_classes
-from data_shards.rooms import generated_rooms
-from data_shards.writer import write_shards
+from data_shards.io import storage
+from data_shards.rooms.generate import generated_rooms
+from data_shards.shards.writer import write_shards
 
 CPU, SCANS, VIEWS = torch.device("cpu"), 3, 6
 

@@ -17,26 +17,27 @@ import numpy as np
 import torch
 
 from benchmarks.proxy import Proxy
-from bip3d.data.batches import Batch
-from bip3d.data.camera import CameraConfig
+from bip3d.data.collate import Batch
 from bip3d.data.config import DataConfig
+from bip3d.data.datasets import open_data
+from bip3d.data.loader import TrainingLoader
 from bip3d.data.prompts import PromptEncoder, build_tokenizer
-from bip3d.data.samples import SampleMaker
-from bip3d.data.sets import open_data
+from bip3d.data.sample import SampleBuilder
 from bip3d.data.statistics import measure
-from bip3d.data.stream import TrainingStream
+from bip3d.data.transforms import CameraConfig
 from bip3d.losses.config import LossConfig
 from cluster.services import free_ports, s3_store
-from data_shards import layout, storage
 from data_shards.classes import embodiedscan_classes
-from data_shards.reader import ShardSet
+from data_shards.io import storage
 from data_shards.rooms.cameras import photograph
 from data_shards.rooms.plan import furnish
 from data_shards.rooms.render import Scene
 from data_shards.scan import Description, Frame, LazyFrames, Scan, Source, pinhole
+from data_shards.shards import format
+from data_shards.shards.reader import ShardSet
+from data_shards.shards.tars import Receipt
+from data_shards.shards.writer import seal, write_shards
 from data_shards.sources.parsing import Cameras, Folder, read_frame
-from data_shards.tars import Receipt
-from data_shards.writer import seal, write_shards
 
 FRAMES, VIEWS, SAMPLES = 200, 18, 30
 CAMERAS = Cameras(pinhole(1170, 1168, 647.7, 483.7), pinhole(577.6, 578.7, 318.9, 242.7))
@@ -72,8 +73,8 @@ def batches(url: str) -> Iterator[Batch]:
     """One loader, with the paper's settings."""
     data = DataConfig(train=url, val=url)
     shards = open_data(data, "detection")[0]
-    maker, encoder = SampleMaker(shards.classes, data, CameraConfig(), LossConfig()), build_tokenizer(shards.classes)
-    return TrainingStream(shards, maker, PromptEncoder(encoder, 512), 0, range(10**6), 1, 1).batches()
+    maker, encoder = SampleBuilder(shards.classes, data, CameraConfig(), LossConfig()), build_tokenizer(shards.classes)
+    return TrainingLoader(shards, maker, PromptEncoder(encoder, 512), 0, range(10**6), 1, 1).batches()
 
 
 def seconds_each(work: Callable[[], object], count: int) -> float:
@@ -89,7 +90,7 @@ def against_bare_decoding(url: str) -> None:
 
     def bare() -> None:
         for members in fetched:
-            for name, flags in ((layout.COLOR, cv2.IMREAD_COLOR_RGB), (layout.DEPTH, cv2.IMREAD_UNCHANGED)):
+            for name, flags in ((format.COLOR, cv2.IMREAD_COLOR_RGB), (format.DEPTH, cv2.IMREAD_UNCHANGED)):
                 image = cv2.imdecode(np.frombuffer(members[name], np.uint8), flags)
                 assert image is not None
                 cv2.warpAffine(image, move, (512, 512), flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)

@@ -10,23 +10,23 @@ import torch
 import torch.distributed as dist
 import torch.multiprocessing
 
-from bip3d.data.sets import open_data
+from bip3d.config.loading import load_settings
+from bip3d.data.datasets import open_data
 from bip3d.inference.devices import peak_memory
 from bip3d.training.checkpoints import Checkpoint
-from bip3d.training.cluster import plan_layout
 from bip3d.training.initial_model import initial_model
-from bip3d.training.job import Job
-from bip3d.training.loop import Worker
-from bip3d.training.overrides import load_settings
-from data_shards.rooms import generated_rooms
-from data_shards.writer import write_shards
+from bip3d.training.messages import Job
+from bip3d.training.ray.resources import plan_layout
+from bip3d.training.worker.trainer import Trainer
+from data_shards.rooms.generate import generated_rooms
+from data_shards.shards.writer import write_shards
 
 WORKERS = 2
 SETTINGS = "preset=swin_base", "init.image=null", "init.text=null", "train.batch_size=2", "train.steps=2"
 CASES = [*((stage, 1, False) for stage in range(4)), (2, 1, True), (2, 3, False), (2, 3, True)]
 
 
-class _StepsOnly(Worker):
+class _StepsOnly(Trainer):
     def _save(self) -> None:
         pass
 

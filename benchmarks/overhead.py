@@ -23,13 +23,13 @@ from mlflow import MlflowClient
 
 from benchmarks.report import figure, row
 from benchmarks.workloads import learning
+from bip3d.config.loading import load_settings
+from bip3d.data.datasets import open_data
+from bip3d.data.loader import TrainingLoader
 from bip3d.data.prompts import PromptEncoder
-from bip3d.data.samples import SampleMaker
-from bip3d.data.sets import open_data
-from bip3d.data.stream import TrainingStream
+from bip3d.data.sample import SampleBuilder
 from bip3d.inference.devices import peak_memory
 from bip3d.training.initial_model import initial_model
-from bip3d.training.overrides import load_settings
 from bip3d.tuning import CPU_TRAINING, tune_process
 
 STEPS, WARM_STEPS, TURN = 8, 2, 3.0  # TURN is in seconds
@@ -46,8 +46,8 @@ def _bare_loop(ends: Any) -> None:
     tune_process()
     settings = load_settings(None, SETTINGS)
     bundle = initial_model(settings, shards := open_data(settings.data, settings.task)[0])
-    maker = SampleMaker(bundle.classes, settings.data, bundle.camera, settings.loss)
-    stream = TrainingStream(shards, maker, PromptEncoder(bundle.tokenizer, 512), settings.seed, range(STEPS), 1, 1)
+    maker = SampleBuilder(bundle.classes, settings.data, bundle.camera, settings.loss)
+    stream = TrainingLoader(shards, maker, PromptEncoder(bundle.tokenizer, 512), settings.seed, range(STEPS), 1, 1)
     bundle.network.recompute_cheaply("cpu")
     learn = learning(bundle.network, torch.float32)
     for batch in cycle(list(stream.batches())):

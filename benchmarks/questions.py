@@ -10,15 +10,15 @@ import torch
 
 from benchmarks import workloads
 from benchmarks.report import apart, figure, median_seconds, row, seconds
-from bip3d.data.camera import CameraConfig
 from bip3d.data.prompts import build_tokenizer
+from bip3d.data.transforms import CameraConfig
 from bip3d.inference.devices import peak_memory
 from bip3d.inference.model import Model
 from bip3d.models.config import SeedConfig
 from bip3d.tuning import tune_process
 from bip3d.weights.folder import ModelBundle
 from data_shards.classes import embodiedscan_classes
-from data_shards.rooms import generate_room
+from data_shards.rooms.generate import generate_room
 from data_shards.scan import Description, Scan, resized_intrinsics
 
 TEXT = "find the chair that is closest to the window and next to the table"

@@ -13,13 +13,13 @@ from scipy.spatial.transform import Rotation
 from bip3d.data.prompts import PromptEncoder, build_tokenizer
 from bip3d.inference.postprocess import best_pairs
 from bip3d.losses.config import LossConfig
-from bip3d.losses.criterion import Targets, compute_losses
+from bip3d.losses.criterion import compute_losses
 from bip3d.losses.denoising import noisy_copies
 from bip3d.models import config
 from bip3d.models.base import Network
-from bip3d.models.inputs import NoisyQueries, Prompts, Views
-from bip3d.models.network import BIP3D
-from bip3d.models.passes import all_at_once
+from bip3d.models.bip3d.model import BIP3D
+from bip3d.models.layers.cpu import all_at_once
+from bip3d.models.structures import NoisyQueries, Prompts, Targets, Views
 from bip3d_kernels import definitions
 from data_shards.classes import embodiedscan_classes
 
@@ -31,9 +31,9 @@ def plain_path() -> ExitStack:
     stack = ExitStack()
     stack.enter_context(all_at_once())
     for name, value in {
-        "feature_enhancer.deformable_attention": definitions.deformable_attention,
-        "aggregation.aggregate_views": definitions.aggregate_views,
-        "linear._HAS_ONEDNN": False,
+        "bip3d.feature_enhancer.deformable_attention": definitions.deformable_attention,
+        "bip3d.decoder.aggregate_views": definitions.aggregate_views,
+        "layers.cpu._HAS_ONEDNN": False,
     }.items():
         stack.enter_context(patch(f"bip3d.models.{name}", value))
     return stack

@@ -42,3 +42,8 @@ def exit_code(command: Callable[[], object]) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def require(condition: bool, message: str) -> None:
+    if not condition:
+        raise Bip3dError(message)

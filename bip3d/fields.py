@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from bip3d.errors import Bip3dError
+from bip3d.errors import require
 
 T = TypeVar("T")
 
@@ -18,11 +18,6 @@ def setting(
     if isinstance(default, list):
         return dataclasses.field(default_factory=default.copy, metadata=rules)  # type: ignore[return-value]
     return dataclasses.field(default=default, metadata=rules)
-
-
-def require(condition: bool, message: str) -> None:
-    if not condition:
-        raise Bip3dError(message)
 
 
 def lower_choices(config: Any) -> None:

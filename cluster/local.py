@@ -17,7 +17,7 @@ from pathlib import Path
 
 from bip3d.ray_session import LOOPBACK, short_tmpdir
 from cluster.services import HOST, ServiceError, answers, free_ports, s3_store, serving
-from data_shards import storage
+from data_shards.io import storage
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 PORTS = (6379, 8265, 5000, 8333)  # Ray, its dashboard and job API, MLflow, S3

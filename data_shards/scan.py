@@ -88,7 +88,7 @@ class Description:
 class Scan:
     id: str  # "<source>/<name>"
     frames: Sequence[Frame]
-    boxes: np.ndarray  # (objects, 9), world frame; see `data_shards.boxes`
+    boxes: np.ndarray  # (objects, 9), world frame; see `data_shards.geometry.boxes`
     labels: list[str]
     source_to_world: np.ndarray = field(default_factory=lambda: np.eye(4))  # how the source's own frame was moved
     dropped: dict[str, str] = field(default_factory=dict)  # frames and descriptions left out: name → why

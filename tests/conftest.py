@@ -6,11 +6,12 @@ import pytest
 import torch
 from hypothesis import HealthCheck, settings
 
+from benchmarks.capture_files import elsewhere, scan_json
 from bip3d.cli import main
 from bip3d.tuning import tune_process
 from cluster.services import free_ports, s3_store
-from data_shards.rooms import generated_rooms
-from data_shards.writer import write_shards
+from data_shards.rooms.generate import generate_room, generated_rooms
+from data_shards.shards.writer import write_shards
 
 tune_process()
 if not torch.cuda.is_available():
@@ -70,3 +71,24 @@ def s3(tmp_path_factory):
         for name, value in variables.items():
             patch.setenv(name, value)
         yield variables
+
+
+@pytest.fixture(scope="session")
+def room():
+    return generate_room("val", 1)
+
+
+@pytest.fixture(scope="session")
+def capture(room, tmp_path_factory):
+    """The room, y-up and far from the origin."""
+    scan_json(elsewhere(room), folder := tmp_path_factory.mktemp("capture"))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model(rooms, tmp_path_factory):
+    from bip3d.weights.folder import save_model  # These import Triton, which must see the variable above.
+    from tests.helpers import Setup
+
+    save_model(Setup(rooms, "preset=small").bundle, folder := tmp_path_factory.mktemp("model"))
+    return folder

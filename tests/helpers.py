@@ -9,18 +9,18 @@ import numpy as np
 import torch
 from hypothesis import strategies as st
 
-from bip3d.data.batches import collate
+from bip3d.config.loading import load_settings
+from bip3d.config.schema import Settings
+from bip3d.data.collate import collate
+from bip3d.data.datasets import open_data
+from bip3d.data.loader import TrainingLoader
 from bip3d.data.prompts import PromptEncoder
-from bip3d.data.samples import SampleMaker
-from bip3d.data.sets import open_data
-from bip3d.data.stream import TrainingStream
+from bip3d.data.sample import SampleBuilder
 from bip3d.losses.criterion import compute_losses
 from bip3d.training.initial_model import initial_model
-from bip3d.training.overrides import load_settings
-from bip3d.training.settings import Settings
-from data_shards.reader import ShardSet
 from data_shards.scan import Source
-from data_shards.writer import write_shards
+from data_shards.shards.reader import ShardSet
+from data_shards.shards.writer import write_shards
 
 REPOSITORY = Path(__file__).parents[1]
 lengths = st.floats(0.05, 3)
@@ -44,7 +44,7 @@ class Setup:
         self.shards = open_data(settings.data, settings.task)[0]
         self.bundle = initial_model(settings, self.shards)
         self.network = self.bundle.network
-        self.make_sample = SampleMaker(self.bundle.classes, settings.data, self.bundle.camera, settings.loss)
+        self.make_sample = SampleBuilder(self.bundle.classes, settings.data, self.bundle.camera, settings.loss)
         self.encoder = PromptEncoder(self.bundle.tokenizer, settings.model.text.positions)
 
     def sample(self, scan=0, frames=(0, 4, 8)):
@@ -52,7 +52,7 @@ class Setup:
 
     def stream(self, steps, batch_size):
         parts = self.shards, self.make_sample, self.encoder, 0, range(steps), batch_size, batch_size
-        return TrainingStream(*parts, grounding=self.settings.task == "grounding")
+        return TrainingLoader(*parts, grounding=self.settings.task == "grounding")
 
     def batch(self, *samples):
         return collate(samples or [self.sample()], self.encoder)
@@ -86,7 +86,7 @@ def assert_an_empty_view_reaches_every_parameter(setup):
 
 def sample_bytes(setup, shards, steps=range(3), seed=0, batch_size=4, rank=0, world_size=1, processes=0):
     """Each sample of a stream, in a form that compares."""
-    stream = TrainingStream(shards, setup.make_sample, setup.encoder, seed, steps, batch_size, 1, rank, world_size)
+    stream = TrainingLoader(shards, setup.make_sample, setup.encoder, seed, steps, batch_size, 1, rank, world_size)
     parts = ((b.views.images, b.views.depth, b.prompts.ids, b.noisy.boxes) for b in stream.batches(processes))
     return [b"".join(tensor.numpy().tobytes() for tensor in part) for part in parts]
 

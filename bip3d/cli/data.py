@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from bip3d.fields import require
+from bip3d.errors import require
 
 
 def add_camera_options(parser: argparse.ArgumentParser) -> None:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bip3d.cli.data import add_camera_options
-from bip3d.errors import for_command_line
-from bip3d.fields import require
+from bip3d.errors import for_command_line, require
 from bip3d.inference.limits import DETECTION_THRESHOLD, GROUNDING_THRESHOLD, MAX_VIEWS, check_phrases, split_classes
 
 _LISTED = 30  # boxes that are printed
@@ -63,7 +62,7 @@ def _predict(options: argparse.Namespace) -> None:
     if options.classes is not None:
         check_phrases(split_classes(options.classes))
     import bip3d
-    from data_shards.publishing import publish, require_free
+    from data_shards.io.publishing import publish, require_free
 
     require_free(out)
     scan = bip3d.read_capture(
@@ -116,7 +115,7 @@ def _predict(options: argparse.Namespace) -> None:
 def _import_weights(options: argparse.Namespace) -> None:
     from bip3d.weights.folder import save_model
     from bip3d.weights.importing import Extras, open_model
-    from data_shards.publishing import require_free
+    from data_shards.io.publishing import require_free
 
     require_free(options.out)
     weighted = options.aggregation and options.aggregation == "depth-weighted"

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from bip3d.fields import require
+from bip3d.errors import require
 from bip3d.redaction import without_credentials
 
 _DETAILS = ("method", "team", "authors", "e-mail", "institution", "country")  # that the leaderboard asks for
@@ -70,17 +70,17 @@ def _evaluate(options: argparse.Namespace) -> None:
     require(options.descriptions is None or options.task != "detection", "--descriptions is for --task grounding")
     from bip3d.evaluation.results import read_results, results_json, score, unanswered
     from bip3d.evaluation.table import score_json, score_table
-    from data_shards.publishing import publish, require_free
+    from data_shards.io.publishing import publish, require_free
 
     partial, new_classes = None, []
     if from_files:
         predictions, truth = read_results(options.predictions, scored=True), read_results(options.truth, scored=False)
     else:
-        from bip3d.inference.dataset import Exam, predict_shards
+        from bip3d.inference.dataset import EvaluationSet, predict_shards
         from bip3d.weights.importing import open_model
-        from data_shards.selection import Selection
+        from data_shards.shards.dataset import ShardDataset
 
-        shards = Selection(options.data, options.sources)
+        shards = ShardDataset(options.data, options.sources)
         unscorable, partial = f"{shards.name} has no labels, so it cannot be scored", shards.partial
         ways = "--save DIR writes its predictions, and `bip3d submit` a leaderboard file"
         require(shards.labelled or options.save is not None, f"{unscorable}; {ways}")
@@ -89,7 +89,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         bundle = open_model(options.model)
         new_classes = bundle.new_classes
         descriptions = options.descriptions or ("vg" if (options.task or bundle.task) == "grounding" else None)
-        predictions, truth = predict_shards(bundle, Exam(shards, descriptions, options.views), options.device)
+        predictions, truth = predict_shards(bundle, EvaluationSet(shards, descriptions, options.views), options.device)
         if not shards.labelled:
             publish(options.save, [(_SAVED[0], results_json(predictions))])
             print(without_credentials(f"{unscorable}. Its predictions are in {options.save}"), file=sys.stderr)
@@ -111,7 +111,7 @@ def _ensemble(options: argparse.Namespace) -> None:
     require(len(set(options.members)) > 1, "an ensemble needs at least two different files")
     from bip3d.evaluation.ensemble import ensemble
     from bip3d.evaluation.results import read_results, results_json
-    from data_shards.publishing import publish_file, require_free
+    from data_shards.io.publishing import publish_file, require_free
 
     require_free(options.out.parent, [options.out.name])
     members = {str(path): read_results(path, scored=True) for path in options.members}
@@ -124,21 +124,23 @@ def _submit(options: argparse.Namespace) -> None:
     from bip3d.evaluation.ensemble import ensemble
     from bip3d.evaluation.results import read_results
     from bip3d.evaluation.submission import questions_in_order, submission
-    from data_shards.publishing import publish_file, require_free
-    from data_shards.selection import Selection
+    from data_shards.io.publishing import publish_file, require_free
+    from data_shards.shards.dataset import ShardDataset
 
     require_free(options.out.parent, [options.out.name])
-    shards, descriptions = Selection([options.data]), options.descriptions or "vg"
+    shards, descriptions = ShardDataset([options.data]), options.descriptions or "vg"
     questions = questions_in_order(shards, descriptions)
     members = {str(path): read_results(path, scored=True) for path in options.predictions}
     if options.model:
-        from bip3d.inference.dataset import Exam, predict_shards
+        from bip3d.inference.dataset import EvaluationSet, predict_shards
         from bip3d.weights.importing import describe_any, open_model
 
         for folder in options.model:  # All before the first, which can take hours.
             describe_any(folder)
-        exam = Exam(shards, descriptions, options.views)
-        members = {folder: predict_shards(open_model(folder), exam, options.device)[0] for folder in options.model}
+        evaluation_set = EvaluationSet(shards, descriptions, options.views)
+        members = {
+            folder: predict_shards(open_model(folder), evaluation_set, options.device)[0] for folder in options.model
+        }
     answers = ensemble(members)
     require(isinstance(answers, list), f"{next(iter(members))} holds detections, but the leaderboard is for grounding")
     assert isinstance(answers, list)

@@ -43,7 +43,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 
 def _train(options: argparse.Namespace) -> None:
-    from bip3d.training.overrides import load_settings, resumed_settings, to_yaml
+    from bip3d.config.loading import load_settings, resumed_settings, to_yaml
 
     if options.resume is None:
         settings = load_settings(options.config, options.overrides)
@@ -56,7 +56,7 @@ def _train(options: argparse.Namespace) -> None:
 
         dry_run(settings)
     else:
-        from bip3d.training.run import train
+        from bip3d.training.train import train
 
         train(settings)
 
@@ -77,7 +77,7 @@ def _compare(options: argparse.Namespace) -> None:
     from bip3d.studies.comparison import compare
     from bip3d.studies.report import FORMATS, report_files
     from bip3d.training.history import default_uri, read_runs
-    from data_shards.publishing import publish
+    from data_shards.io.publishing import publish
 
     comparison = compare(read_runs(options.uri or default_uri(), options.experiment), options.metrics)
     print(FORMATS[options.format](comparison))

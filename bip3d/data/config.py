@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from bip3d.fields import require, setting
-from data_shards.room_cameras import CAMERAS
+from bip3d.errors import require
+from bip3d.fields import setting
+from data_shards.rooms import CAMERAS
 
 
 def as_list(urls: str | list[str] | None) -> list[str]:

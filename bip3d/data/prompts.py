@@ -8,7 +8,7 @@ import torch
 from tokenizers import Encoding, Tokenizer, models, normalizers, pre_tokenizers
 
 from bip3d.errors import Bip3dError
-from bip3d.models.inputs import PADDING, Prompts
+from bip3d.models.structures import PADDING, Prompts
 from data_shards.scan import Description
 
 _SPECIAL = ("[PAD]", "[UNK]", "[CLS]", "[SEP]")

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster.vq import kmeans2
 
-from bip3d.data.camera import CameraConfig, stretched_intrinsics
-from data_shards.ahead import ahead
-from data_shards.boxes import box_angles, box_rotations
+from bip3d.data.transforms import CameraConfig, stretched_intrinsics
+from data_shards.geometry.boxes import box_angles, box_rotations
+from data_shards.io.prefetch import prefetch
 from data_shards.scan import Scan, spread
-from data_shards.selection import Selection
+from data_shards.shards.dataset import ShardDataset
 
 _SCANS, _FRAMES, _FRAMES_OF_A_SCAN = 200, 1000, 100  # read at most, spread evenly
 _THREADS = 8
@@ -23,7 +23,7 @@ class Statistics:
     has_depth: bool
 
 
-def measure(shards: Selection, camera: CameraConfig) -> Statistics:
+def measure(shards: ShardDataset, camera: CameraConfig) -> Statistics:
     numbers = spread(len(shards), _SCANS)
 
     def read(number: int) -> Scan:
@@ -31,7 +31,7 @@ def measure(shards: Selection, camera: CameraConfig) -> Statistics:
         return stored.read(spread(len(stored.frames), min(_FRAMES // len(numbers), _FRAMES_OF_A_SCAN)))
 
     focals, boxes, has_depth = [], [], False
-    for scan in ahead(read, numbers, _THREADS):
+    for scan in prefetch(read, numbers, _THREADS):
         rotations = box_rotations(scan.boxes)
         for frame in scan.frames:
             focals.append(stretched_intrinsics(frame, camera).diagonal()[:2])

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from bip3d.errors import require
 from bip3d.evaluation.answers import KEPT_BOXES, Answer
 from bip3d.evaluation.objects import KEPT_PAIRS, Objects
 from bip3d.evaluation.results import Results, task_of, unanswered
-from bip3d.fields import require
 from bip3d.geometry.suppression import suppress
 from data_shards.classes import canonical
 

@@ -12,7 +12,7 @@ from bip3d.evaluation.detection import score_detections
 from bip3d.evaluation.grounding import score_grounding
 from bip3d.evaluation.objects import Objects, object_records, parse_objects
 from bip3d.evaluation.scores import Scores
-from data_shards.collection import without_collection
+from data_shards.io.records import gc_paused
 
 Results = dict[str, Objects] | list[Answer]  # detection's by scan, or grounding's
 
@@ -35,13 +35,13 @@ def unanswered(predictions: Results, truth: Results) -> list[str]:
     return [name for name in map(str, truth) if name not in present]
 
 
-@without_collection()
+@gc_paused()
 def results_json(results: Results) -> bytes:
     records = object_records(results) if isinstance(results, dict) else answer_records(results)
     return (json.dumps(records) + "\n").encode()
 
 
-@without_collection()
+@gc_paused()
 def read_results(path: Path, scored: bool) -> Results:
     try:
         content = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)

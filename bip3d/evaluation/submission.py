@@ -5,22 +5,22 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from bip3d.errors import require
 from bip3d.evaluation.answers import KEPT_BOXES, Answer
-from bip3d.fields import require
-from data_shards.ahead import ahead
-from data_shards.selection import Selection
+from data_shards.io.prefetch import prefetch
+from data_shards.shards.dataset import ShardDataset
 
 Question = tuple[str, str]  # a scan's id, and a description's text
 
 
-def questions_in_order(shards: Selection, name: str) -> list[Question]:
+def questions_in_order(shards: ShardDataset, name: str) -> list[Question]:
     """Return the set `name` as the leaderboard's file lists it. The shards must hold all of that file."""
     found = sum(shards.description_counts(name))
     total = shards.sets[0].description_totals.get(name)
     require(total is not None, f"{shards.name} was not made from one of EmbodiedScan's grounding files")
     lacking = f" ({shards.partial})" if shards.partial else ""
     require(found == total, f"a submission answers all {total} descriptions, but {shards.name} holds {found}{lacking}")
-    scans = ahead(lambda number: shards.scan(number).descriptions(name), range(len(shards)), 8)
+    scans = prefetch(lambda number: shards.scan(number).descriptions(name), range(len(shards)), 8)
     questions = {
         item.number: (entry.id, item.text) for entry, items in zip(shards.index, scans, strict=True) for item in items
     }

@@ -9,7 +9,7 @@ import numba
 import numpy as np
 from numpy import ndarray
 
-from data_shards.boxes import box_rotations
+from data_shards.geometry.boxes import box_rotations
 
 _GROWTH = 1 + 1.2345e-9
 _DECIMALS = 7

@@ -22,7 +22,7 @@ def project(projections: Tensor, points: Tensor) -> tuple[Tensor, Tensor]:
     return placed[..., :2] / placed[..., 2:].clamp(min=NEAR), placed[..., 2]
 
 
-def lift(points: Tensor, projections: Tensor, depth: Tensor) -> tuple[Tensor, Tensor]:
+def project_visible(points: Tensor, projections: Tensor, depth: Tensor) -> tuple[Tensor, Tensor]:
     """Return each point's nearest (..., n, 2) column and row in (..., height, width) depth maps, and if it shows there.
 
     Where depth is missing, a point may be hidden, and so it does not count as seen.

@@ -5,7 +5,7 @@ import numpy as np
 from numpy import ndarray
 
 from bip3d.geometry.iou import compiled_iou
-from data_shards.boxes import box_rotations
+from data_shards.geometry.boxes import box_rotations
 
 
 def suppress(boxes: ndarray, scores: ndarray, threshold: float, groups: ndarray | None = None) -> ndarray:

@@ -7,16 +7,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bip3d.data.camera import warp_frames
-from bip3d.fields import require
-from bip3d.geometry.projection import lift
-from bip3d.inference.model import Look, Model
+from bip3d.data.transforms import warp_frames
+from bip3d.errors import require
+from bip3d.geometry.projection import project_visible
+from bip3d.inference.model import EncodedViews, Model
 from bip3d.inference.questions import Detection
-from bip3d.models.brt.network import BridgedTransformer, Pairs
+from bip3d.models.brt.model import BridgedTransformer, Pairs
 from bip3d.models.config import PATCH
 from bip3d.visualization import pairs as draw
 from bip3d.visualization.overlays import comparison_sheet, draw_boxes, to_png
-from data_shards.boxes import moved_boxes
+from data_shards.geometry.boxes import moved_boxes
 from data_shards.scan import Frame, Scan, spread
 
 _VIEWS, _BOXES = 6, 50  # shown at most
@@ -29,7 +29,7 @@ def bridged_network(model: Model) -> BridgedTransformer:
     return network
 
 
-def query_attention(model: Model, look: Look) -> tuple[Pairs, Tensor]:
+def query_attention(model: Model, look: EncodedViews) -> tuple[Pairs, Tensor]:
     """Return the pairs, and the (2K, tokens) attention of their queries: the mean over all heads and layers."""
     network, weights = bridged_network(model), []
     sizes = network.config.brt
@@ -42,10 +42,10 @@ def query_attention(model: Model, look: Look) -> tuple[Pairs, Tensor]:
     with ExitStack() as hooks, torch.no_grad():
         for block in network.blocks:
             hooks.enter_context(block.get_submodule("attn.qkv").register_forward_hook(keep))
-        return network.encode(look.encoded.views).to("cpu"), torch.stack(weights).mean(0).cpu()
+        return network.encode_scene(look.encoded.views).to("cpu"), torch.stack(weights).mean(0).cpu()
 
 
-def attention_picture(model: Model, scan: Scan, look: Look, found: Sequence[Detection]) -> bytes:
+def attention_picture(model: Model, scan: Scan, look: EncodedViews, found: Sequence[Detection]) -> bytes:
     """Show the 3D and 2D boxes of what was `found`, and the attention of the best one's two queries."""
     (pairs, attention), views = query_attention(model, look), look.encoded.views.to("cpu")
     found, warped = sorted(found, key=lambda item: -item.score)[:_BOXES], warp_frames(look.frames, model.bundle.camera)
@@ -63,7 +63,7 @@ def attention_picture(model: Model, scan: Scan, look: Look, found: Sequence[Dete
     if not found:
         return to_png(comparison_sheet(rows))
 
-    pixels, seen = lift(pairs.votes.points, views.projections, views.depth)
+    pixels, seen = project_visible(pairs.votes.points, views.projections, views.depth)
     count, points = len(attention) // 2, pixels.shape[1]
     for kind, weights in (("3D", attention[queries[0]]), ("2D", attention[count + queries[0]])):
         on_points, on_patches = weights[:points], weights[points + 2 * count :]

@@ -13,17 +13,17 @@ from bip3d.inference.detector import Detector
 from bip3d.inference.devices import pick_device, pick_dtype
 from bip3d.weights.folder import ModelBundle
 from bip3d_kernels import backend_name
-from data_shards.ahead import ahead
-from data_shards.boxes import moved_boxes
+from data_shards.geometry.boxes import moved_boxes
+from data_shards.io.prefetch import prefetch
 from data_shards.scan import Description, Scan, spread
-from data_shards.selection import Selection
+from data_shards.shards.dataset import ShardDataset
 
 
 @dataclass
-class Exam:
+class EvaluationSet:
     """What to ask of each scan: the classes of its set, or else each of its `descriptions` of that name."""
 
-    shards: Selection
+    shards: ShardDataset
     descriptions: str | None = None
     views: int | None = None  # spread evenly; None: as many as the model was validated with
 
@@ -34,7 +34,7 @@ class Exam:
             return list(range(len(self.shards)))
         return [number for number, count in enumerate(self.shards.description_counts(self.descriptions)) if count]
 
-    def sit(self, detector: Detector, numbers: Iterable[int]) -> Iterator[tuple[Scan, Results, Results]]:
+    def predict(self, detector: Detector, numbers: Iterable[int]) -> Iterator[tuple[Scan, Results, Results]]:
         """Yield each scan, its predictions and its truth. Its frames are read and encoded once."""
 
         def read(number: int) -> tuple[Scan, list[str], list[Description]]:
@@ -43,7 +43,7 @@ class Exam:
             classes = stored.classes or detector.bundle.classes
             return scan, classes, stored.descriptions(self.descriptions) if self.descriptions else []
 
-        for scan, classes, descriptions in ahead(read, numbers, 2):
+        for scan, classes, descriptions in prefetch(read, numbers, 2):
             encoded = detector.encode(scan)
             if self.descriptions is None:
                 yield (
@@ -66,13 +66,13 @@ def joined(parts: Sequence[Results]) -> Results:
     return [answer for part in parts for answer in part]  # type: ignore[misc]
 
 
-def predict_shards(bundle: ModelBundle, exam: Exam, device_name: str) -> tuple[Results, Results]:
+def predict_shards(bundle: ModelBundle, evaluation_set: EvaluationSet, device_name: str) -> tuple[Results, Results]:
     """Return the predictions and the truth of a whole set, with each scan's boxes in the frame of its own files."""
-    exam.shards.require_distinct()
-    device, numbers = pick_device(device_name), exam.numbers
+    evaluation_set.shards.require_distinct()
+    device, numbers = pick_device(device_name), evaluation_set.numbers
     bundle.network.to(device)
-    scans = exam.sit(Detector(bundle, pick_dtype("auto", device)), numbers)
-    title = f"{'Grounding' if exam.descriptions else 'Detecting'} ({backend_name(device)} kernels)"
+    scans = evaluation_set.predict(Detector(bundle, pick_dtype("auto", device)), numbers)
+    title = f"{'Grounding' if evaluation_set.descriptions else 'Detecting'} ({backend_name(device)} kernels)"
     pairs = [
         (_moved(found, scan.world_to_user), _moved(true, scan.world_to_user))
         for scan, found, true in tqdm(scans, title, len(numbers), unit="scan", mininterval=1)

@@ -7,19 +7,19 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bip3d.data.batches import pack_views
-from bip3d.data.camera import Warped, warp_frames
+from bip3d.data.collate import pack_views
 from bip3d.data.prompts import PromptEncoder, target_spans
+from bip3d.data.transforms import WarpedViews, warp_frames
 from bip3d.errors import Bip3dError
 from bip3d.evaluation.answers import Answer
 from bip3d.evaluation.objects import KEPT_PAIRS, Objects
 from bip3d.inference.postprocess import best_pairs, best_queries, with_released_sizes
-from bip3d.models.inputs import Encoding, Predictions, Prompts, Views
+from bip3d.models.structures import Encoding, Predictions, Prompts, Views
 from bip3d.weights.folder import ModelBundle
 from data_shards.scan import Description, Scan
 
 # Image tokens in one pass over several descriptions. On a GPU that is two at 50 views; on a CPU only small ones gain.
-_PASS_TOKENS = {"cpu": 24_000, "cuda": 600_000}
+_CHUNK_TOKENS = {"cpu": 24_000, "cuda": 600_000}
 _PASS_QUERIES = {"cpu": 2048, "cuda": 32_768}  # likewise, under late fusion
 _KNOWN_PROMPTS = 8
 
@@ -47,16 +47,16 @@ class Detector:
         return self.encode_views(scan.id, pack_views([warp_frames(scan.frames, self.bundle.camera)]))
 
     @torch.no_grad()
-    def see(self, pixels: Warped) -> Encoding:
+    def encode_images(self, pixels: WarpedViews) -> Encoding:
         """Do the part of the encoding in which neither poses nor other views play a part."""
         with self._autocast():
-            return self.bundle.network.see(pack_views([pixels]).to(self.device))
+            return self.bundle.network.encode_images(pack_views([pixels]).to(self.device))
 
     @torch.no_grad()
     def encode_views(self, name: str, views: Views, seen: Encoding | None = None) -> Encoded:
         views = views.to(self.device)
         with self._autocast():
-            return Encoded(name, views, self.bundle.network.encode(views, seen))
+            return Encoded(name, views, self.bundle.network.encode_scene(views, seen))
 
     def detect_raw(self, scan: Encoded, classes: Sequence[str], benchmark: bool = True) -> Objects:
         """Return the benchmark's output: the best pairs of query and class, with no threshold or suppression."""
@@ -97,8 +97,8 @@ class Detector:
     def _pass_size(self, views: Views) -> int:
         """Return how many descriptions to ask at once."""
         network, kind = self.bundle.network, self.device.type
-        if not network.shares_views:
-            return max(_PASS_TOKENS[kind] // (len(views.images) * views.tokens), 1)
+        if not network.late_fusion:
+            return max(_CHUNK_TOKENS[kind] // (len(views.images) * views.tokens), 1)
         queries = network.config.seeds.count or network.config.decoder.anchors * len(views.images)
         return max(_PASS_QUERIES[kind] // queries, 1)
 
@@ -106,7 +106,7 @@ class Detector:
     def _read(self, prompts: Prompts) -> tuple[Prompts, Tensor]:
         prompts = prompts.to(self.device)
         with self._autocast():
-            return prompts, self.bundle.network.read(prompts)
+            return prompts, self.bundle.network.encode_text(prompts)
 
     def _read_classes(self, classes: tuple[str, ...]) -> tuple[Prompts, Tensor]:
         """Scan after scan is asked for the same classes, so the last few lists are remembered."""
@@ -118,10 +118,10 @@ class Detector:
 
     @torch.no_grad()
     def _ask(self, scan: Encoded, prompts: Prompts, text: Tensor) -> Predictions:
-        times = 1 if self.bundle.network.shares_views else len(text)
+        times = 1 if self.bundle.network.late_fusion else len(text)
         features, views = scan.features.repeated(times), scan.views.repeated(times)
         with self._autocast():
-            predictions = self.bundle.network.answer(features, views, text, prompts)
+            predictions = self.bundle.network.decode(features, views, text, prompts)
         if not (predictions.boxes[-1].isfinite().all() and predictions.token_logits[-1].isfinite().all()):
             raise Bip3dError(f"the model's predictions for {scan.id} are not finite")
         return predictions

@@ -5,7 +5,7 @@ import resource
 
 import torch
 
-from bip3d.fields import require
+from bip3d.errors import require
 
 
 def pick_device(name: str) -> torch.device:

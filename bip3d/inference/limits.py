@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Sequence
 
-from bip3d.fields import require
+from bip3d.errors import require
 from data_shards.classes import canonical
 
 DETECTION_THRESHOLD, GROUNDING_THRESHOLD = 0.3, 0.1

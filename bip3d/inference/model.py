@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bip3d.fields import require
+from bip3d.errors import require
 from bip3d.inference.detector import Detector, Encoded
 from bip3d.inference.devices import pick_device, pick_dtype
 from bip3d.inference.limits import DETECTION_THRESHOLD, GROUNDING_THRESHOLD
-from bip3d.inference.questions import Asker, Detection, Placement
+from bip3d.inference.questions import Detection, Placement, Predictor
 from bip3d.inference.scene import Scene
 from bip3d.weights.folder import ModelBundle
-from data_shards.ahead import ahead
+from data_shards.geometry.views import well_spread
+from data_shards.io.prefetch import prefetch
 from data_shards.scan import Frame, Scan, spread
-from data_shards.views import well_spread
 
 
 @dataclass
-class Look:
+class EncodedViews:
     """The chosen views of a scan, which have been through the backbones."""
 
     of: Sequence[Frame]  # all of the scan's frames
@@ -33,8 +33,8 @@ class Model:
         place = pick_device(device)
         bundle.network.to(place).eval()
         self.bundle, self.detector = bundle, Detector(bundle, pick_dtype("auto", place))
-        self._asker = Asker(self.detector, allow_missing_depth)
-        self._last: Look | None = None
+        self._predictor = Predictor(self.detector, allow_missing_depth)
+        self._last: EncodedViews | None = None
 
     @property
     def classes(self) -> list[str]:
@@ -51,7 +51,7 @@ class Model:
         raw: bool = False,
     ) -> list[Detection]:
         """Find objects of `classes`, best first. `raw` gives the benchmark's output instead, from its views."""
-        return self._asker.detect(lambda: self._place(scan, views, raw), classes, threshold, raw)
+        return self._predictor.detect(lambda: self._place(scan, views, raw), classes, threshold, raw)
 
     def ground(
         self,
@@ -64,7 +64,7 @@ class Model:
         raw: bool = False,
     ) -> list[Detection]:
         """Return up to `top` different objects that `text` may mean, best first; with `raw`, the 20 best boxes."""
-        return self._asker.ground(lambda: self._place(scan, views, raw), text, top, threshold, raw)
+        return self._predictor.ground(lambda: self._place(scan, views, raw), text, top, threshold, raw)
 
     def scene(
         self,
@@ -81,18 +81,20 @@ class Model:
         and the room around its origin. `camera_height`, in metres, places a floor that may stay unseen.
         With `check`, depth and poses that disagree are refused.
         """
-        return Scene(self._asker, up, views, aligned, check, camera_height)
+        return Scene(self._predictor, up, views, aligned, check, camera_height)
 
-    def look(self, scan: Scan, views: int | None = None, raw: bool = False) -> Look:
-        count = self._asker.view_count(views)
+    def look(self, scan: Scan, views: int | None = None, raw: bool = False) -> EncodedViews:
+        count = self._predictor.view_count(views)
         require(len(scan.frames) > 0, f"{scan.id} has no frames")
         choice = len(scan.frames), count, raw
         if self._last is None or self._last.of is not scan.frames or self._last.choice != choice:
             self._last = None  # Free it first.
             numbers = spread(len(scan.frames), count) if raw else well_spread(scan.frames, count)
-            frames = list(ahead(lambda number: self._asker.prepared(scan.frames[number]), numbers, 4))
-            self._asker.require_depth(frames, scan.id)
-            self._last = Look(scan.frames, choice, numbers, frames, self.detector.encode(replace(scan, frames=frames)))
+            frames = list(prefetch(lambda number: self._predictor.prepared(scan.frames[number]), numbers, 4))
+            self._predictor.require_depth(frames, scan.id)
+            self._last = EncodedViews(
+                scan.frames, choice, numbers, frames, self.detector.encode(replace(scan, frames=frames))
+            )
         return self._last
 
     def _place(self, scan: Scan, views: int | None, raw: bool) -> Placement:

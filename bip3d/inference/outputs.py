@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bip3d.data.camera import warp_frames
-from bip3d.inference.model import Look, Model
+from bip3d.data.transforms import warp_frames
+from bip3d.inference.model import EncodedViews, Model
 from bip3d.inference.questions import Detection
 from bip3d.inference.similarity import position_similarity
 from bip3d.visualization.overlays import draw_predictions, similarity_sheet, to_png
 from bip3d.visualization.page import scene_page
-from data_shards.ahead import ahead
-from data_shards.boxes import moved_boxes
+from data_shards.geometry.boxes import moved_boxes
+from data_shards.io.prefetch import prefetch
 from data_shards.scan import Scan
 
 _OVERLAY_HEIGHT, _OVERLAY_BOXES = 480, 50
@@ -23,7 +23,7 @@ def predictions_json(scan: Scan, found: Sequence[Detection]) -> bytes:
     return f"{{{json.dumps(scan.id)}: [{rows}\n]}}\n".encode()
 
 
-def pictures(scan: Scan, look: Look, found: Sequence[Detection]) -> Iterator[tuple[str, bytes]]:
+def pictures(scan: Scan, look: EncodedViews, found: Sequence[Detection]) -> Iterator[tuple[str, bytes]]:
     ranked = sorted(found, key=lambda item: -item.score)
     boxes = moved_boxes(np.reshape([item.box for item in ranked], (-1, 9)), np.linalg.inv(scan.world_to_user))
     labels, scores = [item.label for item in ranked], [item.score for item in ranked]
@@ -33,9 +33,9 @@ def pictures(scan: Scan, look: Look, found: Sequence[Detection]) -> Iterator[tup
         picture = draw_predictions(look.frames[view], boxes[:_OVERLAY_BOXES], labels, scores, _OVERLAY_HEIGHT)
         return f"overlays/{look.numbers[view]:06d}.png", to_png(picture)
 
-    yield from ahead(overlay, range(len(look.frames)), 4)
+    yield from prefetch(overlay, range(len(look.frames)), 4)
 
 
-def similarity_picture(model: Model, look: Look) -> bytes:
+def similarity_picture(model: Model, look: EncodedViews) -> bytes:
     colors = warp_frames(look.frames, model.bundle.camera).color
     return to_png(similarity_sheet(colors, position_similarity(model.detector, look.encoded)))

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from bip3d.evaluation.answers import KEPT_BOXES
 from bip3d.evaluation.objects import KEPT_PAIRS
-from bip3d.models.inputs import Predictions, Prompts
+from bip3d.models.structures import Predictions, Prompts
 
 _RELEASED_SIZES = (0.1, 20.0)  # metres
 

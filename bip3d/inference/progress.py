@@ -12,7 +12,7 @@ from bip3d_kernels import backend_name
 
 @contextmanager
 def layer_progress(network: Network, views: int, questions: int) -> Iterator[None]:
-    modules, total = network.milestones(views, questions)
+    modules, total = network.progress_hooks(views, questions)
     title = f"Predicting ({backend_name(network.device)} kernels)"
     form = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     with tqdm(desc=title, total=total, bar_format=form) as bar, ExitStack() as hooks:

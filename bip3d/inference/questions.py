@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from bip3d.data.prompts import unknown_words
+from bip3d.errors import require
 from bip3d.evaluation.objects import Objects
-from bip3d.fields import require
 from bip3d.geometry.suppression import suppress
 from bip3d.inference.detector import Detector, Encoded
 from bip3d.inference.limits import MAX_VIEWS, check_phrases, split_classes
-from data_shards.boxes import moved_boxes
 from data_shards.classes import canonical
-from data_shards.frames import STORED_FOCAL, shrunk, upright
+from data_shards.geometry.boxes import moved_boxes
+from data_shards.geometry.frames import STORED_FOCAL, shrunk, upright
 from data_shards.scan import Description, Frame
 
 _SAME_CLASS_IOU, _ANY_CLASS_IOU = 0.25, 0.5  # above which the weaker of two boxes is a duplicate
@@ -38,7 +38,7 @@ class Placement:
 
 
 @dataclass
-class Asker:
+class Predictor:
     """A question is checked before its `place` is called, which may take long."""
 
     detector: Detector

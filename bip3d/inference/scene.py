@@ -8,20 +8,20 @@ from threading import Lock
 
 import numpy as np
 
-from bip3d.data.batches import pack_views
-from bip3d.data.camera import Warped, warp_frames
-from bip3d.fields import require
+from bip3d.data.collate import pack_views
+from bip3d.data.transforms import WarpedViews, warp_frames
+from bip3d.errors import require
 from bip3d.inference.detector import Encoded
 from bip3d.inference.limits import DETECTION_THRESHOLD, GROUNDING_THRESHOLD
-from bip3d.inference.questions import Asker, Detection, Placement
-from bip3d.models.inputs import Encoding
-from data_shards.alignment import z_up
+from bip3d.inference.questions import Detection, Placement, Predictor
+from bip3d.models.structures import Encoding
 from data_shards.errors import DataError
-from data_shards.levelling import SURVEY_FRAMES, Levelling, World, level_frames
+from data_shards.geometry.alignment import z_up
+from data_shards.geometry.levelling import SURVEY_FRAMES, Levelling, World, level_frames
+from data_shards.geometry.views import most_redundant
+from data_shards.geometry.visibility import geometry_of
 from data_shards.options import Options
 from data_shards.scan import Frame, spread
-from data_shards.survey import geometry_of
-from data_shards.views import most_redundant
 
 _NAME = "the scene"
 _FEW = 3  # frames
@@ -32,7 +32,7 @@ class _View:
     """Both poses are in the caller's world, turned so that z is up."""
 
     geometry: Frame
-    pixels: Warped
+    pixels: WarpedViews
     seen: Encoding
 
     @property
@@ -45,18 +45,18 @@ class Scene:
     """It keeps up to `views` frames, each of which goes through the backbones once. Threads may take turns at it."""
 
     def __init__(
-        self, asker: Asker, up: str, views: int | None, aligned: bool, check: bool, camera_height: float | None
+        self, predictor: Predictor, up: str, views: int | None, aligned: bool, check: bool, camera_height: float | None
     ) -> None:
         axis = Options(up=up).up_vector
         require(axis is not None, "a scene needs the world's axis that is up, such as z or -y")
         assert axis is not None
-        self._asker, self._turn, self._options = (
-            asker,
+        self._predictor, self._turn, self._options = (
+            predictor,
             z_up(axis),
             Options(up="z", check=check, camera_height=camera_height),
         )
         self._world = World.ALIGNED if aligned and camera_height is None else World.ANY
-        self._most, self._lock = asker.view_count(views), Lock()
+        self._most, self._lock = predictor.view_count(views), Lock()
         self._views: list[_View] = []
         self._placed: Placement | None = None
 
@@ -66,7 +66,7 @@ class Scene:
     def add(self, frame: Frame) -> bool:
         """Return whether the frame was kept. A full scene keeps it only in place of a view that adds less."""
         require(isinstance(frame, Frame), f"a scene takes the result of bip3d.make_frame, not a {type(frame).__name__}")
-        frame, detector = replace(frame, camera_to_world=self._turn @ frame.camera_to_world), self._asker.detector
+        frame, detector = replace(frame, camera_to_world=self._turn @ frame.camera_to_world), self._predictor.detector
         with self._lock:
             kept = list(self._views)
             if len(kept) == self._most:
@@ -74,8 +74,8 @@ class Scene:
                 if spare == len(kept):
                     return False
                 del kept[spare]
-            pixels = warp_frames([self._asker.prepared(frame)], detector.bundle.camera)
-            self._views, self._placed = [*kept, _View(geometry_of(frame), pixels, detector.see(pixels))], None
+            pixels = warp_frames([self._predictor.prepared(frame)], detector.bundle.camera)
+            self._views, self._placed = [*kept, _View(geometry_of(frame), pixels, detector.encode_images(pixels))], None
         return True
 
     def clear(self) -> None:
@@ -88,20 +88,20 @@ class Scene:
     ) -> list[Detection]:
         """As `Model.detect`."""
         with self._lock:
-            return self._asker.detect(self._place, classes, threshold, raw)
+            return self._predictor.detect(self._place, classes, threshold, raw)
 
     def ground(
         self, text: str, *, top: int = 1, threshold: float = GROUNDING_THRESHOLD, raw: bool = False
     ) -> list[Detection]:
         """As `Model.ground`."""
         with self._lock:
-            return self._asker.ground(self._place, text, top, threshold, raw)
+            return self._predictor.ground(self._place, text, top, threshold, raw)
 
     def _place(self) -> Placement:
         """Check and level the kept frames as a capture's would be. That waits for the first question after a change."""
         if self._placed is None:
             require(bool(self._views), f"{_NAME} has no frames")
-            self._asker.require_depth([view.geometry for view in self._views], _NAME)
+            self._predictor.require_depth([view.geometry for view in self._views], _NAME)
             try:
                 self._views, found = self._level(self._views)
                 views = self._views
@@ -135,4 +135,4 @@ class Scene:
     def _encoded(self, views: list[_View], move: np.ndarray) -> Encoded:
         parts = [replace(view.pixels, camera_to_world=move @ view.pixels.camera_to_world) for view in views]
         seen = type(views[0].seen).joined([view.seen for view in views])
-        return self._asker.detector.encode_views(_NAME, pack_views([Warped.joined(parts)]), seen)
+        return self._predictor.detector.encode_views(_NAME, pack_views([WarpedViews.joined(parts)]), seen)

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from bip3d.fields import require
+from bip3d.errors import require
 from bip3d.inference.detector import Detector, Encoded
 
 
@@ -12,7 +12,7 @@ def position_similarity(detector: Detector, scan: Encoded) -> np.ndarray:
     layer, parts = dict(detector.bundle.network.named_modules()).get("spatial_enhancer.position"), []
     require(layer is not None, "this model has no position embedding")
     assert layer is not None
-    late = detector.bundle.network.shares_views  # The layer then belongs to the encoding.
+    late = detector.bundle.network.late_fusion  # The layer then belongs to the encoding.
     with layer.register_forward_hook(lambda _, __, output: parts.append(output)):
         detector.detect_raw(detector.encode_views(scan.id, scan.views) if late else scan, ["object"])
     rows, columns = scan.views.shapes[0]

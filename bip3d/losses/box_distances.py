@@ -1,4 +1,4 @@
-"""Distances between boxes. Arguments are (..., 9) with metric sizes, and broadcast."""
+"""Distances between boxes. 3D boxes are (..., 9) with metric sizes, and 2D boxes (..., 4). Arguments broadcast."""
 
 from collections.abc import Callable
 from itertools import permutations, product
@@ -56,3 +56,15 @@ DISTANCES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 def box_loss(first: Tensor, second: Tensor, distance: str) -> Tensor:
     """The named distance, plus 0.8 times that between the centres."""
     return DISTANCES[distance](first, second) + 0.8 * (first[..., :3] - second[..., :3]).norm(dim=-1)
+
+
+def area(boxes: Tensor) -> Tensor:
+    return (boxes[..., 2:] - boxes[..., :2]).clamp(min=0).prod(-1)
+
+
+def image_box_loss(first: Tensor, second: Tensor) -> Tensor:
+    """L1 plus 1 − generalised IoU. The arguments broadcast."""
+    low, high = first.minimum(second), first.maximum(second)
+    shared = (low[..., 2:] - high[..., :2]).clamp(min=0).prod(-1)
+    union, hull = area(first) + area(second) - shared + 1e-7, (high[..., 2:] - low[..., :2]).prod(-1) + 1e-7
+    return (first - second).abs().sum(-1) + 2 - shared / union - union / hull

@@ -7,30 +7,15 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from bip3d.geometry.projection import image_boxes
-from bip3d.losses.box_distances import box_loss
+from bip3d.losses.auxiliary import depth_loss, vote_loss
+from bip3d.losses.box_distances import area, box_loss, image_box_loss
 from bip3d.losses.config import LossConfig
-from bip3d.losses.depth import depth_loss
-from bip3d.losses.image_boxes import area, image_box_loss
-from bip3d.losses.matching import UNMATCHED, match
-from bip3d.losses.votes import vote_loss
+from bip3d.losses.matcher import match
 from bip3d.models.config import ModelConfig
-from bip3d.models.inputs import PADDING, ImageBoxes, Predictions, Prompts, Tensors, Views
+from bip3d.models.structures import PADDING, UNMATCHED, ImageBoxes, Predictions, Prompts, Targets, Views
 
 _ALPHA = 0.25  # focal loss; γ is 2
 _BARRED = 1000.0  # the cost of matching padding, or a 2D query with a box that its view does not show
-
-
-@dataclass
-class Targets(Tensors):
-    """Padded to at least one target and one noisy copy, so that a scan without objects takes the same path."""
-
-    boxes: Tensor  # (scans, targets, 9), world frame, metric sizes
-    tokens: Tensor  # (scans, targets, tokens), bool: the prompt tokens that name each target
-    counts: tuple[int, ...]  # real targets of each scan
-    noisy_matches: Tensor  # (scans, copies), each noisy query's target, or UNMATCHED
-    depth: Tensor  # (views, height / 4, width / 4), metres, before any grid mask
-    objects: Tensor | None = None  # (scans, objects, 9): all that the views show, asked for or not; for votes
-    is_object: Tensor | None = None  # (scans, objects), false for padding
 
 
 @dataclass

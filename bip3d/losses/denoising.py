@@ -7,7 +7,8 @@ import torch
 
 from bip3d.losses.box_distances import box_loss
 from bip3d.losses.config import LossConfig
-from bip3d.losses.matching import UNMATCHED, assign
+from bip3d.losses.matcher import assign
+from bip3d.models.structures import UNMATCHED
 
 
 @dataclass

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 from bip3d.models.config import ModelConfig
-from bip3d.models.inputs import Encoding, NoisyQueries, Predictions, Prompts, Views
+from bip3d.models.structures import Encoding, NoisyQueries, Predictions, Prompts, Views
 
 
 class Network(nn.Module, ABC):
@@ -26,33 +26,33 @@ class Network(nn.Module, ABC):
         return next(self.parameters()).device
 
     def forward(self, views: Views, prompts: Prompts, noisy: NoisyQueries | None = None) -> Predictions:
-        text = self.read(prompts)  # First, so that its large gradients come last, when the activations are gone.
-        return self.answer(self.encode(views), views, text, prompts, noisy)
+        text = self.encode_text(prompts)  # First, so that its large gradients come last, when the activations are gone.
+        return self.decode(self.encode_scene(views), views, text, prompts, noisy)
 
     @property
-    def shares_views(self) -> bool:
-        """Whether `answer` takes several prompts for each scan."""
+    def late_fusion(self) -> bool:
+        """Whether `decode` takes several prompts for each scan."""
         return False
 
-    def see(self, views: Views) -> Any:
+    def encode_images(self, views: Views) -> Any:
         """Return an `Encoding` of each view alone, which depends neither on its pose nor on the text."""
         return Encoding()
 
     @abstractmethod
-    def encode(self, views: Views, seen: Any = None) -> Any:
-        """Return an `Encoding`: all that does not depend on the text. `seen` spares the work of `see`."""
+    def encode_scene(self, views: Views, seen: Any = None) -> Any:
+        """Return an `Encoding`: all that does not depend on the text. `seen` spares the work of `encode_images`."""
 
     @abstractmethod
-    def read(self, prompts: Prompts) -> Tensor:
+    def encode_text(self, prompts: Prompts) -> Tensor:
         """Return (scans, tokens, width), which does not depend on the views."""
 
     @abstractmethod
-    def answer(
+    def decode(
         self, features: Any, views: Views, text: Tensor, prompts: Prompts, noisy: NoisyQueries | None = None
     ) -> Predictions: ...
 
     @abstractmethod
-    def milestones(self, views: int, questions: int) -> tuple[list[nn.Module], int]:
+    def progress_hooks(self, views: int, questions: int) -> tuple[list[nn.Module], int]:
         """For a progress bar: some modules, and the rows that they will return in all for one scan."""
 
     @abstractmethod

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from bip3d.fields import require, setting
+from bip3d.errors import require
+from bip3d.fields import setting
 
 TASKS = ("detection", "grounding")
 STRIDES = (8, 16, 32, 64)  # pixels per cell of each pyramid level
+DEPTH_STEP = 4  # a histogram reads every fourth pixel of every fourth row
 PATCH = 16  # pixels across a ViT's patch
 NORM_GROUP = 8  # channels in each group of a neck's GroupNorm
 
@@ -65,13 +67,13 @@ class DecoderConfig:
     anchor_angles: bool = True  # If false, anchors are level, and k-means spreads them by place and size alone.
     learned_points: int = setting(9, low=1)
     depth_weighted: bool = True
-    relations: bool = False  # see bip3d/models/relations.py
+    relations: bool = False  # see bip3d/models/bip3d/relations.py
     labels: int = setting(284, low=1)  # rows of the denoising class embedding; set from the data when training starts
 
 
 @dataclass
 class SeedConfig:
-    """Queries that start from observed surfaces; see bip3d/models/seeds.py."""
+    """Queries that start from observed surfaces; see bip3d/models/bip3d/proposals.py."""
 
     count: int = setting(0, low=0, high=2048)  # the most for a scan; 0: the released anchors in each view
     spacing: float = setting(0.1, low=0.01)  # metres, the least between two

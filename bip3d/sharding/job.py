@@ -6,16 +6,16 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from bip3d.fields import require
+from bip3d.errors import require
 from bip3d.ray_session import ray_session, require_lasting
 from bip3d.redaction import without_credentials
 from bip3d.sharding.summary import class_lines, contents_table, dropped_lines, listed
 from data_shards.errors import DataError, raise_problems
 from data_shards.options import Options
-from data_shards.reader import ShardSet
+from data_shards.shards.reader import ShardSet
+from data_shards.shards.tars import Receipt, ShardTask, write_shard
+from data_shards.shards.writer import is_current, is_finished, on_threads, write_shards
 from data_shards.sources import find_sources
-from data_shards.tars import Receipt, ShardTask, write_shard
-from data_shards.writer import is_current, is_finished, on_threads, write_shards
 
 _FEW_SCANS = 32  # Up to here, threads finish about as soon as a new Ray would have started.
 

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from data_shards.classes import near_twins
-from data_shards.layout import DROPPED
-from data_shards.reader import ShardSet
 from data_shards.scan import source_of
+from data_shards.shards.format import DROPPED
+from data_shards.shards.reader import ShardSet
 
 _NAMED = 3  # of those dropped for one reason
 _LISTED = 20

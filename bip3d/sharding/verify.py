@@ -13,17 +13,16 @@ from tqdm import tqdm
 from bip3d.redaction import without_credentials
 from bip3d.sharding.summary import class_lines, contents_table
 from bip3d.visualization.overlays import comparison_sheet, draw_truth, to_png
-from data_shards.agreement import LOWEST_AGREEMENT, depth_agreement
-from data_shards.ahead import ahead
 from data_shards.classes import near_twins
-from data_shards.diagnosis import check_images
 from data_shards.errors import DataError, raise_problems
-from data_shards.integrity import check_shards
-from data_shards.label_checks import FRAMES, box_agreement, find_label_problems
-from data_shards.levelling import misalignment
-from data_shards.publishing import publish_file, require_free
-from data_shards.reader import ShardSet, find_sets
+from data_shards.geometry.consistency import LOWEST_AGREEMENT, check_images, depth_agreement
+from data_shards.geometry.label_checks import FRAMES, box_agreement, find_label_problems
+from data_shards.geometry.levelling import misalignment
+from data_shards.io.prefetch import prefetch
+from data_shards.io.publishing import publish_file, require_free
 from data_shards.scan import source_of, spread
+from data_shards.shards.reader import ShardSet, find_sets
+from data_shards.shards.verify import check_shards
 
 _SHEET_SCANS, _SHEET_VIEWS, _SHEET_HEIGHT = 3, 5, 256  # scans of each source; pixels
 _LOWEST = {"depth": LOWEST_AGREEMENT, "boxes": 0.65}  # agreement that passes
@@ -102,7 +101,7 @@ def _check_geometry(shards: ShardSet, scans: int, rows: dict[str, list[np.ndarra
         chosen = [numbers[place] for place in spread(len(numbers), scans)]
         values: dict[str, list[float]] = defaultdict(list)
         shown = 0
-        for number, found in zip(chosen, ahead(lambda number: _examine(shards, number), chosen, 4), strict=True):
+        for number, found in zip(chosen, prefetch(lambda number: _examine(shards, number), chosen, 4), strict=True):
             problems += found.problems
             for name, value in found.agreement.items():
                 values[name] += [] if value is None else [value]

@@ -9,8 +9,8 @@ import threading
 from collections.abc import Mapping
 from pathlib import Path
 
+from bip3d.config.schema import Settings
 from bip3d.errors import exit_code
-from bip3d.training.settings import Settings
 from bip3d.tuning import tune_process
 
 
@@ -48,7 +48,7 @@ class Child:
 
 def _run() -> None:
     tune_process()
-    from bip3d.training.run import train
+    from bip3d.training.train import train
 
     def watch() -> None:
         os.read(sys.stdin.fileno(), 1)

@@ -4,11 +4,12 @@ import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bip3d.config.loading import flatten, load_settings
+from bip3d.config.presets import PRESETS
+from bip3d.config.schema import Settings
+from bip3d.errors import require
 from bip3d.evaluation.scores import HEADLINES
-from bip3d.fields import require
 from bip3d.training.history import LoggedRun
-from bip3d.training.overrides import flatten, load_settings
-from bip3d.training.settings import PRESETS, Settings
 from bip3d.training.tracking import metric_name
 
 # Where a run was made and how it was watched, which changes no result.

@@ -11,10 +11,11 @@ from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
 
-from bip3d.fields import check_fields, require, setting
-from bip3d.training.overrides import Layer, blaming, flatten, merge_settings, word_layer, yaml_layer
+from bip3d.config.loading import Layer, blaming, flatten, merge_settings, word_layer, yaml_layer
+from bip3d.config.schema import Settings
+from bip3d.errors import require
+from bip3d.fields import check_fields, setting
 from bip3d.training.run_folder import runs_folder
-from bip3d.training.settings import Settings
 
 MAX_RUNS = 1000
 _KEYS = ("recipe", "settings", "seeds", "variants", "rooms")

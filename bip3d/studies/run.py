@@ -7,28 +7,27 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from bip3d.data.sets import open_data
-from bip3d.errors import Bip3dError
-from bip3d.fields import require
+from bip3d.config.schema import Settings
+from bip3d.data.datasets import open_data
+from bip3d.demo.rooms import with_rooms
+from bip3d.errors import Bip3dError, require
 from bip3d.ray_session import joining_environment, ray_session, require_lasting
 from bip3d.studies.child import Child
 from bip3d.studies.comparison import INCIDENTAL, compare
 from bip3d.studies.definition import Study
 from bip3d.studies.report import as_text, report_files
 from bip3d.studies.sharing import share_out
-from bip3d.training.cluster import all_nodes, describe
 from bip3d.training.history import read_runs
+from bip3d.training.ray.resources import all_nodes, describe
 from bip3d.training.reporting import say
-from bip3d.training.rooms import with_rooms
-from bip3d.training.run import with_steps
 from bip3d.training.run_folder import RunFolder
-from bip3d.training.settings import Settings
 from bip3d.training.signals import on_sigterm, terminate
 from bip3d.training.tracking import Tracker
-from data_shards import storage
+from bip3d.training.train import with_steps
 from data_shards.errors import DataError
-from data_shards.ownership import owning
-from data_shards.versioned import parse_versioned
+from data_shards.io import storage
+from data_shards.io.ownership import owning
+from data_shards.io.records import parse_versioned
 
 FORMAT, VERSION = "bip3d-study", 1
 _RECORD = "study.json"

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bip3d.training.cluster import Resources, plan_layout
-from bip3d.training.settings import TrainConfig
+from bip3d.config.schema import TrainConfig
+from bip3d.training.ray.resources import Resources, plan_layout
 
 _MOST = 16  # by default, since each run's driver holds a checkpoint in this machine's memory
 

@@ -14,11 +14,11 @@ from safetensors.torch import load, save
 from torch import Tensor
 
 from bip3d.errors import Bip3dError
-from bip3d.training.optimizer import MOMENTS
+from bip3d.training.worker.optimizer import MOMENTS
 from bip3d.weights.folder import ModelBundle, load_model, model_files
-from data_shards import storage
 from data_shards.errors import DataError, DiskFullError, NewerFormatError, StorageError
-from data_shards.versioned import parse_versioned
+from data_shards.io import storage
+from data_shards.io.records import parse_versioned
 
 FORMAT, VERSION = "bip3d-checkpoint", 1
 _SEAL = "checkpoint.json"  # Until it is there, a folder is not a checkpoint.

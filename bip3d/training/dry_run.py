@@ -7,26 +7,25 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from bip3d.config.schema import Settings
 from bip3d.data.config import DataConfig
-from bip3d.data.sets import count_labels, open_data, samples_in_a_pass
+from bip3d.data.datasets import count_labels, open_data, samples_per_epoch
+from bip3d.demo.rooms import with_rooms
 from bip3d.errors import Bip3dError
 from bip3d.ray_session import is_private, ray_session
-from bip3d.training.cluster import Layout, all_nodes, describe, require_room, wait_for_room
-from bip3d.training.job import Job
+from bip3d.training.messages import Job
+from bip3d.training.ray.resources import Layout, all_nodes, describe, require_room, wait_for_room
 from bip3d.training.reporting import say
-from bip3d.training.rooms import with_rooms
-from bip3d.training.run import with_steps
 from bip3d.training.run_folder import RunFolder
-from bip3d.training.settings import Settings
-from bip3d.training.stage import newest_state
 from bip3d.training.tracking import connected, find_experiment, tracking_uri
+from bip3d.training.train import newest_state, with_steps
 from bip3d.weights import grounding_dino, pretrained
 from bip3d.weights.importing import describe_any
-from data_shards import storage
 from data_shards.errors import DataError, raise_problems
-from data_shards.ownership import require_unowned
-from data_shards.publishing import require_free
-from data_shards.selection import Selection
+from data_shards.io import storage
+from data_shards.io.ownership import require_unowned
+from data_shards.io.publishing import require_free
+from data_shards.shards.dataset import ShardDataset
 
 _TRIAL_ROOMS = 8  # of each split, which stand in for all generated rooms
 
@@ -62,7 +61,7 @@ class _Plan:
         with suppress(Bip3dError, DataError):  # Once, since it may open the data. The checks name what is wrong.
             settings = with_steps(settings)
         self.settings, self.stack = settings, stack
-        self.sets: tuple[Selection, Selection] | None = None
+        self.sets: tuple[ShardDataset, ShardDataset] | None = None
         self.folder: RunFolder | None = None
 
     def schedule(self) -> str:
@@ -92,7 +91,7 @@ class _Plan:
         if data.train is None:
             return f"{data.train_rooms} + {data.val_rooms} generated rooms"
         train, val = self.sets = open_data(data, task)
-        passes = schedule.steps * schedule.batch_size / samples_in_a_pass(train, data, task)
+        passes = schedule.steps * schedule.batch_size / samples_per_epoch(train, data, task)
         line = f"{len(train)} scans in {len(train.classes)} classes, {passes:.1f} passes; {len(val)} to validate on"
         line += f"; scores will be partial ({val.partial})" if val.partial else ""
         return f"\n{'':10}".join([line, *count_labels(train, data, refuse=not self._has_checkpoint())])
@@ -179,7 +178,7 @@ def _require_writable(url: str) -> None:
 def _try_step(job: Job, layout: Layout) -> None:
     import ray
 
-    from bip3d.training.launch import WorkersLostError, run_workers
+    from bip3d.training.ray.launch import WorkersLostError, run_workers
 
     try:
         run_workers(ray.put(job), layout, lambda event: None, lambda: False)
@@ -187,7 +186,7 @@ def _try_step(job: Job, layout: Layout) -> None:
         raise Bip3dError(f"the first step fails: {error}") from error
 
 
-def _check_nodes(sets: tuple[Selection, Selection]) -> None:
+def _check_nodes(sets: tuple[ShardDataset, ShardDataset]) -> None:
     """Every node that may get a worker must reach the data with its own mounts and credentials."""
     import ray
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy

@@ -6,12 +6,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from bip3d.errors import Bip3dError
-from bip3d.fields import require
+from bip3d.config.schema import TrackingConfig
+from bip3d.errors import Bip3dError, require
 from bip3d.training.run_folder import runs_folder
-from bip3d.training.settings import TrackingConfig
 from bip3d.training.tracking import PARENT_TAG, connected, tracking_uri
-from data_shards import storage
+from data_shards.io import storage
 
 _RESUMED, _SCORES = "resumed_with.", "val/"
 

@@ -7,26 +7,26 @@ from functools import singledispatch
 import torch
 from tokenizers import Tokenizer
 
+from bip3d.config.schema import InitConfig, Settings
 from bip3d.data.prompts import build_tokenizer, require_distinct_tokens, with_words
 from bip3d.data.statistics import Statistics, kmeans_anchors, measure
-from bip3d.fields import require
+from bip3d.demo.quick_start import quick_start
+from bip3d.errors import require
 from bip3d.models.architectures import build_network
 from bip3d.models.base import Network
-from bip3d.models.brt.network import BridgedTransformer
-from bip3d.models.network import BIP3D
-from bip3d.models.quick_start import quick_start
-from bip3d.training.settings import InitConfig, Settings
+from bip3d.models.bip3d.model import BIP3D
+from bip3d.models.brt.model import BridgedTransformer
 from bip3d.weights import grounding_dino, pretrained
 from bip3d.weights.folder import ModelBundle
 from bip3d.weights.importing import open_model
-from bip3d.weights.loading import load_exactly
+from bip3d.weights.loading import load_strict
 from data_shards.scan import spread
-from data_shards.selection import Selection
+from data_shards.shards.dataset import ShardDataset
 
 _WORD_SCANS = 500  # whose descriptions a new vocabulary is drawn from; other words are spelled out
 
 
-def initial_model(settings: Settings, shards: Selection, report: Callable[[str], None] = print) -> ModelBundle:
+def initial_model(settings: Settings, shards: ShardDataset, report: Callable[[str], None] = print) -> ModelBundle:
     """Fit the anchors, the camera and the vocabulary to the training set, and load what is pretrained."""
     init, model, camera = settings.init, settings.model, settings.camera
     require(bool(shards.classes), f"{shards.name} names no classes, so there is nothing to learn")
@@ -77,7 +77,7 @@ def _(network: BridgedTransformer, init: InitConfig, statistics: Statistics, rep
         pretrained.load_imagenet_vit(network, init.image)
 
 
-def _continued(settings: Settings, shards: Selection, folder: str) -> ModelBundle:
+def _continued(settings: Settings, shards: ShardDataset, folder: str) -> ModelBundle:
     """Keep all of a stored model. Only new words, new classes and an added relation head start afresh."""
     stored = open_model(folder)
     fusion = stored.network.config.fusion
@@ -95,12 +95,12 @@ def _continued(settings: Settings, shards: Selection, folder: str) -> ModelBundl
         if name in old and old[name].shape[1] == new[name].shape[1]:  # Or else it is refused below.
             old[name] = torch.cat([old[name], new[name][len(old[name]) :]])[: len(new[name])]
     added = {name: tensor for name, tensor in new.items() if name.startswith("decoder.relations.")}
-    load_exactly(network, added | old, f"init.model={folder} does not fit the model's settings")
+    load_strict(network, added | old, f"init.model={folder} does not fit the model's settings")
     camera = replace(settings.camera, focal=settings.camera.focal or stored.camera.focal)
     return ModelBundle(network, tokenizer, camera, classes, settings.data.eval_views, settings.task, added_classes)
 
 
-def _measure(settings: Settings, shards: Selection) -> Statistics:
+def _measure(settings: Settings, shards: ShardDataset) -> Statistics:
     statistics, needs_depth = measure(shards, settings.camera), settings.model.use_depth
     require(
         statistics.has_depth or not needs_depth,
@@ -116,7 +116,7 @@ def _network(settings: Settings, tokenizer: Tokenizer, classes: list[str]) -> Ne
     return build_network(replace(model, text=text, decoder=replace(model.decoder, labels=len(classes))))
 
 
-def _phrases(settings: Settings, shards: Selection) -> Iterator[str]:
+def _phrases(settings: Settings, shards: ShardDataset) -> Iterator[str]:
     """Lazy, since a pretrained tokenizer needs none."""
     yield from shards.classes
     if settings.task == "grounding":

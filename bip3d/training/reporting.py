@@ -16,13 +16,13 @@ from bip3d.errors import Bip3dError
 from bip3d.evaluation.scores import Scores, headline
 from bip3d.evaluation.table import score_json
 from bip3d.redaction import without_credentials
-from bip3d.training.events import Checkpointed, Evaluated, Event, Progressed, Started
+from bip3d.training.messages import Checkpointed, Evaluated, Event, Progressed, Started
 from bip3d.training.run_folder import RunFolder
 from bip3d.training.tracking import Tracker
 from bip3d.visualization.overlays import to_png
-from data_shards import storage
 from data_shards.errors import DataError, DiskFullError, StorageError
-from data_shards.publishing import publish
+from data_shards.io import storage
+from data_shards.io.publishing import publish
 
 _PAUSES = (10, 30, 120)  # seconds
 

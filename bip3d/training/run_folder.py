@@ -8,17 +8,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from bip3d.errors import Bip3dError
-from bip3d.fields import require
+from bip3d.config.loading import CONFIG, flatten, load_settings, to_yaml
+from bip3d.config.schema import Settings
+from bip3d.errors import Bip3dError, require
 from bip3d.ray_session import require_lasting
 from bip3d.training.checkpoints import Checkpoints
-from bip3d.training.overrides import CONFIG, flatten, load_settings, to_yaml
-from bip3d.training.settings import Settings
 from bip3d.weights.locating import lasting_name
-from data_shards import storage
 from data_shards.errors import DiskFullError
-from data_shards.ownership import Claim
-from data_shards.versioned import parse_versioned
+from data_shards.io import storage
+from data_shards.io.ownership import Claim
+from data_shards.io.records import parse_versioned
 
 FORMAT, VERSION = "bip3d-run", 1
 _RECORD = "run.json"

@@ -16,11 +16,11 @@ from typing import Any
 
 from filelock import FileLock
 
+from bip3d.config.loading import flatten
+from bip3d.config.schema import TrackingConfig
 from bip3d.errors import Bip3dError, TerminatedError
 from bip3d.ray_session import require_lasting
 from bip3d.redaction import without_credentials
-from bip3d.training.overrides import flatten
-from bip3d.training.settings import TrackingConfig
 
 _DEFAULTS = {
     "MLFLOW_DISABLE_TELEMETRY": "true",

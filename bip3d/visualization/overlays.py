@@ -11,8 +11,8 @@ import torch
 from bip3d.geometry.boxes import EDGES, box_corners
 from bip3d.geometry.projection import NEAR
 from bip3d.visualization.text import rendered, write
+from data_shards.geometry.visibility import visible_boxes
 from data_shards.scan import Frame, Scan, resized_intrinsics
-from data_shards.survey import visible_boxes
 
 _TILE, _TILES_ACROSS = 256, 6
 _LABEL_SIZE, _TITLE_SIZE = 11, 14  # pixels

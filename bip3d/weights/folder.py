@@ -13,17 +13,17 @@ from safetensors import SafetensorError
 from safetensors.torch import load, load_file, save
 from tokenizers import Tokenizer
 
-from bip3d.data.camera import CameraConfig
-from bip3d.errors import Bip3dError
-from bip3d.fields import check_fields, require, setting
+from bip3d.data.transforms import CameraConfig
+from bip3d.errors import Bip3dError, require
+from bip3d.fields import check_fields, setting
 from bip3d.models.architectures import build_network
 from bip3d.models.base import Network
 from bip3d.models.config import TASKS, ModelConfig
-from bip3d.weights.loading import Unset, load_exactly
-from data_shards import storage
+from bip3d.weights.loading import SkipInit, load_strict
 from data_shards.classes import embodiedscan_classes
-from data_shards.publishing import publish, require_free
-from data_shards.versioned import parse_versioned
+from data_shards.io import storage
+from data_shards.io.publishing import publish, require_free
+from data_shards.io.records import parse_versioned
 
 FORMAT, VERSION = "bip3d-model", 1
 FILES = _DESCRIPTION, _WEIGHTS, _TOKENIZER = "model.json", "model.safetensors", "tokenizer.json"
@@ -83,12 +83,12 @@ def describe_model(folder: Path | str, read: Callable[[str], bytes] = storage.re
 def load_model(folder: Path | str, read: Callable[[str], bytes] = storage.read_file) -> ModelBundle:
     """Read a model folder, on disk or at a URL, onto the CPU and in evaluation mode."""
     folder, description = str(folder).rstrip("/"), describe_model(folder, read)
-    with Unset():
+    with SkipInit():
         network = build_network(description.model)
     local = Path(path := f"{folder}/{_WEIGHTS}")
     mapped = read is storage.read_file and os.access(local, os.R_OK)  # That saves two copies of the weights.
     try:
-        load_exactly(network, load_file(local) if mapped else load(read(path)), path)
+        load_strict(network, load_file(local) if mapped else load(read(path)), path)
     except SafetensorError as error:
         raise Bip3dError(f"{path} is damaged: {error}") from error
     content = read(path := f"{folder}/{_TOKENIZER}")

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 from transformers import AutoConfig, GroundingDinoConfig, GroundingDinoForObjectDetection
 
-from bip3d.fields import require
+from bip3d.errors import require
+from bip3d.models.bip3d.model import BIP3D
 from bip3d.models.config import ModelConfig
-from bip3d.models.network import BIP3D
-from bip3d.weights.loading import load_exactly
+from bip3d.weights.loading import load_strict
 from bip3d.weights.pretrained import fetching
 
 _SWIN = r"^model\.backbone\.conv_encoder\.model"
@@ -101,7 +101,7 @@ def load_grounding_dino(model: BIP3D, name: str) -> str:
     if model.config.fusion == "late":
         found = {key: value for key, value in found.items() if not key.startswith(_EARLY_ONLY)}
     new = {key: value for key, value in model.state_dict().items() if re.match(_NEW, key)}
-    load_exactly(model, new | found, f"{name} does not fit the model")
+    load_strict(model, new | found, f"{name} does not fit the model")
 
     sizes: dict[bool, Counter] = {False: Counter(), True: Counter()}
     for key, parameter in model.named_parameters():

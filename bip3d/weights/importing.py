@@ -13,19 +13,18 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from bip3d.data.camera import CameraConfig
-from bip3d.errors import Bip3dError
-from bip3d.fields import require
-from bip3d.models.network import BIP3D
+from bip3d.data.transforms import CameraConfig
+from bip3d.errors import Bip3dError, require
+from bip3d.models.bip3d.model import BIP3D
 from bip3d.weights.folder import FILES, ModelBundle, ModelDescription, describe_model, load_model
-from bip3d.weights.loading import Unset
+from bip3d.weights.loading import SkipInit
 from bip3d.weights.locating import CHECKPOINT, CONFIG, WEIGHTS, located
 from bip3d.weights.pretrained import bert_tokenizer
 from bip3d.weights.released import load_released
 from bip3d.weights.released_sizes import released_config
-from data_shards import storage
 from data_shards.classes import embodiedscan_classes
 from data_shards.errors import DataError
+from data_shards.io import storage
 from data_shards.sources.parsing import parsing
 
 _ANCHORS = "decoder.instance_bank.anchor"
@@ -96,7 +95,7 @@ def _import_released(path: Path, extras: Extras) -> ModelBundle:
         weighted is not None,
         f"{path} does not say which aggregation it has: give --aggregation to `bip3d import-weights`",
     )
-    with Unset():
+    with SkipInit():
         network = BIP3D(released_config(tensors, bool(weighted), str(path)))
     load_released(network, tensors, anchors, str(path))
 

@@ -9,7 +9,7 @@ from torch.overrides import TorchFunctionMode
 from bip3d.errors import Bip3dError
 
 
-class Unset(TorchFunctionMode):
+class SkipInit(TorchFunctionMode):
     """A network built under this draws no random weights, which take seconds. All must then be loaded."""
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
@@ -18,7 +18,7 @@ class Unset(TorchFunctionMode):
         return function(*args, **kwargs or {})
 
 
-def load_exactly(
+def load_strict(
     module: nn.Module, state: Mapping[str, Tensor], source: str, origins: Mapping[str, str] | None = None
 ) -> None:
     """Load all of `state` and nothing less. `origins` gives the names that the tensors have in `source`."""

@@ -11,7 +11,7 @@ from huggingface_hub import snapshot_download
 from bip3d.errors import Bip3dError
 from bip3d.weights.folder import FILES
 from bip3d.weights.pretrained import fetching
-from data_shards import storage
+from data_shards.io import storage
 
 WEIGHTS, CONFIG, CHECKPOINT = (
     "model.safetensors",

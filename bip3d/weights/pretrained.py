@@ -8,11 +8,10 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoTokenizer, BertModel, logging
 
-from bip3d.errors import Bip3dError
-from bip3d.fields import require
-from bip3d.models.brt.network import BridgedTransformer
-from bip3d.models.network import BIP3D
-from bip3d.weights.loading import load_exactly
+from bip3d.errors import Bip3dError, require
+from bip3d.models.bip3d.model import BIP3D
+from bip3d.models.brt.model import BridgedTransformer
+from bip3d.weights.loading import load_strict
 
 
 @contextmanager
@@ -44,7 +43,7 @@ def load_imagenet_swin(model: BIP3D, name: str) -> None:
     encoder = model.image_encoder
     new = {key: value for key, value in encoder.state_dict().items() if key.startswith(("neck.", "norms."))}
     found = {key.replace("norm.", "norms.2.") if key.startswith("norm.") else key: value for key, value in swin.items()}
-    load_exactly(encoder, new | found, f"{name} does not fit model.image")
+    load_strict(encoder, new | found, f"{name} does not fit model.image")
 
 
 def load_imagenet_vit(model: BridgedTransformer, name: str) -> None:
@@ -54,8 +53,8 @@ def load_imagenet_vit(model: BridgedTransformer, name: str) -> None:
     require("pos_embed" in vit, f"{name} is not a ViT, which init.image must be for model.architecture=brt")
     patches = {key: value for key, value in vit.items() if key.startswith("patch_embed.")}
     blocks = {key.removeprefix("blocks."): value for key, value in vit.items() if key.startswith("blocks.")}
-    load_exactly(model.patches, patches | {"pos_embed": vit["pos_embed"][:, 1:]}, f"{name} does not fit model.brt")
-    load_exactly(model.blocks, blocks, f"{name} does not fit model.brt")
+    load_strict(model.patches, patches | {"pos_embed": vit["pos_embed"][:, 1:]}, f"{name} does not fit model.brt")
+    load_strict(model.blocks, blocks, f"{name} does not fit model.brt")
 
 
 def load_bert(model: BIP3D, name: str) -> None:
@@ -63,7 +62,7 @@ def load_bert(model: BIP3D, name: str) -> None:
     with fetching(name):
         bert, report = BertModel.from_pretrained(name, add_pooling_layer=False, output_loading_info=True)
     found = {key: value for key, value in bert.state_dict().items() if key not in report["missing_keys"]}
-    load_exactly(model.text_encoder.bert, found, f"{name} does not fit model.text")
+    load_strict(model.text_encoder.bert, found, f"{name} does not fit model.text")
 
 
 def bert_tokenizer(name: str) -> Tokenizer:

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from bip3d.errors import Bip3dError
-from bip3d.models.network import BIP3D
-from bip3d.weights.loading import load_exactly
+from bip3d.models.bip3d.model import BIP3D
+from bip3d.weights.loading import load_strict
 
 _DERIVED = ("relative_position_index", "num_batches_tracked", "embeddings.position_ids")
 
@@ -100,7 +100,7 @@ def load_released(
                 if name in state:
                     raise Bip3dError(f"{source}: it gives {name} twice, once as {released}")
                 state[name], origins[name] = converted, released
-    load_exactly(model, state, source, origins)
+    load_strict(model, state, source, origins)
 
 
 def _side(letter: str) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from torch import Tensor
 
-from bip3d.errors import Bip3dError
-from bip3d.fields import check_fields, require
+from bip3d.errors import Bip3dError, require
+from bip3d.fields import check_fields
 from bip3d.models import config as sizes
 
 _BERT = "text_encoder.language_backbone.body.model"

@@ -1,34 +1,4 @@
-"""Generated rooms: a benchmark that needs no download. A room is a pure function of its split and number."""
+"""Generated rooms of blocks: a benchmark that needs no download. `generate` builds them."""
 
-from collections.abc import Sequence
-from functools import partial
-
-import numpy as np
-
-from data_shards.room_cameras import CAMERAS
-from data_shards.rooms.cameras import photograph
-from data_shards.rooms.descriptions import describe
-from data_shards.rooms.furniture import FURNITURE
-from data_shards.rooms.plan import furnish
-from data_shards.scan import Scan, Source
-
-SPLITS = ("train", "val")
-FRAMES = 12  # of each room
-
-
-def _id(split: str, number: int) -> str:
-    return f"rooms/{split}/{number:05d}"
-
-
-def generate_room(split: str, number: int, cameras: Sequence[str] = tuple(CAMERAS)) -> Scan:
-    """The room is photographed with one of `cameras`."""
-    random = np.random.default_rng([SPLITS.index(split), number])
-    room = furnish(random)
-    boxes, labels = np.array([item.box for item in room.items]), [item.label for item in room.items]
-    frames = photograph(room, FRAMES, random, cameras)
-    return Scan(_id(split, number), frames, boxes, labels, descriptions={"vg": describe(room, random)})
-
-
-def generated_rooms(split: str, count: int, cameras: Sequence[str] = tuple(CAMERAS)) -> Source:
-    scans = {_id(split, number): partial(generate_room, split, number, tuple(cameras)) for number in range(count)}
-    return Source(f"rooms/{split}", sorted(FURNITURE), dict(scans))
+# The cameras that photograph the rooms: width and height in pixels, and the horizontal field of view in degrees.
+CAMERAS = {"plain": (160, 120, 70), "square": (144, 144, 66), "wide": (176, 132, 78), "portrait": (128, 160, 60)}

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from data_shards.boxes import points_in_boxes
-from data_shards.room_cameras import CAMERAS
+from data_shards.geometry.boxes import points_in_boxes
+from data_shards.rooms import CAMERAS
 from data_shards.rooms.plan import Room
 from data_shards.rooms.render import Scene
 from data_shards.scan import Frame, pinhole

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.random import Generator
 
-from data_shards.boxes import box_rotations
+from data_shards.geometry.boxes import box_rotations
 from data_shards.rooms.furniture import FURNITURE, Part
 
 _ATTEMPTS = 12

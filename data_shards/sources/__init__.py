@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from data_shards.errors import DataError
-from data_shards.layout import SPLITS
 from data_shards.options import Options
 from data_shards.scan import Scan, Source
+from data_shards.shards.format import SPLITS
 from data_shards.sources import arkitscenes, captures, embodiedscan, scannet, sunrgbd
 from data_shards.sources.discovery import Discovery, Recording, discover, split_named
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from data_shards.boxes import box_angles
 from data_shards.errors import DataError
-from data_shards.levelling import World, level_scan
+from data_shards.geometry.boxes import box_angles
+from data_shards.geometry.levelling import World, level_scan
+from data_shards.geometry.poses import pose_at
 from data_shards.options import Options
 from data_shards.scan import Frame, LazyFrames, Scan, Source, pinhole
 from data_shards.sources.parsing import Cameras, parsing, read_color, read_depth, with_cameras
-from data_shards.trajectory import pose_at
 
 _RENAMED = {"sofa": "couch", "tv_monitor": "tv", "washer": "washing machine"}  # to EmbodiedScan's names
 CLASSES = (

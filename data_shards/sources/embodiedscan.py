@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from data_shards.classes import EMBODIEDSCAN_SOURCES, embodiedscan_classes
-from data_shards.collection import without_collection
 from data_shards.errors import DataError
-from data_shards.layout import SPLITS
+from data_shards.geometry.visibility import visible_boxes
+from data_shards.io.records import gc_paused
 from data_shards.scan import Frame, LazyFrames, Scan, Source, as_intrinsics, source_of
+from data_shards.shards.format import SPLITS
 from data_shards.sources import grounding, rscan, scannet
 from data_shards.sources.parsing import Cameras, Folder, Recording, as_pose, parsing, read_frame
 from data_shards.sources.pickles import load_pickle
-from data_shards.survey import visible_boxes
 
 _DEPTH_KEYS = ("depth_cam2img", "cam2depth", "depth2img")  # its names in successive releases
 _SPELLINGS = {"step": "steps"}
@@ -35,7 +35,7 @@ def find_infos(folder: Path) -> dict[str, Path]:
     return {}
 
 
-@without_collection()
+@gc_paused()
 def open_split(infos: Path, root: Path | None = None) -> Source:
     """`root` holds the sources' folders. By default it is the nearest above `infos` that has one."""
     root = root or next(

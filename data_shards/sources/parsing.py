@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from data_shards.errors import DataError
-from data_shards.images import decode_color, decode_depth
+from data_shards.io.images import decode_color, decode_depth
 from data_shards.scan import Frame, resized_intrinsics
 
 MAX_PIXELS = 64_000_000

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from data_shards.errors import DataError
-from data_shards.images import decode_color, decode_depth
+from data_shards.io.images import decode_color, decode_depth
 from data_shards.sources.parsing import parsing, read_bytes
 
 _MAX_MEMBER = 64 << 20  # bytes; a frame has well under one million

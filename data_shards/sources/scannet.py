@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from data_shards.errors import DataError
-from data_shards.images import decode_color
-from data_shards.levelling import World, level_scan
+from data_shards.geometry.levelling import World, level_scan
+from data_shards.io.images import decode_color
 from data_shards.options import Options, camera_matrix
 from data_shards.scan import LazyFrames, Scan, as_intrinsics
 from data_shards.sources.parsing import Cameras, Folder, as_pose, parsing, read_frame, text_matrix

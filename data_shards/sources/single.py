@@ -4,17 +4,17 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from data_shards import layout
 from data_shards.errors import DataError, raise_problems
 from data_shards.options import Options
 from data_shards.scan import LazyFrames, Scan
+from data_shards.shards import format
 from data_shards.sources import find_sources
 
 
 def read_single(place: Path | str, scan: str | None, options: Options) -> Scan:
     """Return a levelled scan, whose `source_to_world` says how it was moved. Its frames are read when needed."""
     path = Path(place).expanduser()
-    if "://" in str(place) or ((path / layout.MANIFEST).is_file() and (path / layout.INDEX).is_file()):
+    if "://" in str(place) or ((path / format.MANIFEST).is_file() and (path / format.INDEX).is_file()):
         if options.describes_camera:
             raise DataError(f"{place} holds shards, which describe their own cameras: only a capture's can be given")
         return _choose(_stored_scans(str(place)), scan, place)()
@@ -45,7 +45,7 @@ def _choose(readers: dict[str, Callable[[], Scan]], wanted: str | None, place: P
 
 
 def _stored_scans(url: str) -> dict[str, Callable[[], Scan]]:
-    from data_shards.reader import ShardSet
+    from data_shards.shards.reader import ShardSet
 
     def read(number: int) -> Scan:
         stored = shards.scan(number)

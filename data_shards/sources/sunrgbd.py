@@ -11,7 +11,7 @@ from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
 
 from data_shards.errors import DataError
-from data_shards.levelling import World, level_scan
+from data_shards.geometry.levelling import World, level_scan
 from data_shards.options import Options
 from data_shards.scan import Frame, Scan, Source, as_intrinsics
 from data_shards.sources.parsing import as_pose, parsing, read_bytes, read_color

@@ -14,7 +14,7 @@ import pytest
 import yaml
 from ray.runtime_env import RuntimeEnv
 
-from bip3d.training.overrides import load_settings
+from bip3d.config.loading import load_settings
 from tests.helpers import REPOSITORY
 
 

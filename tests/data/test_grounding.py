@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 import torch
 
-from bip3d.data.plan import SampleOrder
+from bip3d.config.loading import load_settings
+from bip3d.data.sampler import SampleOrder
 from bip3d.errors import Bip3dError
-from bip3d.inference.dataset import Exam
+from bip3d.inference.dataset import EvaluationSet
 from bip3d.inference.detector import Detector
-from bip3d.training.overrides import load_settings
-from bip3d.training.run import with_steps
+from bip3d.training.train import with_steps
 from bip3d.weights.folder import save_model
-from data_shards.reader import StoredScan
-from data_shards.rooms import generate_room
+from data_shards.rooms.generate import generate_room
 from data_shards.scan import Description
+from data_shards.shards.reader import StoredScan
 from tests.helpers import Setup, write_scans
 
 
@@ -61,7 +61,7 @@ def test_a_scan_is_read_and_encoded_once_and_each_answer_is_as_if_asked_alone(se
     detector, calls, read = Detector(replace(setup.bundle, network=setup.network.eval())), [], StoredScan.read
     monkeypatch.setattr(StoredScan, "read", lambda *arguments: calls.append("read") or read(*arguments))
     with setup.network.image_encoder.register_forward_hook(lambda *_: calls.append("encoded")):
-        ((scan, found, truth),) = Exam(setup.shards, "vg").sit(detector, [0])
+        ((scan, found, truth),) = EvaluationSet(setup.shards, "vg").predict(detector, [0])
     assert (calls, len(found) == len(truth) > 5) == (["read", "encoded"], True)
     for together, description in list(zip(found, setup.shards.scan(0).descriptions("vg"), strict=True))[::4]:
         (alone,) = detector.ground_raw(detector.encode(scan), [description])

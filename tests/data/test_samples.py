@@ -7,12 +7,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bip3d.data.camera import CameraConfig, Warped, warp_frames
 from bip3d.data.prompts import PromptEncoder, build_tokenizer
-from bip3d.data.samples import class_prompt, grid_mask
+from bip3d.data.sample import class_prompt, grid_mask
 from bip3d.data.statistics import kmeans_anchors
+from bip3d.data.transforms import CameraConfig, WarpedViews, warp_frames
 from bip3d.errors import Bip3dError
-from data_shards.frames import shrunk
+from data_shards.geometry.frames import shrunk
 from data_shards.scan import Frame, pinhole, spread
 from tests.helpers import Setup, pixel_of, sample_bytes
 
@@ -38,7 +38,7 @@ def edge_frame(scale=1000):
 @pytest.mark.parametrize(("shift", "scale"), [(0, 1000), (0.05, 4000), (-0.03, 10000)])
 def test_colour_depth_and_intrinsics_agree_after_the_warp(standardise, shift, scale):
     views = warp_frames([shrunk(edge_frame(scale))], CameraConfig(standardise=standardise), shift)
-    view = Warped(*(array[0] for array in vars(views).values()))
+    view = WarpedViews(*(array[0] for array in vars(views).values()))
     assert set(np.unique(view.depth)) <= {0, 1.5, 4}
     column, row = pixel_of([0.1, -0.2, 1], view.intrinsics, view.camera_to_world)
     for near in (view.color[..., 0] > 150, view.depth == 1.5):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from bip3d.geometry.iou import box_iou
-from data_shards.boxes import points_in_boxes
-from data_shards.rooms import generate_room
-from data_shards.survey import visible_boxes
+from data_shards.geometry.boxes import points_in_boxes
+from data_shards.geometry.visibility import visible_boxes
+from data_shards.rooms.generate import generate_room
 
 
 @pytest.fixture(scope="module")

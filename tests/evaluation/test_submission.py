@@ -6,8 +6,8 @@ import pytest
 
 from bip3d.cli import main
 from bip3d.weights.folder import save_model
+from tests.data_shards.sources.native import IDS, write_dataset, write_infos
 from tests.helpers import Setup
-from tests.sources.native import IDS, write_dataset, write_infos
 
 QUESTIONS = [(IDS[1], "the chair"), (IDS[0], "the bed"), (IDS[1], ""), (IDS[0], "a lamp")]
 DETAILS = {"method": "m", "team": "t", "e-mail": "e", "institution": "i", "country": "c"}

@@ -18,9 +18,9 @@ from benchmarks.capture_files import scan_json
 from bip3d.data.prompts import PromptEncoder
 from bip3d.errors import Bip3dError
 from bip3d.inference.postprocess import best_pairs, with_released_sizes
+from bip3d.models.bip3d.model import BIP3D
 from bip3d.models.config import DecoderConfig, EnhancerConfig, ImageEncoderConfig, ModelConfig, TextEncoderConfig
-from bip3d.models.inputs import Views
-from bip3d.models.network import BIP3D
+from bip3d.models.structures import Views
 from bip3d.weights import locating
 from bip3d.weights.released import load_released
 from data_shards.errors import DataError

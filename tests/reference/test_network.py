@@ -11,10 +11,10 @@ from bip3d.data.prompts import PromptEncoder
 from bip3d.errors import Bip3dError
 from bip3d.inference.postprocess import best_pairs, with_released_sizes
 from bip3d.losses.config import LossConfig
-from bip3d.losses.criterion import Targets, compute_losses
+from bip3d.losses.criterion import compute_losses
+from bip3d.models.bip3d.model import BIP3D
 from bip3d.models.config import DecoderConfig, ModelConfig
-from bip3d.models.inputs import Views
-from bip3d.models.network import BIP3D
+from bip3d.models.structures import Targets, Views
 from bip3d.weights.released import load_released
 from tests.reference.weights import DATA, released_tensors
 

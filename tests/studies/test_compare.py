@@ -4,7 +4,7 @@ import dataclasses
 import cv2
 import pytest
 
-from bip3d.training.overrides import load_settings
+from bip3d.config.loading import load_settings
 from bip3d.training.tracking import Tracker
 
 

@@ -5,13 +5,13 @@ import pytest
 import timm
 import torch
 
+from bip3d.config.loading import flatten
+from bip3d.config.schema import TrainConfig
+from bip3d.demo.rooms import with_rooms
 from bip3d.errors import Bip3dError
 from bip3d.losses.criterion import compute_losses
 from bip3d.studies.definition import load_study
 from bip3d.studies.sharing import share_out
-from bip3d.training.overrides import flatten
-from bip3d.training.rooms import with_rooms
-from bip3d.training.settings import TrainConfig
 from bip3d.weights.folder import save_model
 from tests.helpers import REPOSITORY, Setup
 

@@ -1,6 +1,6 @@
 from mlflow import MlflowClient
 
-from bip3d.training.settings import TrackingConfig
+from bip3d.config.schema import TrackingConfig
 from bip3d.training.tracking import Tracker
 
 

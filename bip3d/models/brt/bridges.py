@@ -6,11 +6,11 @@ import torch
 from torch import Tensor, nn
 
 from bip3d.geometry.boxes import distances_between, rotate
-from bip3d.geometry.projection import NEAR, image_shares, lift, project
+from bip3d.geometry.projection import NEAR, image_shares, project, project_visible
 from bip3d.models.brt.point_encoder import SetAbstraction, grouped, nearest
 from bip3d.models.config import PATCH, BridgedConfig
-from bip3d.models.inputs import Views
-from bip3d.models.layers import Float32Linear
+from bip3d.models.layers.blocks import Float32Linear
+from bip3d.models.structures import Views
 
 
 class Sightings(NamedTuple):
@@ -22,7 +22,7 @@ class Sightings(NamedTuple):
 
 def sightings(points: Tensor, views: Views) -> Sightings:
     (index, real), (height, width) = views.by_scan(), views.depth.shape[1:]
-    pixels, seen = lift(points[:, None], views.projections[index], views.depth[index])
+    pixels, seen = project_visible(points[:, None], views.projections[index], views.depth[index])
     column, row = (pixels // PATCH).unbind(-1)
     view = torch.arange(index.shape[1], device=index.device)[:, None]
     patches = (view * (height // PATCH) + row) * (width // PATCH) + column

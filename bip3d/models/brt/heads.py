@@ -5,8 +5,8 @@ import math
 import torch
 from torch import Tensor, nn
 
-from bip3d.models.inputs import Prompts
-from bip3d.models.layers import Float32Linear, same_group_mask
+from bip3d.models.layers.blocks import Float32Linear, same_group_mask
+from bip3d.models.structures import Prompts
 
 
 class Head(nn.Module):

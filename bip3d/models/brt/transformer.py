@@ -6,7 +6,7 @@ from timm.models.vision_transformer import Block, PatchEmbed
 from torch import Tensor, nn
 
 from bip3d.models.config import PATCH, BridgedConfig
-from bip3d.models.layers import attend
+from bip3d.models.layers.blocks import attend
 
 _GRID = 14  # patches across the position table, as in ViTs that were trained at 224 pixels
 

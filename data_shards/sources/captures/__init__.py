@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from data_shards.errors import DataError
-from data_shards.levelling import World, level_scan
+from data_shards.geometry.levelling import World, level_scan
 from data_shards.options import Options, camera_matrix
 from data_shards.scan import LazyFrames, Scan
 from data_shards.sources.captures import nerfstudio, open3d, scan_json, tum
-from data_shards.sources.captures.shots import Capture
+from data_shards.sources.captures.records import Capture
 
 _READERS: dict[str, Callable[[Path], Capture]] = {
     "scan.json": scan_json.read,

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from data_shards.options import camera_matrix
-from data_shards.sources.captures.shots import Capture, Shot, check_count, file_in, read_json, stated_size
+from data_shards.sources.captures.records import Capture, FrameRecord, check_count, file_in, read_json, stated_size
 from data_shards.sources.parsing import as_pose, parsing
 
 _DEPTH_SCALE = 1000  # nerfstudio's
@@ -44,7 +44,9 @@ def read(path: Path) -> Capture:
                     'its "depth_path" images are not used, since no "integer_depth_scale" gives their unit'
                 ]
             size = stated_size(frame.get("w"), frame.get("h"))
-            shot = Shot(color, file_in(path.parent, depth) if depth else None, pose, _intrinsics(frame, size, color))
+            shot = FrameRecord(
+                color, file_in(path.parent, depth) if depth else None, pose, _intrinsics(frame, size, color)
+            )
             shot.distortion, shot.size = _distortion(frame), size
             capture.shots.append(shot)
     return capture

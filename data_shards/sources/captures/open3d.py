@@ -6,7 +6,7 @@ import numpy as np
 
 from data_shards.errors import DataError
 from data_shards.options import camera_matrix
-from data_shards.sources.captures.shots import Capture, Shot, images_in, read_json, read_rows, stated_size
+from data_shards.sources.captures.records import Capture, FrameRecord, images_in, read_json, read_rows, stated_size
 from data_shards.sources.parsing import as_pose, parsing
 
 _COLOR_FOLDERS = ("color", "image", "rgb")
@@ -40,7 +40,9 @@ def read(folder: Path) -> Capture:
             size = stated_size(camera.get("width"), camera.get("height"))
             if not 0 < (scale := float(camera.get("depth_scale", scale))) < np.inf:
                 raise ValueError(f"depth_scale is {scale}")
-    return Capture([Shot(*parts, intrinsics, size=size) for parts in zip(colors, depths, poses, strict=True)], scale)
+    return Capture(
+        [FrameRecord(*parts, intrinsics, size=size) for parts in zip(colors, depths, poses, strict=True)], scale
+    )
 
 
 def _only(folder: Path, patterns: tuple[str, ...]) -> Path | None:

@@ -10,7 +10,7 @@ import numpy as np
 from data_shards.classes import canonical
 from data_shards.options import camera_matrix
 from data_shards.scan import Description
-from data_shards.sources.captures.shots import Capture, Shot, check_count, file_in, read_json
+from data_shards.sources.captures.records import Capture, FrameRecord, check_count, file_in, read_json
 from data_shards.sources.parsing import as_pose, parsing
 
 _CAMERAS = ("intrinsics", "depth_intrinsics")
@@ -34,7 +34,7 @@ def read(path: Path) -> Capture:
             depth = file_in(path.parent, frame["depth"]) if frame.get("depth") else None
             color, depth_camera = (camera_matrix(frame[key]) if key in frame else None for key in _CAMERAS)
             pose = as_pose(frame["camera_to_world"])
-            capture.shots.append(Shot(file_in(path.parent, frame["color"]), depth, pose, color, depth_camera))
+            capture.shots.append(FrameRecord(file_in(path.parent, frame["color"]), depth, pose, color, depth_camera))
 
     boxes, labels = [], []
     for number, item in enumerate(objects, start=1):

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from data_shards.geometry.poses import pose_at
 from data_shards.scan import pinhole
-from data_shards.sources.captures.shots import Capture, Shot, check_count, file_in, images_in, read_rows
+from data_shards.sources.captures.records import Capture, FrameRecord, check_count, file_in, images_in, read_rows
 from data_shards.sources.parsing import parsing
-from data_shards.trajectory import pose_at
 
 _DEPTH_SCALE = 5000
 _SAME_FRAME = 0.02  # seconds between a colour image and its depth
@@ -38,7 +38,7 @@ def read(path: Path) -> Capture:
             ((abs(at - time), file) for at, file in depths[max(after - 1, 0) : after + 1]), default=(1, None)
         )
         depth, pose = depth if gap <= _SAME_FRAME else None, pose_at(time, times, poses)
-        shots.append(Shot(color, depth, pose, intrinsics, size=(640, 480)))
+        shots.append(FrameRecord(color, depth, pose, intrinsics, size=(640, 480)))
     lacking = sum(shot.depth is None for shot in shots)
     notes = [f"{lacking} of {len(shots)} images have no depth map within {_SAME_FRAME} s"] if depths and lacking else []
     return Capture(shots, _DEPTH_SCALE, notes=notes)

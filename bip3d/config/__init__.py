@@ -1,0 +1,1 @@
+"""Settings: their schema, the presets, and how files and overrides are merged."""

@@ -1,0 +1,170 @@
+"""Merging a preset, a YAML file and `key=value` words into checked settings."""
+
+import dataclasses
+import difflib
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from bip3d.config.presets import DEFAULT_PRESET, PRESETS, preset_settings
+from bip3d.config.schema import Settings
+from bip3d.errors import Bip3dError, require
+from bip3d.fields import lower_choices
+from bip3d.models.config import ModelConfig
+from bip3d.redaction import without_credentials
+from data_shards.io import storage
+
+CONFIG = "config.yaml"  # in a run's folder
+
+
+Layer = tuple[str, Any]  # where some settings come from, and their tree
+
+_LENGTHS = ("train.steps", "train.samples", "train.epochs")
+
+
+def load_settings(config: Path | str | None = None, overrides: Sequence[str] = ()) -> Settings:
+    """Later sources win: the preset, the sizes of `init.model`, the file, then the overrides."""
+    return merge_settings(
+        [*([] if config is None else [yaml_layer(str(config))]), *map(word_layer, overrides)],
+        None if config is None else str(config),
+    )
+
+
+def yaml_layer(url: str) -> Layer:
+    missing_recipe = url.startswith("jobs/") and not Path("jobs").is_dir()
+    require(
+        not missing_recipe, f"{url} is missing: the recipes in jobs/ need a clone of the repository, run from its root"
+    )
+    with blaming(url):
+        return url, OmegaConf.load(io.StringIO(storage.read_file(url).decode("utf-8-sig")))
+
+
+def word_layer(word: str) -> Layer:
+    require("=" in word, f"{word!r} is not a setting: write key=value")
+    with blaming(word):
+        return word, OmegaConf.from_dotlist([word])
+
+
+def merge_settings(layers: Sequence[Layer], name: str | None = None) -> Settings:
+    """`name` is blamed for what is wrong with the whole."""
+    for source, layer in layers:
+        require(isinstance(layer, DictConfig) and len(layer) > 0, f"{source} should hold settings as `key: value`")
+        with blaming(source):
+            _check_keys(OmegaConf.to_container(layer), source)
+    merged = OmegaConf.structured(defaults := _defaults(layers))
+    for source, layer in layers:
+        with blaming(source):
+            given = _given(layer)
+            lengths = [key for key in _LENGTHS if given.get(key) is not None]
+            require(len(lengths) < 2, f"{source} gives both {' and '.join(lengths[:2])}")
+            if lengths:
+                merged.train.samples = merged.train.epochs = None
+            merged = OmegaConf.merge(merged, layer)
+    with blaming(name or "the settings"):
+        settings = OmegaConf.to_object(merged)
+    assert isinstance(settings, Settings)
+    settings.preset = settings.preset.lower()
+    lower_choices(settings)
+    try:
+        settings.check()
+        require(
+            not settings.model.seeds.count or settings.model.decoder.anchors == defaults.model.decoder.anchors,
+            "model.decoder.anchors has no effect beside model.seeds.count: set that, or take anchors with preset=small",
+        )
+    except Bip3dError as error:
+        raise Bip3dError(f"{name}: {error}" if name else str(error)) from error
+    if (train := settings.train).samples is not None:
+        train.steps, train.samples = -(-train.samples // train.batch_size), None
+    return settings
+
+
+def _given(layer: DictConfig) -> dict[str, Any]:
+    return flatten(OmegaConf.to_container(layer))  # type: ignore[arg-type]
+
+
+def _defaults(layers: Sequence[Layer]) -> Settings:
+    """Return the preset for the task. A model to go on from brings its sizes, its camera and its likely preset."""
+
+    def last(key: str) -> str | None:
+        for source, layer in reversed(layers):
+            if key in _given(layer):
+                with blaming(source):
+                    return None if (value := OmegaConf.select(layer, key)) is None else str(value)
+        return None
+
+    preset, start, stored = last("preset"), last("init.model"), None
+    # A run's own settings are complete, so it resumes even if the model that it started from is gone.
+    sizes = {
+        key
+        for key in flatten(dataclasses.asdict(Settings()))
+        if key.startswith(("model.image.", "model.text.", "camera."))
+    }
+    if start and not any(sizes <= _given(layer).keys() for _, layer in layers):
+        from bip3d.weights.importing import describe_any
+
+        stored = describe_any(start)
+        preset = preset or max(PRESETS, key=lambda name: _likeness(PRESETS[name]().model, stored.model))
+    without_depth = last("model.use_depth") == "False"  # Seeds on predicted depth do no better than anchors.
+    preset = (preset or ("small" if without_depth else DEFAULT_PRESET)).lower()
+    require(preset in PRESETS, f"preset must be one of {', '.join(PRESETS)}, not {preset}")
+    settings = preset_settings(preset, (last("task") or "detection").lower())
+    if stored is not None:
+        stored.model.decoder.relations |= settings.model.decoder.relations
+        settings.model, settings.camera = stored.model, stored.camera
+    return settings
+
+
+def _likeness(first: ModelConfig, second: ModelConfig) -> tuple[bool, ...]:
+    """What matters most comes first."""
+    backbones = (first.image.width, first.brt.width) == (second.image.width, second.brt.width)
+    return first.architecture == second.architecture, backbones, bool(first.seeds.count) == bool(second.seeds.count)
+
+
+def resumed_settings(run: str, overrides: Sequence[str]) -> Settings:
+    """Return a run's own settings with `overrides`, set to go on in its folder."""
+    settings = load_settings(f"{run.rstrip('/')}/{CONFIG}", overrides)
+    require(settings.output is None, "--resume goes on in the run's own folder, so output cannot be set")
+    settings.output, settings.train.resume = run, True
+    return settings
+
+
+def to_yaml(settings: Settings) -> str:
+    return without_credentials(OmegaConf.to_yaml(dataclasses.asdict(settings)))
+
+
+def flatten(tree: Mapping[Any, Any], separator: str = ".") -> dict[str, Any]:
+    """{"a": {"b": 1}} → {"a.b": 1}"""
+    flat: dict[str, Any] = {}
+    for key, value in tree.items():
+        if isinstance(value, Mapping):
+            flat |= {f"{key}{separator}{inner}": leaf for inner, leaf in flatten(value, separator).items()}
+        else:
+            flat[str(key)] = value
+    return flat
+
+
+def _check_keys(tree: Any, source: str) -> None:
+    known = list(flatten(dataclasses.asdict(Settings())))
+    for key in flatten(tree):
+        if key not in known:
+            inside = [name for name in known if name.startswith(key + ".")]
+            require(not inside, f"{source}: {key} is a section, which holds settings such as {''.join(inside[:1])}")
+            near = [name for name in known if name.endswith("." + key)] or difflib.get_close_matches(key.lower(), known)
+            raise Bip3dError(f"{source}: there is no setting {key}" + (f"; did you mean {near[0]}?" if near else ""))
+
+
+@contextmanager
+def blaming(source: str) -> Iterator[None]:
+    try:
+        yield
+    except OmegaConfBaseException as error:
+        key = f"{error.full_key}: " if error.full_key else ""
+        raise Bip3dError(f"{source}: {key}{str(error).splitlines()[0]}") from error
+    except (OSError, TypeError, ValueError, yaml.YAMLError) as error:
+        raise Bip3dError(f"cannot read {source}: {error}") from error

@@ -1,0 +1,127 @@
+"""Every setting of a run. The defaults are the paper's Swin-T recipe; presets change them."""
+
+from dataclasses import dataclass, field
+
+from bip3d.data.config import DataConfig
+from bip3d.data.transforms import CameraConfig
+from bip3d.errors import require
+from bip3d.fields import check_fields, setting
+from bip3d.losses.config import LossConfig
+from bip3d.models.config import TASKS, ModelConfig
+
+
+@dataclass
+class InitConfig:
+    """Where the starting weights come from. None starts that part at random."""
+
+    model: str | None = None  # a model folder to go on from, with its anchors and camera; it replaces all below
+    detect_first: float = setting(0.0, low=0)  # grounding: first train a detector for this share of train.steps
+    grounding_dino: str | None = None  # a Hugging Face model, or its folder; it takes the place of the next two
+    image: str | None = "swin_tiny_patch4_window7_224.ms_in1k"  # a timm model
+    text: str | None = "google-bert/bert-base-uncased"  # a Hugging Face model, or its folder
+    quick_start: bool = False  # see bip3d/demo/quick_start.py
+
+
+@dataclass
+class OptimizerConfig:
+    lr: float = setting(2e-4, low=0)
+    image_lr_scale: float = setting(0.1, low=0)  # of Swin, or of BrT's ViT
+    text_lr_scale: float = setting(0.05, low=0)  # of BERT
+    betas: list[float] = setting([0.9, 0.999], low=0, high=0.99999, length=2)
+    weight_decay: float = setting(5e-4, low=0)
+    clip_norm: float = setting(10.0, low=0)  # 0 turns it off
+    warmup_steps: int = setting(500, low=0)
+    decay: str = setting("steps", choices=("steps", "linear"))
+    decay_at: list[float] = setting([8 / 12, 11 / 12], low=0, high=1)  # shares of the run
+
+
+@dataclass
+class TrainConfig:
+    steps: int = setting(93000, low=1)
+    samples: int | None = setting(None, low=1)  # another way to give the length, which then sets `steps`
+    epochs: float | None = setting(None, low=0.0001)  # likewise: passes over the scans, or over the descriptions
+    batch_size: int = setting(8, low=1)  # samples in a step, over all workers
+    micro_batch: int = setting(1, low=1)  # at most this many in a worker's forward pass; the rest accumulate
+    workers: int | None = setting(None, low=1)  # None: one for each GPU, as far as they divide the batch
+    max_cpu_workers: int = setting(1, low=1)  # the same limit without GPUs; each worker holds a whole model
+    max_cores: int = setting(16, low=1)  # for each CPU worker
+    device: str = setting("auto", choices=("auto", "cpu", "cuda"))
+    precision: str = setting("auto", choices=("auto", "float32", "bfloat16", "float16"))  # auto: see `pick_dtype`
+    zero_stage: int = setting(1, choices=(0, 1, 2, 3))
+    offload: bool = False  # keep and update the optimiser's state in CPU memory
+    activation_checkpointing: bool = False
+    compile: bool = False  # torch.compile the layers that see every image token; meant for GPUs
+    checkpoint_every: int = setting(2000, low=1)
+    evaluate_every: int = setting(10000, low=1)
+    log_every: int = setting(20, low=1)
+    resume: bool = False  # go on with the run in `output`, if there is one
+    restarts: int = setting(3, low=0)  # in a row, with no new checkpoint between them
+    wait_minutes: float = setting(30.0, low=0)  # for a cluster to have room
+
+
+@dataclass
+class TrackingConfig:
+    uri: str | None = None  # None: MLFLOW_TRACKING_URI, or else an SQLite file beside the run's folder
+    experiment: str = "bip3d"
+    parent: str | None = None  # the id of the run to nest this one under
+    variant: str | None = None  # the name of its row in `bip3d compare`
+
+
+@dataclass
+class Settings:
+    preset: str = "swin_tiny"
+    task: str = setting("detection", choices=TASKS)
+    output: str | None = None  # None: a new folder under BIP3D_RUNS, or else runs/
+    seed: int = setting(0, low=0, high=2**32 - 1)
+    data: DataConfig = field(default_factory=DataConfig)
+    camera: CameraConfig = field(default_factory=CameraConfig)
+    model: ModelConfig = field(default_factory=ModelConfig)
+    init: InitConfig = field(default_factory=InitConfig)
+    loss: LossConfig = field(default_factory=LossConfig)
+    optimizer: OptimizerConfig = field(default_factory=OptimizerConfig)
+    train: TrainConfig = field(default_factory=TrainConfig)
+    mlflow: TrackingConfig = field(default_factory=TrackingConfig)
+
+    @property
+    def scored_descriptions(self) -> str | None:
+        return self.data.val_descriptions if self.task == "grounding" else None
+
+    def check(self) -> None:
+        check_fields(self)
+        self.model.check()
+        self.camera.check()
+        self.data.check()
+        train = self.train
+        require(self.output != "", "output cannot be empty")
+        require(self.init.model != "", "init.model cannot be empty")
+        require(train.epochs is None or self.data.train is not None, "with generated rooms, give train.steps")
+        require(
+            self.task == "grounding" or not (self.data.detection_share or self.init.detect_first),
+            "data.detection_share and init.detect_first need task=grounding",
+        )
+        require(self.output is not None or not train.resume, "train.resume needs output, the folder of the run")
+        require(train.zero_stage > 0 or not train.offload, "train.offload needs a train.zero_stage of 1 to 3")
+        require(train.zero_stage < 3 or not train.compile, "train.compile needs a train.zero_stage of 0 to 2")
+        require(train.zero_stage > 0 or train.precision != "float16", "float16 needs a train.zero_stage of 1 to 3")
+        require(
+            train.batch_size % (train.workers or 1) == 0,
+            f"train.workers is {train.workers}, which does not divide train.batch_size, {train.batch_size}",
+        )
+        require(self.data.prompts == 1 or self.model.fusion == "late", "data.prompts above 1 needs model.fusion=late")
+        if self.model.architecture == "brt":
+            self._check_bridged()
+
+    def _check_bridged(self) -> None:
+        """It has no text encoder and no denoising, and its points come from depth."""
+        needs = {
+            "task=detection": self.task == "detection",
+            "model.use_depth=true": self.model.use_depth,
+            "model.fusion=early": self.model.fusion == "early",
+            "model.seeds.count=0": self.model.seeds.count == 0,
+            "loss.denoising=0": self.loss.denoising == 0,
+            "init.text=null": self.init.text is None,
+            "init.grounding_dino=null": self.init.grounding_dino is None,
+            "init.quick_start=false": not self.init.quick_start,
+        }
+        lacking = " ".join(word for word, met in needs.items() if not met)
+        require(not lacking, f"model.architecture=brt needs {lacking}, as in the presets brt and brt_small")

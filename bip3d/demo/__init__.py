@@ -1,0 +1,1 @@
+"""What only the demo needs: generated rooms as training data, and starting weights for very short runs."""

@@ -1,0 +1,100 @@
+"""Fast paths for the CPU: oneDNN's matrix products, and running large inputs in chunks that stay in cache."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
+
+_HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+_SMALLEST = 1 << 23  # multiplications; below this, the call costs more than it saves
+_ACTIVATIONS = {"none": lambda x: x, "relu": torch.relu_}
+
+
+def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None, activation: str = "none") -> Tensor:
+    """The operator that torch.compile itself uses. It reads a transposed `weight` in place, but copies such an `x`."""
+    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, activation, [], "")
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        return _product(x, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        x, weight = ctx.saved_tensors
+        grad, (needs_x, _, needs_bias) = grad.contiguous(), ctx.needs_input_grad
+        if min(weight.shape) < 128:
+            by_weight = grad.T @ x
+        elif grad.shape[1] <= x.shape[1]:  # Copy the narrower one.
+            by_weight = _product(grad.T, x.T)
+        else:
+            by_weight = _product(x.T, grad.T).T.contiguous()
+        return _product(grad, weight.T) if needs_x else None, by_weight, grad.sum(0) if needs_bias else None
+
+
+class Linear(nn.Linear):
+    def forward(self, input: Tensor, activation: str = "none") -> Tensor:
+        """Without gradients, oneDNN applies the activation while each result is still in a register."""
+        if not self._suits_onednn(input):
+            return _ACTIVATIONS[activation](super().forward(input))
+        rows = input.reshape(-1, self.in_features).contiguous()
+        if torch.is_grad_enabled():
+            rows = _ACTIVATIONS[activation](_Product.apply(rows, self.weight, self.bias))
+        else:
+            rows = _product(rows, self.weight, self.bias, activation)
+        return rows.view(*input.shape[:-1], self.out_features)
+
+    def _suits_onednn(self, x: Tensor) -> bool:
+        plain = _HAS_ONEDNN and x.is_cpu and not torch.compiler.is_compiling() and not torch.is_autocast_enabled("cpu")
+        return plain and x.dtype == torch.float32 and x.numel() * self.out_features >= _SMALLEST
+
+
+def adopt_linears(module: nn.Module) -> None:
+    """Turn each `nn.Linear` inside into a `Linear`, those of timm and transformers too."""
+    for layer in module.modules():
+        if type(layer) is nn.Linear:
+            layer.__class__ = Linear
+
+
+_CHUNK_TOKENS = 6000  # about one 512×512 view
+_whole = ContextVar("whole", default=False)
+
+
+@contextmanager
+def all_at_once() -> Iterator[None]:
+    """For ZeRO-3, which needs every rank to call each module equally often, whatever its number of views."""
+    token = _whole.set(True)
+    try:
+        yield
+    finally:
+        _whole.reset(token)
+
+
+def in_chunks(function: Callable[..., Tensor], size: int, *tensors: Tensor) -> Tensor:
+    """Apply `function` to `size` rows at a time.
+
+    With gradients, each pass is run again in the backward pass. That costs a CPU no more than the fresh memory would.
+    """
+    rows = len(tensors[0])
+    if not tensors[0].is_cpu or torch.compiler.is_compiling() or rows <= size or _whole.get():
+        return function(*tensors)
+    parts = zip(*(tensor.split(size) for tensor in tensors), strict=True)
+    if torch.is_grad_enabled():
+        return torch.cat([checkpoint(function, *part, use_reentrant=False) for part in parts])
+    first = function(*next(parts))
+    result = first.new_empty(rows, *first.shape[1:])
+    result[:size] = first
+    for place, part in zip(result.split(size)[1:], parts, strict=True):
+        place.copy_(function(*part))
+    return result
+
+
+def chunked_by_view(function: Callable[..., Tensor], tokens_per_view: int, *tensors: Tensor) -> Tensor:
+    """Apply a function that treats each view alone."""
+    return in_chunks(function, max(_CHUNK_TOKENS // tokens_per_view, 1), *tensors)

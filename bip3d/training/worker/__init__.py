@@ -1,0 +1,1 @@
+"""What runs on each worker. Start with `trainer.py`."""

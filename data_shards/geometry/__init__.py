@@ -1,0 +1,1 @@
+"""The geometry of scans, in NumPy: boxes, poses, levelling and consistency checks."""

@@ -1,0 +1,95 @@
+"""Finding up and the walls' heading from a scan's surfaces and cameras alone."""
+
+import numpy as np
+
+from data_shards.geometry.surfaces import Surfaces
+
+_DIRECTIONS, _SHORTLIST, _SAMPLES = 2000, 300, 2000  # in the coarse search for up
+# How cameras are held: mostly upright, else by quarter turns; nearly level; and looking somewhat down. Radians.
+_TURN_ODDS, _ROLL, _PITCH, _PITCH_SPREAD = np.array([1, 0.74, 0.58, 0.74]), 0.12, -0.35, 0.45
+_REACH = 1.9  # metres; floors and ceilings are seldom farther from the camera
+_RANGE = 6.0  # metres; farther points are often outside a window, or invalid
+_CLEARLY = 2.5  # the lead in score by which one up rules another out
+
+
+def find_up(surfaces: Surfaces, poses: np.ndarray) -> np.ndarray:
+    """Return the unit vector that suits the cameras, that floors and table tops face, and that walls stand along."""
+    height, angle = np.linspace(-1, 1, _DIRECTIONS), np.arange(_DIRECTIONS) * np.pi * (3 - np.sqrt(5))
+    ups = np.column_stack([np.sqrt(1 - height**2) * np.cos(angle), np.sqrt(1 - height**2) * np.sin(angle), height])
+    scores = _camera_scores(ups, poses)
+    best = np.argsort(-scores)[:_SHORTLIST]
+    rough = ups[best[(scores[best] + _surface_scores(ups[best], surfaces, poses)).argmax()]]
+    return refine_up(rough, surfaces, poses)
+
+
+def rules_out(found: np.ndarray, stated: np.ndarray, surfaces: Surfaces, poses: np.ndarray) -> bool:
+    """Whether the up that was `found` fits so much better than the `stated` one that the latter must be wrong."""
+    if abs(np.mean(poses[:, :3, 2] @ stated)) > 0.85:  # A camera above a table breaks every habit of holding one.
+        return False
+    ups = np.array([found, stated])
+    lead = np.subtract(*(_camera_scores(ups, poses) + _surface_scores(ups, surfaces, poses)))
+    return bool(lead > _CLEARLY and found @ stated < np.cos(np.radians(15)))
+
+
+def refine_up(up: np.ndarray, surfaces: Surfaces, poses: np.ndarray) -> np.ndarray:
+    """Fit the nearly level and nearly upright surfaces. The cameras' level axes settle what those leave open."""
+    normals, sides = _normals(surfaces), np.concatenate([poses[:, :3, 0], poses[:, :3, 1]])
+    sides = sides[np.abs(sides @ up).reshape(2, -1).argmin(0) * len(poses) + np.arange(len(poses))]
+    for tolerance in np.geomspace(0.2, 0.06, 12):
+        cosines = normals @ up
+        level, upright = normals[np.abs(cosines) > np.cos(tolerance)], normals[np.abs(cosines) < np.sin(tolerance)]
+        cost = (upright.T @ upright - level.T @ level) / max(len(normals), 1)
+        cost += 0.005 * (sides.T @ sides / len(sides) - 0.01 * np.outer(up, up))
+        best = np.linalg.eigh(cost)[1][:, 0]
+        up = best * np.sign(best @ up)
+    return up
+
+
+def upright_turn(up: np.ndarray, surfaces: Surfaces) -> np.ndarray:
+    """Return the (4, 4) turn that takes `up` to z, and the walls' direction that is nearest to the old z, to x."""
+    ahead = np.eye(3)[2 if abs(up[2]) < 0.95 else 0]
+    ahead = ahead - up * (ahead @ up)
+    ahead /= np.linalg.norm(ahead)
+    aside, normals = np.cross(up, ahead), _normals(surfaces)
+    walls = normals[np.abs(normals @ up) < 0.2]
+    angles = 4 * np.arctan2(walls @ aside, walls @ ahead)  # Walls repeat every quarter turn.
+    phases = np.exp(1j * angles)
+    phase = np.angle(phases.sum())
+    for _ in range(10):
+        phase = np.angle((phases * np.exp(4 * (phases * np.exp(-1j * phase)).real)).sum())
+    across, turn = np.cos(phase / 4) * ahead + np.sin(phase / 4) * aside, np.eye(4)
+    turn[:3, :3] = across, np.cross(up, across), up
+    return turn
+
+
+def z_up(axis: np.ndarray) -> np.ndarray:
+    """Return a (4, 4) turn that takes one of the six unit axes to z."""
+    turn, across = np.eye(4), np.abs(np.roll(axis, 1))
+    turn[:3, :3] = across, np.cross(axis, across), axis
+    return turn
+
+
+def _normals(surfaces: Surfaces) -> np.ndarray:
+    return surfaces.normals[np.isfinite(surfaces.normals[:, 0])]
+
+
+def _camera_scores(ups: np.ndarray, poses: np.ndarray) -> np.ndarray:
+    """The weights here and in `_surface_scores` were set on short stretches of real and generated scans."""
+    x, y, z = (ups.astype(np.float32) @ poses[:, :3, :3].astype(np.float32)).transpose(2, 0, 1)  # (cameras, ups)
+    upright, clockwise, inverted, anticlockwise = _TURN_ODDS.astype(np.float32)
+    level = np.exp(-0.5 * (x / _ROLL) ** 2) * np.where(y < 0, upright, inverted)
+    level += np.exp(-0.5 * (y / _ROLL) ** 2) * np.where(x < 0, clockwise, anticlockwise)
+    pitch = (np.arcsin(z.clip(-1, 1)) - _PITCH) / _PITCH_SPREAD
+    return 3 * (np.log(level + 0.004) - 0.5 * pitch**2).mean(0)
+
+
+def _surface_scores(ups: np.ndarray, surfaces: Surfaces, poses: np.ndarray) -> np.ndarray:
+    normals, near = _normals(surfaces), np.linalg.norm(surfaces.points - surfaces.cameras, axis=1) < _RANGE
+    if not len(normals) or not near.any():
+        return np.zeros(len(ups))
+    cosines = ups @ normals[:: len(normals) // _SAMPLES + 1].T
+    scores = 0.7 * np.log((cosines > np.cos(0.15)).mean(1) + 0.02) + (np.abs(cosines) < 0.1).mean(1)
+    points = surfaces.points[near] - poses[:, :3, 3].mean(0)
+    heights = np.sort((ups @ points[:: len(points) // _SAMPLES + 1].T).astype(np.float32))
+    low, high = heights[:, heights.shape[1] // 50], heights[:, -1 - heights.shape[1] // 50]
+    return scores - 2 * (np.maximum(-low, high) - _REACH).clip(0, 1.5)

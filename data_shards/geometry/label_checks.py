@@ -1,0 +1,138 @@
+"""Checking a scan's boxes against the scan itself: their unit, their angles, their place, and duplicates."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
+
+from data_shards.geometry.boxes import box_angles, box_rotations, points_in_boxes
+from data_shards.geometry.consistency import depths_at
+from data_shards.geometry.visibility import sample_points
+from data_shards.scan import Frame, Scan, poses_of
+
+FRAMES = 24  # of a scan, that its boxes are checked against
+_POINTS = 60_000  # depth samples of all those frames together
+_OUTSIDE = 4.0  # metres beyond everything that was seen; a labeller may know of things just out of view
+_SIGHT = 6.0  # metres around the cameras in which things may be, if there is no depth
+_NEARBY = 0.15  # metres; drift and loose labels keep surfaces this near to a box
+_FLOOR = 0.06  # metres; every box that stands on the floor holds some of it, wherever the box is
+_UPRIGHT = np.cos(np.radians(8))
+_GRID = np.stack(np.meshgrid(*[[-1 / 3, 0, 1 / 3]] * 3), -1).reshape(-1, 3)  # inside a box, as shares of its edges
+
+
+def find_label_problems(scan: Scan, frames: Sequence[Frame]) -> list[str]:
+    """Name each box that cannot be right, by its position in the scan's labels. `frames` are a sample of the scan's."""
+    if not len(scan.boxes):
+        return []
+    points, found = _cloud(frames), dict(scan.label_problems)
+    checks = _wrong_units(scan, frames, points), _duplicates(scan), _misplaced_yaws(scan, points)
+    for number, problem in (item for check in (*checks, _in_empty_space(scan, frames, points)) for item in check):
+        found.setdefault(number, problem)
+    return [f"{scan.id}, object {number + 1} ({scan.labels[number]}): {found[number]}" for number in sorted(found)]
+
+
+def box_agreement(scan: Scan) -> float | None:
+    """Return the share of boxes that hold some depth, among those in some frame's view. None if no box counts.
+
+    The source's word on visibility is not taken, since ours comes from this very test.
+    """
+    points = _cloud(scan.frames)
+    if not len(points) or not len(scan.boxes):
+        return None
+    raised = points[points[:, 2] > _FLOOR]
+    held = np.array([_held(raised if box[2] > _FLOOR else points, box, 0.03) >= 3 for box in scan.boxes])
+    in_view = np.zeros(len(held), bool)
+    for frame in scan.frames:
+        seen, distances, _ = depths_at(frame, scan.boxes[:, :3])
+        in_view[seen[np.median(scan.boxes[seen, 3:6], axis=1) > 0.03 * distances]] = True  # Samples miss smaller ones.
+    if (held | in_view).any():
+        return float(held.sum() / (held | in_view).sum())
+    return 0.0 if len(scan.boxes) >= 3 and scan.boxes[:, 3:6].max() > 0.3 else None  # None is near the depth.
+
+
+def _cloud(frames: Sequence[Frame]) -> np.ndarray:
+    """Return (n, 3) world points. Few frames are sampled more densely, so that small boxes still hold some."""
+    across = int(np.sqrt(4 / 3 * _POINTS / max(len(frames), 1)))
+    return np.concatenate([np.zeros((0, 3)), *(sample_points(frame, across) for frame in frames)])
+
+
+def _held(points: np.ndarray, box: np.ndarray, margin: float) -> int:
+    near = points[np.abs(points[:, 0] - box[0]) <= np.linalg.norm(box[3:6] / 2 + margin)]
+    return int(points_in_boxes(near, box[None], margin)[0])
+
+
+def _wrong_units(scan: Scan, frames: Sequence[Frame], points: np.ndarray) -> Iterator[tuple[int, str]]:
+    cameras = poses_of(scan.frames if getattr(scan.frames, "poses", None) is not None else frames)[:, :3, 3]
+    low, high = np.percentile(points, [0.1, 99.9], axis=0) if len(points) else (cameras.min(0), cameras.max(0))
+    sight = 0 if len(points) else _SIGHT
+    low, high = np.minimum(low, cameras.min(0)) - sight, np.maximum(high, cameras.max(0)) + sight
+    across = float(np.linalg.norm(high - low))
+    centres, sizes = scan.boxes[:, :3], scan.boxes[:, 3:6]
+    reach = (np.abs(box_rotations(scan.boxes)) * sizes[:, None] / 2).sum(-1)  # along the world's axes
+    outside = np.linalg.norm(np.maximum(low - centres - reach, centres - reach - high).clip(min=0), axis=1)
+    sunken = min(low[2], 0) - (centres[:, 2] - reach[:, 2]) if len(points) else -(centres[:, 2] - reach[:, 2]) - 1
+    mostly_sunken = np.mean(sunken > 0.3) > 0.6 and len(sizes) >= 3
+    for number, size in enumerate(sizes):
+        edges = " × ".join(f"{edge:.3g}" for edge in size)
+        if size.max() > max(2 * across, 6):
+            yield number, f"it is {edges} m, in a scan {across:.1f} m across: sizes are in metres"
+        elif outside[number] > _OUTSIDE:
+            yield number, f"it lies {outside[number]:.0f} m outside the scan: boxes are in metres, in the poses' frame"
+        elif sunken[number] > (0.3 if mostly_sunken else 1.0):
+            yield (
+                number,
+                f"it is {edges} m, and reaches {sunken[number]:.1f} m under the floor: check its centre and unit",
+            )
+        elif size.max() < 0.005 or (len(sizes) >= 3 and sizes.max() < 0.05):
+            yield number, f"it is only {edges} m: sizes are in metres"
+
+
+def _duplicates(scan: Scan) -> Iterator[tuple[int, str]]:
+    """Boxes are compared as ellipsoids, which do not depend on the order or the direction of their axes."""
+    axes, sizes = box_rotations(scan.boxes), scan.boxes[:, 3:6]
+    shapes = np.hstack([scan.boxes[:, :3], ((axes * sizes[:, None]) @ axes.transpose(0, 2, 1)).reshape(-1, 9) / 2])
+    for number, near in enumerate(KDTree(shapes).query_ball_point(shapes, 0.05 * sizes.min(1) + 1e-6)):
+        for other in (other for other in sorted(near) if other < number):
+            if scan.labels[other] == scan.labels[number] or np.allclose(shapes[other], shapes[number], atol=1e-4):
+                yield number, f"it is a duplicate of object {other + 1} ({scan.labels[other]})"
+                break
+
+
+def _misplaced_yaws(scan: Scan, points: np.ndarray) -> Iterator[tuple[int, str]]:
+    """Find boxes that lean about one level axis of the user's world, as a yaw in the wrong place makes them.
+
+    Things do lean, so either most of the turned boxes must, or the depth must clearly fit the upright reading better.
+    """
+    to_user = scan.world_to_user[:3, :3]
+    rotations, vertical = box_rotations(scan.boxes), int(np.abs(to_user[:, 2]).argmax())
+    turns = Rotation.from_matrix(to_user @ rotations).as_rotvec()
+    axis, used = np.abs(turns).argmax(1), (np.abs(turns) > 1e-6).sum(1)
+    about_level_axis = (used == 1) & (axis != vertical)
+    leaning = np.flatnonzero(about_level_axis & (np.abs(rotations[:, 2]).max(1) < _UPRIGHT))
+    usual = len(leaning) >= 2 and about_level_axis.sum() > 0.8 * (used > 0).sum()
+    better = {}
+    for number in leaning:
+        upright = to_user.T @ Rotation.from_rotvec(np.eye(3)[vertical] * turns[number, axis[number]]).as_matrix()
+        readings = scan.boxes[number], np.r_[scan.boxes[number, :6], box_angles(upright)]
+        better[number] = [_held(points[points[:, 2] > _FLOOR], box, 0.02) for box in readings]
+    as_given, if_upright = np.sum([[0, 0], *better.values()], axis=0)
+    place = {2: "first", 0: "second", 1: "last"}[vertical]
+    for number, (given, turned) in better.items():
+        if (usual and if_upright >= as_given) or turned > 1.25 * given + 20:
+            yield int(number), f"it leans over, but fits upright: here the yaw is the {place} of the three angles"
+
+
+def _in_empty_space(scan: Scan, frames: Sequence[Frame], points: np.ndarray) -> Iterator[tuple[int, str]]:
+    """Find boxes that the cameras see straight through, with no surface even near them."""
+    inside = scan.boxes[:, None, :3] + (_GRID * scan.boxes[:, None, 3:6]) @ box_rotations(scan.boxes).transpose(0, 2, 1)
+    clear = np.zeros(len(scan.boxes), int)  # frames that see behind nearly all of a box
+    for frame in frames:
+        seen, expected, measured = depths_at(frame, inside.reshape(-1, 3))
+        behind = np.bincount(seen // len(_GRID), measured > expected + _NEARBY, len(clear))
+        clear += behind >= 0.8 * len(_GRID)
+    raised = points[points[:, 2] > _FLOOR]
+    for number in np.flatnonzero(clear >= min(2, len(frames))):
+        box = scan.boxes[number]
+        if np.median(box[3:6]) > 0.1 and not _held(raised if box[2] > _NEARBY else points, box, _NEARBY):
+            yield int(number), "it holds only empty space: check its centre"

@@ -1,0 +1,58 @@
+"""Which frames see which boxes, by their depth; and moving a scan's world."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from data_shards.geometry.boxes import moved_boxes, points_in_boxes
+from data_shards.geometry.frames import shrunk
+from data_shards.scan import Frame, Scan, map_frames
+
+_POINTS_ACROSS = 64  # depth samples along a frame's longer side
+_MIN_POINTS = 4  # of a frame's samples, inside a box, for it to count as visible
+
+
+def sample_points(frame: Frame, across: int = _POINTS_ACROSS) -> np.ndarray:
+    return frame.points(1 if frame.depth is None else max(max(frame.depth.shape) // across, 1))
+
+
+def geometry_of(frame: Frame) -> Frame:
+    """Shrink it, and keep only the shape of its colours."""
+    frame = shrunk(frame)
+    return replace(frame, color=np.broadcast_to(np.uint8(0), frame.color.shape))
+
+
+def visible_boxes(frame: Frame, boxes: np.ndarray, margin: float = 0.02) -> list[int]:
+    """Return the boxes that hold some of the frame's depth, give or take `margin` metres.
+
+    Without depth, they are those whose centre is in view.
+    """
+    if frame.depth is None:
+        camera = frame.to_camera(boxes[:, :3])
+        pixels, depths = camera @ frame.intrinsics[:2].T, camera[:, 2:]
+        return np.flatnonzero(((pixels > 0) & (pixels < depths * frame.color.shape[1::-1])).all(1)).tolist()
+    return np.flatnonzero(points_in_boxes(sample_points(frame), boxes, margin) >= _MIN_POINTS).tolist()
+
+
+def with_visibility(scan: Scan) -> Scan:
+    """Let depth decide which boxes a frame sees, unless its source has said so."""
+
+    def mark(frame: Frame) -> Frame:
+        return replace(frame, visible=frame.visible or visible_boxes(frame, scan.boxes))
+
+    return replace(scan, frames=map_frames(mark, scan.frames))
+
+
+def moved(scan: Scan, move: np.ndarray) -> Scan:
+    """Apply a rigid (4, 4) transform to the scan's world."""
+
+    def move_frame(frame: Frame) -> Frame:
+        return replace(frame, camera_to_world=move @ frame.camera_to_world)
+
+    return replace(
+        scan,
+        frames=map_frames(move_frame, scan.frames, move),
+        boxes=moved_boxes(scan.boxes, move),
+        background=moved_boxes(scan.background, move),
+        source_to_world=move @ scan.source_to_world,
+    )

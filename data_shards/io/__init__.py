@@ -1,0 +1,1 @@
+"""Files and object stores: reading, caching, and writing safely."""

@@ -1,0 +1,24 @@
+"""An ordered map on threads that runs only a little ahead of its consumer."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+A = TypeVar("A")
+B = TypeVar("B")
+
+
+def prefetch(function: Callable[[A], B], items: Iterable[A], threads: int) -> Iterator[B]:
+    """Holds at most `threads` results besides the one last yielded. An error is raised at its item's turn."""
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[B]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

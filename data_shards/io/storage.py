@@ -1,0 +1,199 @@
+"""Files on disk or at any fsspec URL, with bounded retries and errors that name the file."""
+
+import errno
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.request import getproxies
+
+import aiohttp
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+from data_shards.errors import DataError, DiskFullError, StorageError
+
+T = TypeVar("T")
+
+PAUSES = (0.1, 0.4, 1.5, 4.0)  # seconds before each further try
+# Names that end like these are not a folder's content: what is being written, and the claims of `ownership`.
+DRAFT, CLAIM = ".bip3d-draft", ".bip3d-claim"
+_S3 = {
+    "signature_version": "s3v4",
+    "max_pool_connections": 96,
+    "retries": {"mode": "standard", "total_max_attempts": 3},
+}
+
+
+def absolute(url: str) -> str:
+    """Return a form that means the same in any working directory."""
+    return url.rstrip("/") if "://" in url else str(Path(url).expanduser().resolve())
+
+
+def locate(url: str) -> tuple[Any, str]:
+    """Return the filesystem and the path in it. fsspec keeps one filesystem for each process, so this is fork-safe."""
+    if not url.startswith(("s3://", "s3a://")):
+        return fsspec.url_to_fs(url)
+    chosen = fsspec.config.conf.get("s3", {}).get("config_kwargs", {})
+    fs, path = fsspec.url_to_fs(url, use_listings_cache=False, config_kwargs=_S3 | chosen)
+    fs.retries = 1  # s3fs retries at two levels, which would multiply with botocore's and ours.
+    return fs, path
+
+
+@contextmanager
+def naming(url: str, verb: str = "read") -> Iterator[None]:
+    """Turn whatever a filesystem raises into an error that names `url`."""
+    try:
+        yield
+    except DataError:
+        raise
+    except FileNotFoundError as error:
+        raise DataError(f"{url} is missing") from error
+    except (PermissionError, IsADirectoryError, NotADirectoryError, FileExistsError, ImportError, ValueError) as error:
+        raise DataError(f"cannot {verb} {url}: {error}") from error
+    except Exception as error:  # Each filesystem has errors of its own.
+        if (code := getattr(error, "errno", None)) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise DiskFullError(f"cannot {verb} {url}: the disk is full ({os.strerror(code)})") from error
+        if code == errno.EROFS:
+            raise DataError(f"cannot {verb} {url}: {os.strerror(code)}") from error
+        raise StorageError(f"cannot {verb} {url}: {error or repr(error)}") from error
+
+
+def retried(url: str, action: Callable[[Any, str], T], verb: str = "read") -> T:
+    """Call `action(filesystem, path)`, again after each pause for as long as the store fails."""
+    for pause in (*PAUSES, None):
+        try:
+            with naming(url, verb):
+                return action(*locate(url))
+        except StorageError as error:
+            if pause is None:
+                raise StorageError(f"{error} (tried {len(PAUSES) + 1} times)") from error
+            time.sleep(pause)
+    raise AssertionError
+
+
+def read_file(url: str) -> bytes:
+    return retried(url, lambda fs, path: fs.cat_file(path))
+
+
+def write_file(url: str, content: bytes | memoryview) -> None:
+    """The file appears whole or not at all."""
+
+    def write(fs: Any, path: str) -> None:
+        if not isinstance(fs, LocalFileSystem):  # Object stores publish an upload when it ends.
+            fs.pipe_file(path, bytes(content))
+            return
+        draft = Path(path + DRAFT)
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        except BaseException:
+            with suppress(OSError):
+                draft.unlink()
+            raise
+
+    retried(url, write, "write")
+
+
+def make_folder(url: str) -> None:
+    def make(fs: Any, path: str) -> None:
+        if "s3a" not in fs.protocol:
+            fs.makedirs(path, exist_ok=True)
+            return
+        # S3 has no folders. s3fs would try to create any bucket that it may not list, as under rights to one prefix.
+        bucket, key, _ = fs.split_path(path)
+        try:
+            fs.call_s3("list_objects_v2", Bucket=bucket, Prefix=f"{key}/", MaxKeys=1)
+        except FileNotFoundError:
+            fs.mkdir(bucket)
+
+    retried(url, make, "create")
+
+
+def create_file(url: str, content: bytes) -> bool:
+    """Write a small file unless it exists, and return whether it was written. Of several callers, one succeeds."""
+
+    def create(fs: Any, path: str) -> bool:
+        try:
+            if isinstance(fs, LocalFileSystem):
+                with Path(path).open("xb") as file:
+                    file.write(content)
+            else:
+                fs.pipe_file(path, content, mode="create")
+        except FileExistsError:
+            return False
+        return True
+
+    return retried(url, create, "write")
+
+
+def remove(url: str) -> None:
+    """Remove a file or a folder, if it is there."""
+
+    def remove_all(fs: Any, path: str) -> None:
+        if not isinstance(fs, LocalFileSystem):  # Their `rm` would read the path as a pattern.
+            # Only listings are used, since under rights to one prefix S3 refuses to say that a single key is missing.
+            entries = _entries(fs, path)
+            for entry in entries:
+                if entry["type"] == "directory":
+                    remove_all(fs, entry["name"])
+                else:
+                    fs.rm_file(entry["name"])
+        elif fs.exists(path):
+            fs.rm(path, recursive=True)
+
+    retried(url, remove_all, "remove")
+
+
+def listing(url: str, hidden: bool = False) -> dict[str, int]:
+    """Return the names in a folder, with their sizes. One that does not exist has none."""
+
+    def list_folder(fs: Any, path: str) -> dict[str, int]:
+        entries = _entries(fs, path)
+        if any(entry["name"] == path and entry["type"] == "file" for entry in entries):
+            raise NotADirectoryError("it is a file, not a folder")
+        sizes = {entry["name"].rpartition("/")[2]: entry["size"] for entry in entries}
+        return {name: size for name, size in sizes.items() if name and (hidden or not name.endswith((DRAFT, CLAIM)))}
+
+    return retried(url, list_folder)
+
+
+def _entries(fs: Any, path: str) -> list[dict[str, Any]]:
+    try:
+        return fs.ls(path, detail=True)
+    except FileNotFoundError:
+        return []
+
+
+_TIMEOUT = aiohttp.ClientTimeout(sock_connect=5, sock_read=15)
+_MAX_REFUSALS = 3  # in a row, as from a bucket that needs more headers, or a certificate that only botocore knows
+_refusals: Counter[str] = Counter()
+
+
+def fetch_ranges(fs: Any, path: str, starts: Sequence[int], ends: Sequence[int]) -> list[bytes | Exception]:
+    """Fetch byte ranges of one file concurrently. Return each range's bytes, or the filesystem's error for it.
+
+    botocore spends over a millisecond of CPU on each request, a third of what decoding its frame takes. So on S3 it
+    signs one URL for all ranges, which are then fetched by plain HTTP.
+    """
+    found: dict[int, bytes | Exception] = {}
+    bucket, refused = path.partition("/")[0], False
+    if "s3a" in fs.protocol and _refusals[bucket] < _MAX_REFUSALS and not getproxies().keys() & {"http", "https"}:
+        web = fsspec.filesystem("http", encoded=True, client_kwargs={"timeout": _TIMEOUT})
+        contents = web.cat_ranges([fs.sign(path, expiration=600)] * len(starts), starts, ends)
+        # These errors are dropped, since they quote the signature. The filesystem's own try will explain.
+        found = {number: content for number, content in enumerate(contents) if isinstance(content, bytes)}
+        refused = not found
+    if rest := [number for number in range(len(starts)) if number not in found]:
+        contents = fs.cat_ranges([path] * len(rest), [starts[n] for n in rest], [ends[n] for n in rest])
+        found |= zip(rest, contents, strict=True)
+        _refusals[bucket] += refused and isinstance(contents[0], bytes)  # If both ways fail, it is an outage.
+    else:
+        _refusals[bucket] = 0
+    return [found[number] for number in range(len(starts))]

@@ -1,0 +1,1 @@
+"""The shard format, and its writer and reader."""

@@ -1,0 +1,175 @@
+"""Reading a set of shards from disk or a URL. Only the frames that are asked for are fetched, by byte range."""
+
+import json
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from data_shards.classes import EMBODIEDSCAN_SOURCES, embodiedscan_classes
+from data_shards.errors import DataError
+from data_shards.io import storage
+from data_shards.io.cache import Cache
+from data_shards.io.prefetch import prefetch
+from data_shards.io.records import parse_versioned
+from data_shards.io.storage import fetch_ranges
+from data_shards.scan import Description, Scan, source_of
+from data_shards.shards import format
+from data_shards.shards.format import IndexEntry, Members, Span, unpack
+
+
+@dataclass
+class Shard:
+    name: str
+    bytes: int
+    crc32: int
+
+
+@dataclass
+class StoredScan:
+    """A scan's objects, and where its frames and descriptions lie."""
+
+    id: str
+    boxes: np.ndarray  # (objects, 9)
+    labels: list[str]
+    source_to_world: np.ndarray
+    background: np.ndarray  # (n, 9)
+    classes: list[str]  # that its labellers looked for; of any other class, nothing is known
+    shard: str  # URL
+    frames: list[Span]
+    description_spans: dict[str, Span]
+    cache: Cache | None
+    annotated_in_world: bool  # see `Scan`
+
+    def read(self, frames: Iterable[int]) -> Scan:
+        """Return the scan with only these frames, and no descriptions."""
+        return self.decode(self.fetch(frames))
+
+    def fetch(self, frames: Iterable[int]) -> list[Members]:
+        return read_spans(self.shard, [self.frames[number] for number in frames], self.cache)
+
+    def decode(self, fetched: Iterable[Members]) -> Scan:
+        frames = [format.decode_frame(members, f"a frame of {self.id} in {self.shard}") for members in fetched]
+        scan = Scan(self.id, frames, self.boxes, self.labels, self.source_to_world, background=self.background)
+        scan.annotated_in_world = self.annotated_in_world
+        return scan
+
+    def descriptions(self, name: str) -> list[Description]:
+        """Return the scan's share of a set of descriptions."""
+        if name not in self.description_spans:
+            return []
+        (members,) = read_spans(self.shard, [self.description_spans[name]], self.cache)
+        return [Description(**record) for record in json.loads(members[format.DESCRIPTIONS])]
+
+
+class ShardSet:
+    """A folder that `write_shards` finished. Cheap to send to another process."""
+
+    def __init__(self, url: str, cache: Cache | None = None) -> None:
+        self.url, self.cache = storage.absolute(url), cache
+        self._sizes = storage.listing(self.url)
+        if format.MANIFEST not in self._sizes:
+            raise DataError(f"{url} {_what_instead(self.url, self._sizes)}")
+        path = f"{self.url}/{format.MANIFEST}"
+        manifest = parse_versioned(storage.read_file(path), path, format.FORMAT, format.VERSION)
+        index = storage.read_file(f"{self.url}/{format.INDEX}")
+        try:
+            self.classes: list[str] = list(manifest["classes"])
+            self.labelled: bool = manifest["labelled"]
+            self.absent: dict[str, int] = dict(manifest["absent"])  # scans of each source that the set lacks
+            self.description_totals: dict[str, int] = dict(manifest["description_totals"])
+            self.label_problems: list[str] | None = manifest.get("label_problems")  # None: they were not looked for
+            self.shards = [Shard(**shard) for shard in manifest["shards"]]
+            self.fingerprint = f"{manifest['index_crc32']:08x}"  # The index holds checksums of all else.
+            if format.manifest_checksum(manifest) != manifest["crc32"]:
+                raise ValueError("it fails its checksum")
+        except (KeyError, TypeError, ValueError) as error:
+            raise DataError(f"{path} is damaged: {error!r}") from error
+        if zlib.crc32(index) != manifest["index_crc32"]:
+            raise DataError(f"{self.url}/{format.INDEX} is damaged: it fails its checksum")
+        # Of the datasets' readers, only EmbodiedScan's declares these classes, and it does so for every split.
+        self._has_benchmark_classes = set(embodiedscan_classes()["classes"]).issubset(self.classes)
+        self.index = [IndexEntry(**entry | {"record": Span(*entry["record"])}) for entry in json.loads(index)]
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def scan(self, number: int) -> StoredScan:
+        entry = self.index[number]
+        shard = f"{self.url}/{self.shards[entry.shard].name}"
+        record = json.loads(read_spans(shard, [entry.record], self.cache)[0][format.RECORD])
+        boxes, background = (np.array(record[name], float).reshape(-1, 9) for name in ("boxes", "background"))
+        return StoredScan(
+            *(entry.id, boxes, record["labels"], np.array(record["source_to_world"]), background, self.classes, shard),
+            frames=[Span(*span) for span in record["frames"]],
+            description_spans={name: Span(*span) for name, span in record["descriptions"].items()},
+            cache=self.cache,
+            annotated_in_world=self._has_benchmark_classes and source_of(entry.id) in EMBODIEDSCAN_SOURCES,
+        )
+
+    def scans(self, numbers: Iterable[int]) -> Iterator[StoredScan]:
+        return prefetch(self.scan, numbers, 16)
+
+    def file_problems(self) -> dict[int, str]:
+        """Name the shards that were missing, or not at their size, when the set was opened."""
+        problems = {}
+        for number, shard in enumerate(self.shards):
+            if (size := self._sizes.get(shard.name)) != shard.bytes:
+                state = "is missing" if size is None else f"has {size} bytes, but {format.MANIFEST} says {shard.bytes}"
+                problems[number] = f"{self.url}/{shard.name} {state}"
+        return problems
+
+
+def find_sets(url: str) -> list[str]:
+    """Return the splits in `url`, if it is a folder of them, and otherwise `url` itself."""
+    names = storage.listing(storage.absolute(url))
+    inner = [] if format.MANIFEST in names else [name for name in format.SPLITS if name in names]
+    return [f"{url.rstrip('/')}/{name}" for name in inner] or [url]
+
+
+def _what_instead(url: str, names: dict[str, int]) -> str:
+    if format.UNFINISHED in names:
+        return "is unfinished: run the same `bip3d shard` command again, and it will go on"
+    if splits := [name for name in format.SPLITS if name in names]:
+        return f"is a folder of splits: name one, such as {url}/{splits[0]}"
+    return f"has no {format.MANIFEST}, so `bip3d shard` did not write it" if names else "does not exist, or is empty"
+
+
+def read_spans(url: str, spans: Sequence[Span], cache: Cache | None = None) -> list[Members]:
+    found: dict[Span, Members] = {}
+    keys = {span: f"{url.rpartition('@')[2]} {span.offset} {span.length} {span.crc32}" for span in spans}
+    if cache is not None:
+        with cache.tolerated():
+            kept = cache.get(list(keys.values()))
+            found = {span: members for span, key in keys.items() if (members := unpack(kept.get(key, b""), span))}
+
+    fetched: dict[str, bytes] = {}
+    wrong: set[Span] = set()
+
+    def fetch(fs: Any, path: str) -> None:
+        wanted = [span for span in keys if span not in found]
+        starts, ends = [span.offset for span in wanted], [span.offset + span.length for span in wanted]
+        failure: Exception | None = None
+        for span, content in zip(wanted, fetch_ranges(fs, path, starts, ends), strict=True):
+            if isinstance(content, Exception) or len(content) != span.length:
+                failure = content if isinstance(content, Exception) else OSError(f"a response has {len(content)} bytes")
+                if (size := fs.size(path)) < span.offset + span.length:
+                    raise DataError(f"{url} is cut short: it ends at byte {size}")
+            elif members := unpack(content, span):
+                found[span], fetched[keys[span]] = members, content
+            elif span in wrong:  # Once may be the network; twice is the file.
+                raise DataError(f"{url} is damaged: the sample at byte {span.offset} fails its checksum")
+            else:
+                wrong.add(span)
+                failure = OSError(f"the sample at byte {span.offset} fails its checksum")
+        if failure is not None:
+            raise failure
+
+    if len(found) < len(keys):
+        storage.retried(url, fetch)
+        if cache is not None:
+            with cache.tolerated():
+                cache.put(fetched)
+    return [found[span] for span in spans]

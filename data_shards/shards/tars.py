@@ -1,0 +1,135 @@
+"""Writes one shard: the unit of work of sharding, and of resuming it."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import Any, BinaryIO
+
+from webdataset import TarWriter
+
+from data_shards.errors import DataError, DiskFullError
+from data_shards.geometry import label_checks
+from data_shards.geometry.frames import shrunk, upright, with_whole_depth
+from data_shards.geometry.visibility import geometry_of
+from data_shards.io import storage
+from data_shards.io.prefetch import prefetch
+from data_shards.scan import Frame, Scan, spread
+from data_shards.shards import format
+from data_shards.shards.format import IndexEntry, Members, Span
+
+
+@dataclass
+class ShardTask:
+    folder: str  # URL
+    name: str
+    first: int  # the number of its first scan in the whole set
+    scans: dict[str, Callable[[], Scan]]
+    stamp: str  # changes with its scans and their annotations
+    threads: int = 1
+
+    @property
+    def receipt_url(self) -> str:
+        return f"{self.folder}/{RECEIPTS}/{self.name}.json"
+
+
+RECEIPTS = "receipts"
+
+
+@dataclass
+class Receipt:
+    """Stored once a shard is whole, until its set is."""
+
+    name: str
+    stamp: str
+    bytes: int = 0
+    crc32: int = 0
+    index: list[dict[str, Any]] = field(default_factory=list)  # `IndexEntry`s, which do not know their shard yet
+    labels: list[str] = field(default_factory=list)
+    dropped: dict[str, str] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)  # damaged files, whose frames or scans are not in the shard
+    label_problems: list[str] = field(default_factory=list)  # boxes that are stored, but cannot be right
+    notes: list[str] = field(default_factory=list)
+
+
+def write_shard(task: ShardTask) -> Receipt:
+    """Goes on past damaged files, so that one pass names them all. Holds a few frames at a time."""
+    receipt, url = Receipt(task.name, task.stamp), f"{task.folder}/{task.name}"
+    with _removed_on_failure(url), storage.naming(url, "write"):
+        fs, path = storage.locate(url)
+        with (
+            fs.open(path, "wb") as file,
+            TarWriter(_Tally(file, receipt), encoder=False, compress=False, mtime=0) as tar,
+        ):
+            for number, read in enumerate(task.scans.values(), task.first):
+                try:
+                    scan = read()
+                except DataError as error:
+                    receipt.problems.append(str(error))
+                else:  # The key is a number, because a dot in an id would merge samples.
+                    _write_scan(scan, f"{number:06d}", tar, receipt, task.threads)
+    storage.write_file(task.receipt_url, format.to_json(asdict(receipt)))
+    return receipt
+
+
+@contextmanager
+def _removed_on_failure(url: str) -> Iterator[None]:
+    """Part of a tar is of no use, and would keep a full disk full."""
+    try:
+        yield
+    except DiskFullError:
+        storage.remove(url)
+        raise
+
+
+@dataclass
+class _Tally:
+    """A file that counts its bytes into a receipt."""
+
+    file: BinaryIO
+    receipt: Receipt
+
+    def write(self, content: bytes) -> None:
+        self.file.write(content)
+        self.receipt.bytes += len(content)
+        self.receipt.crc32 = zlib.crc32(content, self.receipt.crc32)
+
+
+def _encode(scan: Scan, number: int) -> tuple[Members, Frame] | DataError:
+    try:
+        frame = with_whole_depth(shrunk(upright(scan.frames[number])))
+        return format.encode_frame(frame), frame
+    except DataError as error:
+        return error
+
+
+def _write_scan(scan: Scan, key: str, tar: TarWriter, receipt: Receipt, threads: int) -> None:
+    def write(name: str, members: Members) -> Span:
+        offset = tar.tarstream.offset
+        tar.write({"__key__": name, **members})
+        tar.tarstream.members.clear()  # tarfile would keep every header.
+        return Span(offset, tar.tarstream.offset - offset, format.checksum(members))
+
+    receipt.dropped |= {f"{scan.id}/{name}": why for name, why in scan.dropped.items()}
+    frames: list[Span] = []
+    sampled, sample = set(spread(len(scan.frames), label_checks.FRAMES)), list[Frame]()
+    for number, result in enumerate(prefetch(partial(_encode, scan), range(len(scan.frames)), threads)):
+        if isinstance(result, DataError):
+            receipt.problems.append(str(result))
+            continue
+        frames.append(write(f"{key}_{len(frames):06d}", result[0]))
+        if number in sampled or not sample:
+            sample.append(geometry_of(result[1]))
+    if not frames:
+        receipt.dropped[scan.id] = "no usable frame"
+        return
+    receipt.label_problems += label_checks.find_label_problems(scan, sample)
+    receipt.notes += [f"{scan.id}: {note}" for note in scan.notes]
+    sets = {name: [vars(item) for item in items] for name, items in scan.descriptions.items() if items}
+    spans = {name: write(f"{key}_{name}", {format.DESCRIPTIONS: format.to_json(items)}) for name, items in sets.items()}
+    record = {name: getattr(scan, name) for name in ("id", "boxes", "labels", "background", "source_to_world")}
+    span = write(key, {format.RECORD: format.to_json(record | {"frames": frames, "descriptions": spans})})
+    counts = {name: len(items) for name, items in sets.items()}
+    receipt.index.append(vars(IndexEntry(scan.id, -1, span, len(frames), len(scan.boxes), counts)))
+    receipt.labels = sorted({*receipt.labels, *scan.labels})

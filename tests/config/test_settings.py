@@ -1,0 +1,122 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bip3d.config.loading import load_settings
+from bip3d.config.presets import PRESETS
+from bip3d.config.schema import OptimizerConfig, TrainConfig
+from bip3d.errors import Bip3dError
+from bip3d.losses.config import LossConfig
+from bip3d.training.ray.resources import Layout, plan_layout
+from bip3d.training.worker.optimizer import build_optimizer, learning_rate, set_learning_rate
+from tests.helpers import Setup
+
+
+@pytest.mark.parametrize(
+    ("word", "message"),
+    [
+        ("train.stpes=3", "no setting train.stpes; did you mean train.steps?"),
+        ("steps=3", "did you mean train.steps?"),
+        ("train=3", "train is a section"),
+        ("train.steps", "write key=value"),
+        ("train.steps=many", "train.steps: Value 'many'"),
+        ("train.steps=0", "train.steps must be at least 1"),
+        ("optimizer.lr=nan", "optimizer.lr must be"),
+        ("train.zero_stage=4", "train.zero_stage must be one of 0, 1, 2, 3"),
+        ("train.workers=3", "does not divide train.batch_size"),
+        ("model.heads=7", "model.width"),
+        ("model.image.depths=[1]", "model.image.depths needs 4 values"),
+        ("camera.width=100", "camera.width must be a multiple of 64"),
+        ("model.decoder.anchors=20", "take anchors with preset=small"),
+        ("preset=huge", "preset must be one of"),
+        ("data.train=somewhere", "set both data.train and data.val"),
+    ],
+)
+def test_a_bad_setting_is_named(cli, word, message):
+    code, _, errors = cli("train", word)
+    assert code == 1
+    assert message in errors
+
+
+def test_the_default_model_is_seeded_only_with_depth():
+    assert [load_settings(None, [f"model.use_depth={on}"]).model.seeds.count for on in ("true", "no")] == [48, 0]
+
+
+def test_overrides_beat_the_file_and_the_file_its_preset(cli, tmp_path):
+    path = tmp_path / "recipe.yaml"
+    path.write_bytes("\ufeffpreset: Swin_Base\r\ntask: Detection\r\n\r\nseed: 4\noptimizer: {lr: 1e-3}".encode())
+    settings = load_settings(path, ["seed=5"])
+    assert (settings.model.image.window, settings.optimizer.lr, settings.seed) == (12, 1e-3, 5)
+    assert "seed: 5" in cli("train", "train.steps=2", "--config", path, "seed=5", "--show")[1]
+
+
+@pytest.mark.parametrize("content", ["", "a: [", "- 1", "seed: 1\nseed: 2", "seed: !!python/object/apply:os.getpid []"])
+def test_a_bad_file_is_named(tmp_path, content):
+    (tmp_path / "recipe.yaml").write_text(content)
+    with pytest.raises(Bip3dError, match=r"recipe\.yaml"):
+        load_settings(tmp_path / "recipe.yaml")
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_shown_settings_load_again(cli, tmp_path, preset):
+    (tmp_path / "shown.yaml").write_text(cli("train", f"preset={preset}", "--show")[1])
+    assert load_settings(tmp_path / "shown.yaml") == PRESETS[preset]()
+
+
+def test_a_length_in_samples_follows_the_batch_and_gives_way_to_steps():
+    recipe, data = Path(__file__).parents[2] / "jobs/scaleup_arkit.yaml", ["data.train=a", "data.val=b"]
+    lengths = [
+        load_settings(recipe, data + more).train.steps for more in ([], ["train.batch_size=64"], ["train.steps=3"])
+    ]
+    assert lengths == [37500, 18750, 3]
+
+
+def test_a_recipe_names_the_variable_that_it_lacks(cli, monkeypatch):
+    monkeypatch.delenv("BIP3D_DATA", raising=False)
+    assert "BIP3D_DATA" in cli("train", "--config", Path(__file__).parents[2] / "jobs/det_tiny.yaml")[2]
+
+
+def test_passwords_are_not_shown(cli):
+    output = cli("train", "mlflow.uri=https://ann:s3cret@localhost/x", "--show")[1]
+    assert "https://***@localhost/x" in output
+    assert "s3cret" not in output
+    assert "s3cret" not in cli("train", "mlflow.uri=postgresql://localhost/x?user=ann&password=s3cret", "--show")[1]
+    assert "s3cret" not in cli("train", "data.train=nowhere://ann:s3cret@x/y", "data.val=b")[2]
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, bip3d.cli; print({'torch', 'numpy', 'ray', 'deepspeed', 'mlflow'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_schedules():
+    rates = [learning_rate(step, 1200, OptimizerConfig(lr=1)) for step in (0, 250, 500, 799, 800, 1100)]
+    assert rates == pytest.approx([0.001, 0.5005, 1, 1, 0.1, 0.01])
+    linear = OptimizerConfig(lr=1, warmup_steps=0, decay="linear", decay_at=[0.5])
+    assert [learning_rate(step, 100, linear) for step in (0, 50, 75, 99)] == pytest.approx([1, 1, 0.5, 0.02])
+
+
+def test_pretrained_parts_learn_more_slowly(rooms):
+    network = Setup(rooms).network
+    optimizer = build_optimizer(network, OptimizerConfig())
+    set_learning_rate(optimizer, 2e-4)
+    rates = {parameter: group["lr"] for group in optimizer.param_groups for parameter in group["params"]}
+    parts = ("image_encoder.layers", "image_encoder.neck", "text_encoder.bert", "text_encoder.projection", "decoder")
+    found = [rates[next(network.get_submodule(part).parameters())] for part in parts]
+    assert found == pytest.approx([2e-5, 2e-4, 1e-5, 2e-4, 2e-4])
+
+
+def test_layouts():
+    assert plan_layout(TrainConfig(), [{"CPU": 32, "GPU": 3}] * 2, True) == Layout("cuda", 4, 1, 1, 2)
+    assert plan_layout(TrainConfig(micro_batch=3), [{"CPU": 2}], False) == Layout("cpu", 1, 2, 2, 4)
+    assert plan_layout(TrainConfig(workers=4), [{"CPU": 2}], False) == Layout("cpu", 4, 0.5, 1, 2)
+    assert plan_layout(TrainConfig(workers=2), [{"CPU": 1}, {"CPU": 3}], False).cpus == 1
+    busy = plan_layout(TrainConfig(), [{"CPU": 8}], True)  # It waits for a GPU, rather than train on the CPUs.
+    assert (busy, busy.fits([{"CPU": 8}])) == (Layout("cuda", 1, 1, 1, 8), False)
+
+
+def test_the_matching_weight_grows_geometrically():
+    config = LossConfig(class_cost=0.5, class_cost_growth=16)
+    assert [config.at(progress).class_cost for progress in (0, 0.5, 1)] == [0.5, 2, 8]

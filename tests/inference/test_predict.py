@@ -1,0 +1,137 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+import bip3d
+from benchmarks.capture_files import Y_UP, elsewhere, scan_json
+from bip3d.data import prompts
+from bip3d.errors import Bip3dError
+from bip3d.geometry.iou import box_iou
+from bip3d.visualization.page import scene_page
+from bip3d.weights.folder import save_model
+from data_shards.geometry.boxes import moved_boxes
+from data_shards.geometry.frames import turn_clockwise
+from tests.helpers import Setup, write_scans
+
+
+def boxes_of(found):
+    return np.array([item.box for item in found])
+
+
+def test_boxes_come_back_in_the_callers_frame_however_the_camera_is_held(model, room, capture, tmp_path):
+    scan_json(room, tmp_path / "plain")
+    scan_json(replace(room, frames=[turn_clockwise(frame) for frame in room.frames]), tmp_path / "sideways")
+    loaded = bip3d.load(model)
+    far, plain, sideways = (
+        boxes_of(loaded.detect(bip3d.read_capture(path), ["chair"], threshold=0)[:5])
+        for path in (capture, tmp_path / "plain", tmp_path / "sideways")
+    )
+    assert box_iou(moved_boxes(plain, Y_UP), far).diagonal().min() > 0.999
+    assert box_iou(plain, sideways).max(1).mean() > 0.6  # The search for up samples other pixels.
+
+
+def test_questions_share_the_backbones_and_duplicates_go(model, capture):
+    loaded, scan, calls = bip3d.load(model), bip3d.read_capture(capture), []
+    loaded.bundle.network.image_encoder.register_forward_hook(lambda *_: calls.append(1))
+    everything = loaded.detect(scan, "Chair, bed,chair,", threshold=0)
+    answers = loaded.ground(scan, "chair", top=3, threshold=0)
+    assert (len(calls), [answer.label for answer in answers]) == (1, ["chair"] * 3)
+    assert {item.label for item in everything} <= {"Chair", "bed"}
+    assert (box_iou(boxes_of(everything), boxes_of(everything)) - np.eye(len(everything))).max() <= 0.5
+    least = everything[3].score
+    assert [item.score for item in loaded.detect(scan, "Chair,bed", threshold=least)] == [
+        i.score for i in everything[:4]
+    ]
+    loaded.detect(bip3d.read_capture(capture))
+    assert len(calls) == 2
+    with pytest.warns(UserWarning, match="never met piano"):
+        loaded.detect(scan, ["piano"])
+
+
+def test_a_long_class_list_is_split_and_none_is_lost(model, capture, monkeypatch):
+    loaded, scan = bip3d.load(model), bip3d.read_capture(capture)
+    monkeypatch.setattr(prompts, "_PROMPT_TOKENS", 8)
+    assert [len(part) for part in loaded.detector.encoder.split(loaded.classes)] == [3, 4, 3]
+    found = loaded.detect(scan, raw=True)
+    assert sorted(item.label for item in found) == sorted(loaded.classes * 72)
+    assert [item.score for item in found] == sorted((item.score for item in found), reverse=True)
+    for classes, message in (([f"a{n}" for n in range(5001)], "limit of 5000"), (["a" * 1001], "limit of 1000")):
+        with pytest.raises(Bip3dError, match=message):
+            loaded.detect(scan, classes)
+
+
+def test_the_command_writes_boxes_and_pictures_and_loads_no_training_library(model, capture, tmp_path, cli):
+    words = ["predict", str(capture), "--model", str(model), "--out", str(tmp_path), "--threshold", "0", "--similarity"]
+    words += ["--classes", "bed,chair", "--text", "bed"]
+    code = f"import sys, bip3d.cli; print(bip3d.cli.main({words}), {{'ray', 'deepspeed', 'mlflow'}} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()[-1] == "0 set()"
+    (rows,) = json.loads((tmp_path / "predictions.json").read_text()).values()
+    expected = bip3d.load(model).detect(bip3d.read_capture(capture), ["bed", "chair"], threshold=0)
+    np.testing.assert_allclose([row["box"] for row in rows[:-1]], boxes_of(expected), atol=1e-4)
+    pictures = [*tmp_path.glob("overlays/*.png"), tmp_path / "similarity.png"]
+    assert [cv2.imread(path).std() > 10 for path in pictures] == [True] * 7
+    assert "already exists" in cli(*words)[2]
+
+
+def test_a_capture_without_depth_needs_an_rgb_model(model, room, rooms, tmp_path, cli):
+    scan_json(elsewhere(replace(room, frames=[replace(frame, depth=None) for frame in room.frames])), tmp_path / "in")
+    save_model(Setup(rooms, "model.use_depth=false").bundle, tmp_path / "rgb")
+    assert "trained on RGB-D" in cli("predict", tmp_path / "in", "--model", model, "--out", tmp_path / "a")[2]
+    assert cli("predict", tmp_path / "in", "--model", model, "--out", tmp_path / "a", "--allow-missing-depth")[0] == 0
+    assert cli("predict", tmp_path / "in", "--model", tmp_path / "rgb", "--out", tmp_path / "b", "--raw")[0] == 0
+
+
+def test_fine_tuning_adds_classes_and_scores_them_apart(model, room, tmp_path, cli):
+    renamed = replace(room, labels=["sleeping pod" if name == "bed" else name for name in room.labels])
+    shards, before = write_scans([renamed], tmp_path / "shards"), bip3d.load(model).bundle
+    after = Setup((shards, shards), f"init.model={model}").bundle
+    assert (after.classes, after.new_classes) == ([*before.classes, "sleeping pod"], ["sleeping pod"])
+    assert (after.camera, after.network.decoder.anchors.tolist()) == (
+        before.camera,
+        before.network.decoder.anchors.tolist(),
+    )
+    save_model(after, tmp_path / "tuned")
+    at = json.loads(cli("evaluate", "--model", tmp_path / "tuned", "--data", shards, "--json")[1])["0.25"]
+    new = at["per_class_recall"].pop("sleeping pod")
+    assert (at["new_classes_recall"], at["old_classes_recall"]) == pytest.approx(
+        (new, np.mean([*at["per_class_recall"].values()]))
+    )
+
+
+@pytest.mark.skipif(not shutil.which("chromedriver"), reason="Chromium and chromedriver are not on the PATH")
+def test_the_page_works_offline_and_labels_stay_text(room, tmp_path):
+    from selenium import webdriver
+    from selenium.webdriver.support.ui import WebDriverWait
+
+    labels = ["<script>", "</script><script>window.broken = 1</script><b>x</b>", "bed"]
+    (page := tmp_path / "scene.html").write_text(
+        scene_page("<i>", room.frames[:2], room.boxes[:3], labels, [0.9, 0.6, 0.3])
+    )
+    options = webdriver.ChromeOptions()
+    flags = "--headless --enable-unsafe-swiftshader --disable-background-networking --disable-component-update"
+    for flag in [*flags.split(), "--host-resolver-rules=MAP * ~NOTFOUND", *["--no-sandbox"] * (os.geteuid() == 0)]:
+        options.add_argument(flag)
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as browser:
+        browser.implicitly_wait(30)
+        browser.get(page.as_uri())
+
+        def legend():
+            return [
+                entry.text for entry in browser.find_elements("css selector", ".legendtext") if "high" not in entry.text
+            ]
+
+        assert legend() == ["points", "cameras", "<script> 0.90", f"{labels[1]} 0.60", "bed 0.30"]
+        assert browser.find_elements("css selector", ".gl-container canvas")
+        assert not browser.execute_script("return document.querySelector('.no-webgl') || window.broken")
+        assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
+        assert browser.execute_script("return document.querySelector('#scene')._context.showSendToCloud") is False
+        rail = browser.find_element("css selector", ".slider-rail-touch-rect")
+        webdriver.ActionChains(browser).click(rail).perform()  # Its middle is 0.65.
+        WebDriverWait(browser, 30, ignored_exceptions=[Exception]).until(lambda _: len(legend()) == 3)

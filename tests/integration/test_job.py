@@ -1,0 +1,85 @@
+"""jobs/train_det.py, with the Ray that it starts itself."""
+
+import json
+import os
+import signal
+import time
+from contextlib import suppress
+from types import SimpleNamespace
+
+import cv2
+import psutil
+import pytest
+from mlflow import MlflowClient
+
+from bip3d.config.loading import flatten, load_settings
+from bip3d.training.checkpoints import Checkpoints
+from tests.helpers import start_job
+
+
+@pytest.fixture(scope="module")
+def run(guard_log, tmp_path_factory):
+    folder, home = tmp_path_factory.mktemp("job"), tmp_path_factory.mktemp("home")
+    sizes = "data.train_rooms=5", "data.val_rooms=3", "train.steps=12", "train.checkpoint_every=4", "train.log_every=4"
+    job = start_job("train_det.py", folder, *sizes, "train.evaluate_every=8", "train.precision=float32", HOME=str(home))
+    text = job.communicate()[0]
+    assert job.returncode == 0, text
+    (output,) = (folder / "runs").glob("2*")
+    return SimpleNamespace(text=text, output=output, home=home)
+
+
+def test_it_says_what_it_did_and_where_to_look(run):
+    for part in ("generated rooms", "kernels, ZeRO-1", "AP@0.25", "mlflow ui --backend-store-uri sqlite:////"):
+        assert part in run.text
+    assert "12/12" in run.text
+    picture = run.text.partition("Picture: ")[2].splitlines()[0]
+    assert cv2.imread(picture).std() > 10
+    assert [path.name for path in sorted(run.output.glob("checkpoints/*"))] == ["step-00000008", "step-00000012"]
+    assert load_settings(run.output / "config.yaml").train.steps == 12
+
+
+def test_it_reaches_no_outside_address_and_leaves_home_alone(run, guard_log):
+    assert guard_log.read_text() == ""
+    assert not list(run.home.glob("*ray*"))
+
+
+def test_mlflow_has_settings_losses_scores_throughput_and_pictures(run):
+    client = MlflowClient(f"sqlite:///{run.output.parent / 'mlflow.db'}")
+    (logged,) = client.search_runs([client.get_experiment_by_name("bip3d").experiment_id])
+    assert (logged.info.status, logged.data.params["train.steps"]) == ("FINISHED", "12")
+    assert logged.data.metrics["throughput/samples_per_second"] > 0
+    assert (
+        logged.data.metrics["val/0.25/overall"]
+        == json.loads((run.output / "metrics.json").read_text())["0.25"]["overall"]
+    )
+    losses = client.get_metric_history(logged.info.run_id, "loss/total")
+    assert [loss.step for loss in losses] == [1, 4, 8, 12]
+    assert losses[-1].value < losses[0].value
+    assert len(client.list_artifacts(logged.info.run_id, "pictures")) == 2
+
+
+def test_evaluate_repeats_the_runs_scores_from_the_model_and_from_files(run, cli, tmp_path):
+    expected = flatten(json.loads((run.output / "metrics.json").read_text()))
+    assert expected["0.25.overall_recall"] > 0
+    model = "--model", run.output / "model", "--data", run.output / "rooms/val", "--device", "cpu", "--save", tmp_path
+    files = "--predictions", tmp_path / "predictions.json", "--truth", tmp_path / "truth.json"
+    for options in (model, files):
+        assert flatten(json.loads(cli("evaluate", *options, "--json")[1])) == pytest.approx(expected, abs=1e-3)
+    every_pair = 48 * 10  # seeds × classes, which is under the limit of 1,000
+    assert [len(rows) for rows in json.loads((tmp_path / "predictions.json").read_text()).values()] == [every_pair] * 3
+    assert "already exists" in cli("evaluate", *model)[2]
+
+
+def test_sigterm_to_every_process_leaves_a_checkpoint(guard_log, rooms, tmp_path):
+    data = f"data.train={rooms[0]}", f"data.val={rooms[1]}"
+    job = start_job("train_det.py", tmp_path, *data, "output=run", "train.checkpoint_every=2000")
+    for line in job.stdout:
+        if line.startswith("Workers:"):
+            break
+    time.sleep(3)
+    for process in [*psutil.Process(job.pid).children(recursive=True), job]:  # as Slurm does
+        with suppress(ProcessLookupError):
+            os.kill(process.pid, signal.SIGTERM)
+    text = job.communicate()[0]
+    assert (job.returncode, "bip3d train --resume" in text) == (143, True), text
+    assert 0 < Checkpoints(str(tmp_path / "run")).load_newest()[0].position.step < 900

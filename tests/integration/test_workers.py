@@ -1,0 +1,144 @@
+"""Real Ray Train and DeepSpeed, on CPU workers."""
+
+import json
+import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import ray
+import torch
+from safetensors.torch import load_file
+
+from bip3d.config.loading import load_settings
+from bip3d.errors import Bip3dError
+from bip3d.training.checkpoints import Checkpoints, checkpoint_files, load_checkpoint
+from bip3d.training.train import train
+from data_shards.rooms.generate import generate_room
+from tests.helpers import write_scans
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    """Three scans in `data`. One has no objects and no depth."""
+    root = tmp_path_factory.mktemp("workers")
+    scans = [generate_room("train", number) for number in range(3)]
+    frames = [replace(frame, depth=None, visible=[]) for frame in scans[0].frames[:2]]
+    scans[0] = replace(scans[0], frames=frames, boxes=np.zeros((0, 9)), labels=[])
+    write_scans(scans, root / "data")
+    return root
+
+
+@pytest.fixture(scope="module")
+def run(root, cluster):
+    def run(name, *overrides):
+        data = f"data.train={root / 'data'}", f"data.val={root / 'data'}", "data.views=3", "data.eval_views=3"
+        length = "train.steps=4", "train.checkpoint_every=2", "train.batch_size=2", "train.device=cpu"
+        optimizer = "optimizer.warmup_steps=0", "optimizer.lr=1e-4"
+        return Path(train(load_settings(None, [*data, *length, *optimizer, f"output={root / name}", *overrides])))
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def baseline(run):
+    return run("baseline", "train.workers=1", "train.zero_stage=0", "train.micro_batch=1")
+
+
+@pytest.fixture
+def halfway(baseline, request):
+    """A copy of the baseline, whose newest checkpoint is damaged."""
+    copy = shutil.copytree(baseline, baseline.with_name(re.sub(r"\W", "_", request.node.name)))
+    (copy / "checkpoints/step-00000004/exp_avg.safetensors").write_bytes(b"")
+    (copy / "run.json").write_text(json.dumps(json.loads((copy / "run.json").read_text()) | {"finished_at": None}))
+    shutil.rmtree(copy / "model")
+    return copy
+
+
+def distance(found, expected, name):
+    states = [load_file(output / "checkpoints/step-00000004" / name) for output in (found, expected)]
+    first, second = (torch.cat([state[key].flatten() for key in sorted(state)]) for state in states)
+    return (first - second).norm() / second.norm()
+
+
+def assert_same_training(found, expected):
+    """Adam's first moment is linear in the gradients, so it shows a wrong scale that the weights would hide."""
+    assert distance(found, expected, "model/model.safetensors") < 2e-5
+    assert distance(found, expected, "exp_avg.safetensors") < 2e-3
+    scores = [
+        json.loads((output / "metrics.json").read_text())["0.25"]["overall_recall"] for output in (found, expected)
+    ]
+    assert scores[0] == pytest.approx(scores[1])
+
+
+@pytest.mark.parametrize(("stage", "lean"), [(1, False), (2, True), (3, True)])
+def test_two_workers_go_on_with_one_workers_run_at_any_stage(baseline, halfway, cli, stage, lean):
+    options = f"train.zero_stage={stage}", f"train.offload={lean}", f"train.activation_checkpointing={lean}"
+    code, output, errors = cli("train", "--resume", halfway, "train.workers=2", *options)
+    assert code == 0, errors
+    assert re.search(r"falling back.*step-00000004/exp_avg.*\nResuming from .*step-00000002", output)
+    assert_same_training(halfway, baseline)
+
+
+def test_float16_backs_off_from_an_overflow_and_loses_no_step(baseline, halfway, cli):
+    checkpoint = load_checkpoint(str(halfway / "checkpoints/step-00000002"))
+    checkpoint.position.loss_scale = 2.0**18
+    Checkpoints(str(halfway)).store(
+        2, dict(checkpoint_files(checkpoint.bundle, checkpoint.moments.items(), checkpoint.position)), ()
+    )
+    assert cli("train", "--resume", halfway, "train.workers=2", "train.zero_stage=2", "train.precision=float16")[0] == 0
+    assert load_checkpoint(str(halfway / "checkpoints/step-00000004")).position.loss_scale < 2**18
+    assert 0 < distance(halfway, baseline, "exp_avg.safetensors") < 0.05
+
+
+def test_bfloat16_trains_with_loader_processes(run, baseline):
+    output = run("bfloat16", "train.workers=1", "train.precision=bfloat16", "data.loader_workers=1")
+    found, expected = (
+        load_file(path / "model/model.safetensors")["decoder.norm.weight"] for path in (output, baseline)
+    )
+    assert 0 < (found - expected).abs().max() < 1e-3
+
+
+def test_anchors_and_late_fusion_train_under_zero_3(run):
+    design = "preset=small", "model.fusion=late", "data.prompts=2"
+    output = run("late", *design, "train.zero_stage=3", "train.workers=2")
+    moments = load_file(output / "checkpoints/step-00000004/exp_avg.safetensors")
+    assert all(moments[name].any() for name in ("decoder.query.weight", "feature_enhancer.level_embed.weight"))
+
+
+def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_checkpoint(run, root):
+    with pytest.raises(Bip3dError, match=r"loss is not finite at step 2 \(.*\n.*checkpoint is .*step-00000001"):
+        run("diverged", "train.workers=2", "optimizer.lr=1e8", "train.checkpoint_every=1")
+    assert Checkpoints(str(root / "diverged")).load_newest()[0].position.step == 1
+    assert not (root / "diverged/model").exists()
+
+
+def test_brt_trains_under_zero_3_until_a_damaged_shard_on_one_rank_stops_it_by_name(run, root):
+    damaged = shutil.copytree(root / "data", root / "damaged")
+    content = bytearray((damaged / "shard-00001.tar").read_bytes())
+    content[600] ^= 1
+    (damaged / "shard-00001.tar").write_bytes(content)
+    with pytest.raises(Bip3dError, match=r"damaged/shard-00001\.tar is damaged(?s:.*)step-00000004"):
+        run("damaged-run", "preset=brt_small", "train.zero_stage=3", "train.workers=2", f"data.val={damaged}")
+
+
+def test_a_private_ray_keeps_to_loopback_though_it_was_imported_before(cluster):
+    assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
+
+
+def test_a_run_is_not_changed_or_resumed_by_accident(baseline, halfway, rooms, cli):
+    before = {path: path.read_bytes() for path in halfway.rglob("*") if path.is_file()}
+    for arguments, message in (
+        ([f"output={halfway}"], "to go on with its run, use --resume"),
+        (["--resume", halfway, "model.decoder.layers=1"], "was run with model.decoder.layers=3"),
+        (["--resume", halfway, "train.batch_size=4"], "was run with train.batch_size=2"),
+        (["--resume", halfway, f"data.train={rooms[0]}"], "data.train holds other scans"),
+        (["--resume", halfway, "train.steps=1"], "beyond train.steps"),
+        (["--resume", halfway / "nothing"], "config.yaml is missing"),
+    ):
+        code, _, errors = cli("train", *arguments)
+        assert (code, message in errors) == (1, True), errors
+    assert before == {path: path.read_bytes() for path in halfway.rglob("*") if path.is_file()}
+    assert "has finished its 4 steps" in cli("train", "--resume", baseline)[1]
