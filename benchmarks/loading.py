@@ -26,6 +26,7 @@ from bip3d.data.sample import SampleBuilder
 from bip3d.data.statistics import measure
 from bip3d.data.transforms import CameraConfig
 from bip3d.losses.config import LossConfig
+from bip3d.losses.denoising import noisy_copies
 from cluster.services import free_ports, s3_store
 from data_shards.classes import embodiedscan_classes
 from data_shards.io import storage
@@ -73,7 +74,10 @@ def batches(url: str) -> Iterator[Batch]:
     """One loader, with the paper's settings."""
     data = DataConfig(train=url, val=url)
     shards = open_data(data, "detection")[0]
-    maker, encoder = SampleBuilder(shards.classes, data, CameraConfig(), LossConfig()), build_tokenizer(shards.classes)
+    maker, encoder = (
+        SampleBuilder(shards.classes, data, CameraConfig(), partial(noisy_copies, config=LossConfig())),
+        build_tokenizer(shards.classes),
+    )
     return TrainingLoader(shards, maker, PromptEncoder(encoder, 512), 0, range(10**6), 1, 1).batches()
 
 

@@ -11,6 +11,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import cycle, pairwise
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ from bip3d.data.loader import TrainingLoader
 from bip3d.data.prompts import PromptEncoder
 from bip3d.data.sample import SampleBuilder
 from bip3d.inference.devices import peak_memory
+from bip3d.losses.denoising import noisy_copies
 from bip3d.training.initial_model import initial_model
 from bip3d.tuning import CPU_TRAINING, tune_process
 
@@ -46,7 +48,7 @@ def _bare_loop(ends: Any) -> None:
     tune_process()
     settings = load_settings(None, SETTINGS)
     bundle = initial_model(settings, shards := open_data(settings.data, settings.task)[0])
-    maker = SampleBuilder(bundle.classes, settings.data, bundle.camera, settings.loss)
+    maker = SampleBuilder(bundle.classes, settings.data, bundle.camera, partial(noisy_copies, config=settings.loss))
     stream = TrainingLoader(shards, maker, PromptEncoder(bundle.tokenizer, 512), settings.seed, range(STEPS), 1, 1)
     bundle.network.recompute_cheaply("cpu")
     learn = learning(bundle.network, torch.float32)

@@ -17,6 +17,7 @@ from bip3d.data.loader import TrainingLoader
 from bip3d.data.prompts import PromptEncoder
 from bip3d.data.sample import SampleBuilder
 from bip3d.losses.criterion import compute_losses
+from bip3d.losses.denoising import noisy_copies
 from bip3d.training.initial_model import initial_model
 from data_shards.scan import Source
 from data_shards.shards.reader import ShardSet
@@ -44,7 +45,9 @@ class Setup:
         self.shards = open_data(settings.data, settings.task)[0]
         self.bundle = initial_model(settings, self.shards)
         self.network = self.bundle.network
-        self.make_sample = SampleBuilder(self.bundle.classes, settings.data, self.bundle.camera, settings.loss)
+        self.make_sample = SampleBuilder(
+            self.bundle.classes, settings.data, self.bundle.camera, partial(noisy_copies, config=settings.loss)
+        )
         self.encoder = PromptEncoder(self.bundle.tokenizer, settings.model.text.positions)
 
     def sample(self, scan=0, frames=(0, 4, 8)):

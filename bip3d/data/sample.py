@@ -1,6 +1,6 @@
 """One training sample: views of a scan, a prompt, and what they show."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,9 +9,8 @@ from numpy.random import Generator
 from bip3d.data.config import DataConfig, WorldConfig
 from bip3d.data.prompts import Spans, target_spans
 from bip3d.data.transforms import CameraConfig, WarpedViews, WorldMove, warp_frames
-from bip3d.losses.config import LossConfig
-from bip3d.losses.denoising import NoisyCopies, noisy_copies
 from bip3d.models.config import DEPTH_STEP
+from bip3d.models.structures import NoisyCopies
 from data_shards.scan import Description, Scan
 
 
@@ -44,7 +43,7 @@ class SampleBuilder:
     classes: list[str]
     data: DataConfig
     camera: CameraConfig
-    loss: LossConfig
+    noisy_copies: Callable[..., NoisyCopies]  # makes the denoising queries, with the loss's settings bound
 
     def __call__(
         self, scan: Scan, random: Generator, annotated: Sequence[str], descriptions: Sequence[Description] | None = None
@@ -80,7 +79,7 @@ class SampleBuilder:
             self.classes.index(name) if name in self.classes else random.integers(len(self.classes))
             for name in question.names
         ]
-        noisy = noisy_copies(question.boxes, np.array(labels, np.int64), len(self.classes), self.loss, random)
+        noisy = self.noisy_copies(question.boxes, np.array(labels, np.int64), len(self.classes), random=random)
         return Lesson(**vars(question), noisy=noisy)
 
     def _detection(self, scan: Scan, kept: list[int], annotated: Sequence[str], random: Generator) -> Question:

@@ -1,24 +1,12 @@
 """Noisy copies of the true boxes, which the decoder learns to restore or reject."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import torch
 
 from bip3d.losses.box_distances import box_loss
 from bip3d.losses.config import LossConfig
 from bip3d.losses.matcher import assign
-from bip3d.models.structures import UNMATCHED
-
-
-@dataclass
-class NoisyCopies:
-    """One sample's copies, group after group."""
-
-    boxes: np.ndarray  # (copies, 9), world frame, metric sizes
-    labels: np.ndarray  # (copies,), the class each starts from
-    groups: np.ndarray  # (copies,), from 1
-    matches: np.ndarray  # (copies,), the target each should predict, or UNMATCHED
+from bip3d.models.structures import UNMATCHED, NoisyCopies
 
 
 def noisy_copies(

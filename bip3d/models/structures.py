@@ -201,3 +201,13 @@ class Targets(Tensors):
     depth: Tensor  # (views, height / 4, width / 4), metres, before any grid mask
     objects: Tensor | None = None  # (scans, objects, 9): all that the views show, asked for or not; for votes
     is_object: Tensor | None = None  # (scans, objects), false for padding
+
+
+@dataclass
+class NoisyCopies:
+    """One sample's copies, group after group."""
+
+    boxes: np.ndarray  # (copies, 9), world frame, metric sizes
+    labels: np.ndarray  # (copies,), the class each starts from
+    groups: np.ndarray  # (copies,), from 1
+    matches: np.ndarray  # (copies,), the target each should predict, or UNMATCHED

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -20,6 +21,7 @@ from bip3d.inference.dataset import EvaluationSet
 from bip3d.inference.detector import Detector
 from bip3d.inference.devices import peak_memory, pick_dtype
 from bip3d.losses.criterion import compute_losses
+from bip3d.losses.denoising import noisy_copies
 from bip3d.training.checkpoints import checkpoint_files
 from bip3d.training.messages import Driver, Evaluated, Event, Job, Progressed, Started
 from bip3d.training.worker.deepspeed import Engine
@@ -106,7 +108,7 @@ class Trainer:
         settings, bundle = self.settings, self.start.bundle
         return TrainingLoader(
             self.job.train,
-            SampleBuilder(bundle.classes, settings.data, bundle.camera, settings.loss),
+            SampleBuilder(bundle.classes, settings.data, bundle.camera, partial(noisy_copies, config=settings.loss)),
             PromptEncoder(bundle.tokenizer, self.model.text.positions),
             settings.seed,
             range(self.position.step, settings.train.steps),
