@@ -28,6 +28,16 @@ from data_shards.io.records import parse_versioned
 FORMAT, VERSION = "bip3d-model", 1
 FILES = _DESCRIPTION, _WEIGHTS, _TOKENIZER = "model.json", "model.safetensors", "tokenizer.json"
 
+# The presets of the first release: the architecture, the image and BrT widths, and whether queries are proposed.
+_FIRST_PRESETS = {
+    "small": ("bip3d", (16, 384), False),
+    "small_seeded": ("bip3d", (16, 384), True),
+    "swin_tiny": ("bip3d", (96, 384), False),
+    "swin_base": ("bip3d", (128, 384), False),
+    "brt_small": ("brt", (96, 64), False),
+    "brt": ("brt", (96, 384), False),
+}
+
 
 @dataclass
 class ModelBundle:
@@ -39,6 +49,7 @@ class ModelBundle:
     task: str = "detection"  # what it was last trained for, and is scored on unless told otherwise
     new_classes: list[str] = field(default_factory=list)  # those of `classes` that the model it went on from lacked
     released: bool = False  # whether these are the authors' own weights
+    preset: str | None = None  # the preset that it was trained with; fine-tuning takes its defaults from it
 
     @property
     def description(self) -> "ModelDescription":
@@ -55,6 +66,7 @@ class ModelDescription:
     task: str = setting("detection", choices=TASKS)
     new_classes: list[str] = field(default_factory=list)
     released: bool = False
+    preset: str | None = None
 
 
 def model_files(bundle: ModelBundle) -> Iterator[tuple[str, bytes]]:
@@ -115,9 +127,19 @@ def _read_description(text: bytes, path: str) -> ModelDescription:
         description.classes = [str(name) for name in content["classes"]]
         description.new_classes = [str(name) for name in content.get("new_classes", [])]
         description.released = bool(content["released"]) if "released" in content else _may_be_released(description)
+        description.preset = str(content.get("preset") or unrecorded_preset(description.model))
     except (Bip3dError, KeyError, OmegaConfBaseException, TypeError) as error:
         raise Bip3dError(f"{path} is damaged: {error}") from error
     return description
+
+
+def unrecorded_preset(model: ModelConfig) -> str:
+    """Return the preset of weights that record none: the first release's folders, and the authors' files.
+
+    It is the nearest preset of that release. The architecture counts most, then the widths, then the kind of queries.
+    """
+    traits = (model.architecture, (model.image.width, model.brt.width), bool(model.seeds.count))
+    return max(_FIRST_PRESETS, key=lambda name: [a == b for a, b in zip(_FIRST_PRESETS[name], traits, strict=True)])
 
 
 def _may_be_released(description: ModelDescription) -> bool:

@@ -16,7 +16,7 @@ from torch import Tensor
 from bip3d.data.transforms import CameraConfig
 from bip3d.errors import Bip3dError, require
 from bip3d.models.bip3d.model import BIP3D
-from bip3d.weights.folder import FILES, ModelBundle, ModelDescription, describe_model, load_model
+from bip3d.weights.folder import FILES, ModelBundle, ModelDescription, describe_model, load_model, unrecorded_preset
 from bip3d.weights.loading import SkipInit
 from bip3d.weights.locating import CHECKPOINT, CONFIG, WEIGHTS, located
 from bip3d.weights.pretrained import bert_tokenizer
@@ -105,7 +105,10 @@ def _import_released(path: Path, extras: Extras) -> ModelBundle:
     # In the Hub's cache, a repository's name stands two folders above its files.
     names = path.absolute().parts[-4 if path.parent.parent.name == "snapshots" else -2 :]
     task, classes = "grounding" if "grounding" in "/".join(names).casefold() else "detection", embodiedscan_classes()
-    return ModelBundle(network.eval(), tokenizer, CameraConfig(), classes["classes"], _EVAL_VIEWS, task, released=True)
+    preset = unrecorded_preset(network.config)
+    return ModelBundle(
+        network.eval(), tokenizer, CameraConfig(), classes["classes"], _EVAL_VIEWS, task, released=True, preset=preset
+    )
 
 
 class _Inert:
