@@ -12,6 +12,7 @@ from benchmarks import workloads
 from benchmarks.report import apart, figure, median_seconds, row, seconds
 from bip3d.data.prompts import build_tokenizer
 from bip3d.data.transforms import CameraConfig
+from bip3d.inference.detector import on_device
 from bip3d.inference.devices import peak_memory
 from bip3d.inference.model import Model
 from bip3d.models.config import SeedConfig
@@ -42,12 +43,12 @@ def measure(design: str, views: int, device: str) -> dict[str, float]:
     classes = embodiedscan_classes()["classes"]
     network = workloads.full_network("Swin-T", **DESIGNS[design])
     bundle = ModelBundle(network, build_tokenizer([*classes, TEXT]), CameraConfig(), classes, views, "grounding")
-    model, scan = Model(bundle, device), room(views)
+    model, scan = Model(on_device(bundle, device)), room(views)
     model.ground(scan, TEXT, views=1)  # Compiles the kernels.
     times = {"The first question": seconds(lambda: model.ground(scan, TEXT))}
     times["A further question"] = median_seconds(lambda: model.ground(scan, TEXT), 12 if design == "early" else 3)
     batch = [Description(TEXT, number) for number in range(1 if design == "early" else 8)]
-    encoded = model.look(scan).encoded
+    encoded = model.encode(scan).encoded
     times["Each of many, as in evaluation"] = seconds(lambda: model.detector.ground_raw(encoded, batch)) / len(batch)
     peak = peak_memory(torch.device(device))
     scene = model.scene("z")

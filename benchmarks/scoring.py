@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from bip3d.evaluation.answers import KEPT_BOXES, Answer
-from bip3d.evaluation.objects import KEPT_PAIRS, Objects
-from bip3d.evaluation.results import Results, results_json, score
+from bip3d.evaluation.files import results_json
+from bip3d.evaluation.results import KEPT_BOXES, KEPT_PAIRS, Answer, Objects, Results
+from bip3d.evaluation.scores import score
 from bip3d.evaluation.table import score_table
 from data_shards.classes import embodiedscan_classes
 
@@ -42,7 +42,10 @@ def generate(scans: int) -> dict[str, tuple[Results, Results]]:
             aims = np.where(random.random(KEPT_BOXES) < 0.5, target, random.integers(OBJECTS, size=KEPT_BOXES))
             targets.append(Answer(scan, number, "the chair on the left", boxes[[target]], None, number % 6))
             answers.append(Answer(scan, number, "the chair on the left", near(aims), random.random(KEPT_BOXES)))
-    return {"detection": (found, true), "grounding": (answers, targets)}
+    return {
+        "detection": (Results.of_detection(found), Results.of_detection(true)),
+        "grounding": (Results.of_grounding(answers), Results.of_grounding(targets)),
+    }
 
 
 def main() -> None:

@@ -29,13 +29,14 @@ def load(
     `device` is auto, cpu, cuda or such as cuda:1. An RGB-D model refuses a scan without depth, unless that is allowed.
     `compile` is for many scans on a GPU: the first one then waits for torch.compile.
     """
+    from bip3d.inference.detector import on_device
     from bip3d.inference.model import Model
     from bip3d.weights.importing import open_model
 
     bundle = open_model(model)
     if compile:
         bundle.network.compile_blocks()
-    return Model(bundle, device, allow_missing_depth)
+    return Model(on_device(bundle, device, allow_missing_depth))
 
 
 def read_capture(

@@ -10,6 +10,7 @@ _OPTIONS = {
     "allow_missing_depth=True": "--allow-missing-depth",
     "camera_height=": "--camera-height METRES",
     "check=False": "--no-check",
+    "classes=": "--classes a,b",
     "depth_scale=": "--depth-scale",
     "intrinsics=": "--intrinsics FX FY CX CY",
     "scan=": "--scan",

@@ -1,5 +1,6 @@
 import os
 import secrets
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,23 @@ def rooms(tmp_path_factory):
     for split, count in (("train", 6), ("val", 3)):
         write_shards(generated_rooms(split, count), str(root / split))
     return root / "train", root / "val"
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """Mount a real disk of so many kilobytes, which a test can fill."""
+    folder = tmp_path / "disk"
+    folder.mkdir()
+
+    def mount(kilobytes):
+        command = ["mount", "-t", "tmpfs", "-o", f"size={kilobytes}k", "tmpfs", folder]
+        if subprocess.run(command, capture_output=True, check=False).returncode:
+            pytest.skip("this user cannot mount a small disk")
+        return folder
+
+    yield mount
+    if folder.is_mount():
+        subprocess.run(["umount", "--lazy", folder], check=True)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from bip3d.cli.data import add_camera_options
 from bip3d.errors import for_command_line, require
 from bip3d.inference.limits import DETECTION_THRESHOLD, GROUNDING_THRESHOLD, MAX_VIEWS, check_phrases, split_classes
 
-_LISTED = 30  # boxes that are printed
+_LISTED = 30  # At most this many boxes are printed.
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -57,6 +57,7 @@ def _predict(options: argparse.Namespace) -> None:
     require(threshold is None or 0 <= threshold <= 1, "--threshold must be between 0 and 1")
     require(threshold is None or not options.raw, "--raw keeps every box, so it takes no --threshold")
     require(options.top > 0, "--top must be at least 1")
+    detects = options.classes is not None or not texts
     if texts:
         check_phrases(texts)
     if options.classes is not None:
@@ -79,37 +80,46 @@ def _predict(options: argparse.Namespace) -> None:
     for why in dict.fromkeys(scan.dropped.values()):
         names = [name for name, other in scan.dropped.items() if other == why]
         _note(f"Left out {len(names)} ({why}): {', '.join(names[:5])}" + "…" * bool(names[5:]))
-    from bip3d.inference import attention, outputs
-    from bip3d.inference.progress import layer_progress
+    from bip3d.inference import outputs
+    from bip3d.inference.prompts import class_prompt, description_prompt
 
     model = bip3d.load(options.model, device=options.device, allow_missing_depth=options.allow_missing_depth)
-    if options.attention:
-        attention.bridged_network(model)
-    detects = options.classes is not None or not texts
-    asked = {"views": options.views, "raw": options.raw} | ({} if threshold is None else {"threshold": threshold})
-    views = min(options.views or model.bundle.eval_views, len(scan.frames))
-    with layer_progress(model.bundle.network, views, detects + len(texts)):
-        found = model.detect(scan, options.classes, **asked) if detects else []
-        for text in texts:
-            found += (answers := model.ground(scan, text, top=options.top, **asked))
-            if not answers:
-                _note(f"Nothing scores enough for {text!r}; --threshold 0 gives the best guess")
+    if options.attention or options.similarity:
+        from bip3d.inference import introspection
+
+        model.detector.trained("--attention" if options.attention else "--similarity")
+        if options.attention:
+            introspection.bridged_network(model)
+    detector, raw = model.detector, options.raw
+    prompts = [class_prompt(detector, options.classes, threshold, raw)] if detects else []
+    prompts += [description_prompt(detector, text, options.top, threshold, raw) for text in texts]
+    regions = model.regions(scan, options.views, raw)
+    views = sorted(view for region in regions for view in region.frames)
+    if len(regions) > 1:
+        _note(f"This is more than one room, so it is taken in {len(regions)} regions")
+    with detector.progress([len(region.frames) for region in regions], len(prompts)):
+        answers = model.predict(scan, prompts, options.views, raw)
+    for prompt, answer in zip(prompts, answers, strict=True):
+        if prompt.task == "grounding" and not answer:
+            _note(f"Nothing scores enough for {prompt.phrases[0]!r}; --threshold 0 gives the best guess")
+    found = [item for answer in answers for item in answer]
     for item in found[:_LISTED]:
         centre, size = (" ".join(f"{number:.2f}" for number in part) for part in (item.box[:3], item.box[3:6]))
         print(f"{item.score:.2f}  {item.label}  at {centre}  size {size}")
 
     def files() -> Iterator[tuple[str, bytes]]:
-        look = model.look(scan, options.views, options.raw)
         yield "predictions.json", outputs.predictions_json(scan, found)
         if not options.no_pictures:
-            yield from outputs.pictures(scan, look, found)
+            yield from outputs.pictures(model, scan, views, found)
         if options.similarity:
-            yield "similarity.png", outputs.similarity_picture(model, look)
+            yield "similarity.png", introspection.similarity_picture(model, model.encode(scan, options.views, raw))
         if options.attention:
-            yield "attention.png", attention.attention_picture(model, scan, look, found)
+            room = model.encode(scan, options.views, raw)
+            yield "attention.png", introspection.attention_picture(model, scan, room, found)
 
     publish(out, files())
-    print(f"{len(found)} boxes from {views} views. In {out}: {', '.join(sorted(path.name for path in out.iterdir()))}")
+    written = ", ".join(sorted(path.name for path in out.iterdir()))
+    print(f"{len(found)} boxes from {len(views)} views. In {out}: {written}")
 
 
 def _import_weights(options: argparse.Namespace) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from bip3d.errors import require
 from bip3d.redaction import without_credentials
 
-_DETAILS = ("method", "team", "authors", "e-mail", "institution", "country")  # that the leaderboard asks for
+_DETAILS = ("method", "team", "authors", "e-mail", "institution", "country")  # The leaderboard asks for these.
 _SAVED = ("predictions.json", "truth.json")
 
 
@@ -68,7 +68,8 @@ def _evaluate(options: argparse.Namespace) -> None:
     )
     require(options.views is None or options.views > 0, "--views must be at least 1")
     require(options.descriptions is None or options.task != "detection", "--descriptions is for --task grounding")
-    from bip3d.evaluation.results import read_results, results_json, score, unanswered
+    from bip3d.evaluation.files import read_results, results_json
+    from bip3d.evaluation.scores import score
     from bip3d.evaluation.table import score_json, score_table
     from data_shards.io.publishing import publish, require_free
 
@@ -77,6 +78,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         predictions, truth = read_results(options.predictions, scored=True), read_results(options.truth, scored=False)
     else:
         from bip3d.inference.dataset import EvaluationSet, predict_shards
+        from bip3d.inference.detector import on_device
         from bip3d.weights.importing import open_model
         from data_shards.shards.dataset import ShardDataset
 
@@ -89,20 +91,22 @@ def _evaluate(options: argparse.Namespace) -> None:
         bundle = open_model(options.model)
         new_classes = bundle.new_classes
         descriptions = options.descriptions or ("vg" if (options.task or bundle.task) == "grounding" else None)
-        predictions, truth = predict_shards(bundle, EvaluationSet(shards, descriptions, options.views), options.device)
+        predictions, truth = predict_shards(
+            on_device(bundle, options.device), EvaluationSet(shards, descriptions, options.views)
+        )
         if not shards.labelled:
             publish(options.save, [(_SAVED[0], results_json(predictions))])
             print(without_credentials(f"{unscorable}. Its predictions are in {options.save}"), file=sys.stderr)
             return
     scores = score(predictions, truth, new_classes)
-    if missing := unanswered(predictions, truth):
-        kind = "scans" if isinstance(truth, dict) else "descriptions"
+    if missing := truth.missing_from(predictions):
+        kind = "scans" if truth.task == "detection" else "descriptions"
         print(
             f"note: {len(missing)} {kind}, such as {missing[0]!r}, have no predictions and count as missed",
             file=sys.stderr,
         )
     print((score_json if options.json else score_table)(scores, partial), flush=True)
-    if options.save is not None:  # After the scores, which a full disk must not cost.
+    if options.save is not None:  # The scores are printed first, so that a full disk does not lose them.
         publish(options.save, zip(_SAVED, map(results_json, (predictions, truth)), strict=True))
 
 
@@ -110,7 +114,7 @@ def _ensemble(options: argparse.Namespace) -> None:
     require(0 <= options.iou <= 1, f"--iou must be between 0 and 1, not {options.iou}")
     require(len(set(options.members)) > 1, "an ensemble needs at least two different files")
     from bip3d.evaluation.ensemble import ensemble
-    from bip3d.evaluation.results import read_results, results_json
+    from bip3d.evaluation.files import read_results, results_json
     from data_shards.io.publishing import publish_file, require_free
 
     require_free(options.out.parent, [options.out.name])
@@ -122,29 +126,32 @@ def _ensemble(options: argparse.Namespace) -> None:
 def _submit(options: argparse.Namespace) -> None:
     require(options.views is None or options.views > 0, "--views must be at least 1")
     from bip3d.evaluation.ensemble import ensemble
-    from bip3d.evaluation.results import read_results
-    from bip3d.evaluation.submission import questions_in_order, submission
+    from bip3d.evaluation.files import read_results
+    from bip3d.evaluation.submission import prompts_in_order, submission
     from data_shards.io.publishing import publish_file, require_free
     from data_shards.shards.dataset import ShardDataset
 
     require_free(options.out.parent, [options.out.name])
     shards, descriptions = ShardDataset([options.data]), options.descriptions or "vg"
-    questions = questions_in_order(shards, descriptions)
+    prompts = prompts_in_order(shards, descriptions)
     members = {str(path): read_results(path, scored=True) for path in options.predictions}
     if options.model:
         from bip3d.inference.dataset import EvaluationSet, predict_shards
+        from bip3d.inference.detector import on_device
         from bip3d.weights.importing import describe_any, open_model
 
-        for folder in options.model:  # All before the first, which can take hours.
+        for folder in options.model:  # Check every model before running the first, which can take hours.
             describe_any(folder)
         evaluation_set = EvaluationSet(shards, descriptions, options.views)
         members = {
-            folder: predict_shards(open_model(folder), evaluation_set, options.device)[0] for folder in options.model
+            folder: predict_shards(on_device(open_model(folder), options.device), evaluation_set)[0]
+            for folder in options.model
         }
     answers = ensemble(members)
-    require(isinstance(answers, list), f"{next(iter(members))} holds detections, but the leaderboard is for grounding")
-    assert isinstance(answers, list)
-    publish_file(options.out, submission(answers, questions, {name: vars(options)[name] for name in _DETAILS}))
-    print(f"Wrote {options.out}: {len(questions)} descriptions, in their file's order.")
+    require(
+        answers.task == "grounding", f"{next(iter(members))} holds detections, but the leaderboard is for grounding"
+    )
+    publish_file(options.out, submission(list(answers), prompts, {name: vars(options)[name] for name in _DETAILS}))
+    print(f"Wrote {options.out}: {len(prompts)} descriptions, in their file's order.")
     if not shards.labelled:
         print(without_credentials(f"{shards.name} has no labels, so it cannot be scored here."))

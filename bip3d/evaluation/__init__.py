@@ -1,1 +1,1 @@
-"""Detection scores by the EmbodiedScan protocol."""
+"""Scores of detection and grounding by the EmbodiedScan protocol, ensembles, and leaderboard submissions."""

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from bip3d.errors import Bip3dError
-from bip3d.evaluation.objects import Objects
-from bip3d.evaluation.scores import THRESHOLDS, Scores, source_subset
+from bip3d.evaluation.protocol import THRESHOLDS, Scores, source_subset
+from bip3d.evaluation.results import Objects
 from bip3d.geometry.iou import paired_iou
 from data_shards.classes import canonical, embodiedscan_classes
 
@@ -19,7 +19,7 @@ _TAKEN_NAMES = ("overall", "per_class", "old_classes", "new_classes", *GROUPS, *
 
 @dataclass
 class _Table:
-    """The objects of all scans, scan after scan."""
+    """The objects of all scans in flat arrays, one scan after another."""
 
     boxes: np.ndarray
     scan: np.ndarray
@@ -29,9 +29,9 @@ class _Table:
 def score_detections(
     predictions: Mapping[str, Objects], truth: Mapping[str, Objects], new_classes: Sequence[str] = ()
 ) -> Scores:
-    """Score all scans of `truth`; one that `predictions` lacks has found nothing. Subsets without truth are absent.
+    """Score every scan of `truth`. In a scan that `predictions` lacks, all objects count as missed.
 
-    `new_classes` are those that fine-tuning added, which are also scored apart from the old ones.
+    A subset that has no true box is left out of the scores.
     """
     if unknown := [scan for scan in predictions if scan not in truth]:
         raise Bip3dError(f"{len(unknown)} predicted scans are not in the truth, such as {unknown[0]!r}")
@@ -39,7 +39,7 @@ def score_detections(
     true, found = (_tabulate(scans, list(truth), names) for scans in (truth, predictions))
     confidence = np.concatenate([[], *(predictions[scan].scores for scan in truth if scan in predictions)])
 
-    # By class, then from the best score down.
+    # Sort the predictions by class, and within a class from the best score down.
     order = np.lexsort((-confidence, found.label))
     order = order[found.label[order] >= 0]
     found = _Table(_thickened(found.boxes[order]), found.scan[order], found.label[order])
@@ -47,7 +47,7 @@ def score_detections(
 
     sources = np.array([source_subset(scan, _TAKEN_NAMES) for scan in truth], str)
     volumes = true.boxes[:, 3:6].prod(1)
-    scores: Scores = {}
+    scores = Scores("detection")
     for threshold in THRESHOLDS:
         target = np.where(overlap > threshold, nearest, -1)
         subsets = {"overall": (per_class := _per_class(found.label, target, true.label, names))}
@@ -58,7 +58,7 @@ def score_detections(
             subsets["new_classes"] = {name: pair for name, pair in per_class.items() if name in new}
         for band, (low, high) in VOLUMES.items():
             inside = (low <= volumes) & (volumes <= high)
-            kept = np.append(inside, True)[target]  # A miss, −1, counts against every band.
+            kept = np.append(inside, True)[target]  # A false positive has the target −1, and counts in every band.
             subsets[band] = _per_class(found.label[kept], target[kept], true.label[inside], names)
         for source in sorted(set(sources.tolist()) - {""}):
             kept, inside = (sources == source)[found.scan], (sources == source)[true.scan]
@@ -98,7 +98,7 @@ def _best_overlaps(found: _Table, true: _Table, classes: int) -> tuple[np.ndarra
     nearest, overlap = np.full(len(keys), -1), np.zeros(len(keys))
     np.maximum.at(overlap, rows, iou)
     best = np.flatnonzero(iou == overlap[rows])
-    best = best[np.unique(rows[best], return_index=True)[1]]  # The first of equals.
+    best = best[np.unique(rows[best], return_index=True)[1]]  # Among equal overlaps, take the first.
     nearest[rows[best]] = columns[best]
     return nearest, overlap
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from bip3d.errors import Bip3dError
-from bip3d.evaluation.answers import Answer
-from bip3d.evaluation.scores import THRESHOLDS, Scores, source_subset
+from bip3d.evaluation.protocol import THRESHOLDS, Scores, source_subset
+from bip3d.evaluation.results import Answer
 from bip3d.geometry.iou import paired_iou
 
-RANKS = 10  # of the official hit rate
-_HARD = 3  # distractors; more make a prompt hard
+RANKS = 10  # The official score accepts a hit among this many best boxes.
+_HARD = 3  # A prompt with more distractors than this is hard.
 _VIEW_WORDS = {"front", "behind", "back", "left", "right", "facing", "leftmost", "rightmost", "looking", "across"}
 _TAKEN_NAMES = (
     *("overall", "easy", "hard", "view_dependent", "view_independent", "unique", "multiple"),
@@ -20,7 +20,7 @@ _TAKEN_NAMES = (
 
 
 def score_grounding(predictions: Sequence[Answer], truth: Sequence[Answer]) -> Scores:
-    """Score all prompts of `truth`; one that `predictions` lacks is a miss. Subsets without prompts are absent."""
+    """Score every prompt of `truth`. One that `predictions` lacks is a miss. An empty subset is left out."""
     first, best = _overlaps(predictions, truth)
     distractors = np.array([answer.distractors for answer in truth], np.int64)
     targets = np.array([len(answer.boxes) for answer in truth], np.int64)
@@ -36,9 +36,9 @@ def score_grounding(predictions: Sequence[Answer], truth: Sequence[Answer]) -> S
         "multiple": distractors > 0,
     } | {source: sources == source for source in sorted(set(sources.tolist()) - {""})}
     subsets = {name: inside for name, inside in subsets.items() if inside.any()}
-    chance = targets / np.maximum(targets + distractors, 1)  # of a blind pick among the named class's true boxes
+    chance = targets / np.maximum(targets + distractors, 1)  # for a random pick among the named class's true boxes
 
-    scores: Scores = {}
+    scores = Scores("grounding")
     for threshold in THRESHOLDS:
         rates: dict[str, Any] = {"overall": 0.0, "top1": 0.0}
         for name, inside in subsets.items():
@@ -55,7 +55,7 @@ def subset_key(subset: str, kind: str) -> str:
 
 
 def _overlaps(predictions: Sequence[Answer], truth: Sequence[Answer]) -> tuple[np.ndarray, np.ndarray]:
-    """Return each prompt's highest IoU with any target: of its best-scored box, and of its ten best."""
+    """For each prompt, return the highest IoU with any target of its best box, and that of its ten best boxes."""
     places = {answer.key: place for place, answer in enumerate(truth)}
     ranked = [np.zeros((0, 9))] * len(truth)
     for answer in predictions:

@@ -1,65 +1,74 @@
-"""The boxes of a whole set, for either task: their JSON file, and their scores."""
+"""The boxes of a set of scans, true or predicted, for detection or for grounding."""
 
-import json
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
-from bip3d.errors import Bip3dError
-from bip3d.evaluation.answers import Answer, answer_records, parse_answers
-from bip3d.evaluation.detection import score_detections
-from bip3d.evaluation.grounding import score_grounding
-from bip3d.evaluation.objects import Objects, object_records, parse_objects
-from bip3d.evaluation.scores import Scores
-from data_shards.io.records import gc_paused
+import numpy as np
 
-Results = dict[str, Objects] | list[Answer]  # detection's by scan, or grounding's
+from bip3d.evaluation.objects import Objects
+from data_shards.geometry.boxes import moved_boxes
+
+KEPT_PAIRS = 1000  # The benchmark takes this many query–class pairs from each scan.
+KEPT_BOXES = 20  # The benchmark takes this many boxes for each description.
 
 
-def task_of(results: Results) -> str:
-    return "detection" if isinstance(results, dict) else "grounding"
+@dataclass
+class Answer:
+    """The boxes that one description refers to."""
+
+    scan_id: str
+    number: int  # the description's position in the file that it came from
+    text: str
+    boxes: np.ndarray  # (n, 9), world frame, metres and radians
+    scores: np.ndarray | None = None  # (n,); true boxes have none
+    distractors: int = 0  # In the truth, this counts the other objects of the target's class.
+
+    def __str__(self) -> str:
+        return f"description {self.number} of {self.scan_id}"
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.scan_id, self.number
+
+    def ranked(self) -> Self:
+        assert self.scores is not None
+        order = np.argsort(-self.scores, kind="stable")
+        return replace(self, boxes=self.boxes[order], scores=self.scores[order])
 
 
-def score(predictions: Results, truth: Results, new_classes: Sequence[str] = ()) -> Scores:
-    if isinstance(predictions, dict) and isinstance(truth, dict):
-        return score_detections(predictions, truth, new_classes)
-    if isinstance(predictions, list) and isinstance(truth, list):
-        return score_grounding(predictions, truth)
-    raise Bip3dError(f"the predictions are for {task_of(predictions)}, but the truth is for {task_of(truth)}")
+@dataclass
+class Results:
+    """For detection, `items` maps each scan's id to its `Objects`. For grounding, it maps each `Answer`'s key to it."""
 
+    task: str
+    items: dict[Any, Any]
 
-def unanswered(predictions: Results, truth: Results) -> list[str]:
-    """Name the scans or descriptions of `truth` that `predictions` lacks."""
-    present = set(map(str, predictions))
-    return [name for name in map(str, truth) if name not in present]
+    @classmethod
+    def of_detection(cls, scans: Mapping[str, Objects]) -> Self:
+        return cls("detection", dict(scans))
 
+    @classmethod
+    def of_grounding(cls, answers: Iterable[Answer]) -> Self:
+        return cls("grounding", {answer.key: answer for answer in answers})
 
-@gc_paused()
-def results_json(results: Results) -> bytes:
-    records = object_records(results) if isinstance(results, dict) else answer_records(results)
-    return (json.dumps(records) + "\n").encode()
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        """Join the results of one or more scans, which are for the same task."""
+        return cls(parts[0].task, {key: item for part in parts for key, item in part.items.items()})
 
+    def __len__(self) -> int:
+        return len(self.items)
 
-@gc_paused()
-def read_results(path: Path, scored: bool) -> Results:
-    try:
-        content = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
-    except OSError as error:
-        raise Bip3dError(f"cannot read {path}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise Bip3dError(f"{path} is not valid JSON: {error}") from error
-    if isinstance(content, dict) and all(isinstance(rows, list) for rows in content.values()):
-        return {scan: parse_objects(rows, scored, f"{path}: scan {scan}") for scan, rows in content.items()}
-    if isinstance(content, list) and content and all(isinstance(row, dict) and "number" in row for row in content):
-        return parse_answers(content, scored, str(path))
-    raise Bip3dError(
-        f'{path} should map scan ids to lists: {{"<scan id>": [{{"label": …, "box": […]}}, …]}}, '
-        'or for grounding be a list: [{"scan_id": …, "number": …, "text": …, "boxes": […]}, …]'
-    )
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.items.values())
 
+    def moved(self, move: np.ndarray) -> Self:
+        """Apply a rigid (4, 4) transform to every box."""
+        items = {key: replace(item, boxes=moved_boxes(item.boxes, move)) for key, item in self.items.items()}
+        return replace(self, items=items)
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(mapping := dict(pairs)) < len(pairs):
-        raise ValueError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} appears twice")
-    return mapping
+    def missing_from(self, other: Self) -> list[str]:
+        """Name the scans or descriptions that are here, but not in `other`."""
+        missing = (key for key in self.items if key not in other.items)
+        return [key if self.task == "detection" else str(self.items[key]) for key in missing]

@@ -1,24 +1,27 @@
-"""What the scores of both tasks share."""
+"""Scoring the results of either task."""
 
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections.abc import Sequence
 
-from data_shards.scan import source_of
+from bip3d.errors import require
+from bip3d.evaluation.detection import score_detections
+from bip3d.evaluation.grounding import score_grounding
+from bip3d.evaluation.protocol import Scores
+from bip3d.evaluation.results import Results
 
-Scores = dict[str, dict[str, Any]]  # threshold → subset → fraction; a few keys hold a mapping instead
-
-THRESHOLDS = (0.25, 0.5)
-HEADLINES = {"detection": {"AP": "overall"}, "grounding": {"top-1": "top1", "top-10": "overall"}}  # name → key
-
-
-def source_subset(scan: str, taken: Collection[str]) -> str:
-    """Name the subset of a scan's source, apart from the keys that are `taken`."""
-    source = source_of(scan)
-    stem = source.removesuffix("_recall").removesuffix("_top1").removesuffix("_chance")
-    return f"source {source}" if stem in taken else source
+# The figures that stand for a whole table: for each task, their printed names and their keys.
+HEADLINES = {"detection": {"AP": "overall"}, "grounding": {"top-1": "top1", "top-10": "overall"}}
 
 
-def headline(scores: Mapping[str, Mapping[str, Any]]) -> dict[str, float]:
-    """Return the few figures that stand for all, by their printed names. The first one ranks checkpoints."""
-    kinds = HEADLINES["grounding" if "prompts" in next(iter(scores.values())) else "detection"]
+def score(predictions: Results, truth: Results, new_classes: Sequence[str] = ()) -> Scores:
+    """`new_classes` are those that fine-tuning added. They are also scored apart from the old ones."""
+    task = truth.task
+    require(predictions.task == task, f"the predictions are for {predictions.task}, but the truth is for {task}")
+    if task == "detection":
+        return score_detections(predictions.items, truth.items, new_classes)
+    return score_grounding(list(predictions), list(truth))
+
+
+def headline(scores: Scores) -> dict[str, float]:
+    """Return the headline figures by their printed names. The first one ranks a run's checkpoints."""
+    kinds = HEADLINES[scores.task]
     return {f"{name}@{threshold}": at[key] for threshold, at in scores.items() for name, key in kinds.items()}

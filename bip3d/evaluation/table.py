@@ -1,9 +1,10 @@
-"""Scores as text."""
+"""Scores as a table for the terminal, and as JSON."""
 
 import json
 
 from bip3d.evaluation.grounding import subset_key
-from bip3d.evaluation.scores import Scores
+from bip3d.evaluation.protocol import Scores
+from bip3d.tables import text_table
 
 
 def score_json(scores: Scores, partial: str | None = None) -> str:
@@ -12,21 +13,19 @@ def score_json(scores: Scores, partial: str | None = None) -> str:
 
 
 def score_table(scores: Scores, partial: str | None = None) -> str:
-    first = next(iter(scores.values()))
-    if not first.get("per_class", first.get("prompts")):
+    is_detection, first = scores.task == "detection", next(iter(scores.values()))
+    if not first["per_class" if is_detection else "prompts"]:
         return "There are no true boxes to find, so all scores are 0."
-    rows = _detection_rows(scores) if "per_class" in first else _grounding_rows(scores)
-    width = max(len(row[0]) for row in rows)
-    lines = [(name.ljust(width) + "".join(cell.rjust(13) for cell in cells)).rstrip() for name, *cells in rows]
-    if "prompts" in first:
-        lines += ["", "chance: the top-1 of a random pick among the true boxes of the named class"]
+    parts = [text_table(_detection_rows(scores) if is_detection else _grounding_rows(scores), "<>")]
+    if not is_detection:
+        parts.append("chance: the top-1 of a random pick among the true boxes of the named class")
     if partial:
-        lines += ["", f"PARTIAL: {partial}. These scores are not comparable with those of the whole split."]
-    return "\n".join(lines)
+        parts.append(f"PARTIAL: {partial}. These scores are not comparable with those of the whole split.")
+    return "\n\n".join(parts)
 
 
 def _detection_rows(scores: Scores) -> list[list[str]]:
-    """One row for each subset, then one for each class; AP and recall at each threshold."""
+    """Each subset and then each class gets a row, with its AP and its recall at each threshold."""
     first = next(iter(scores.values()))
     rows = [["", *(f"{kind}@{threshold}" for threshold in scores for kind in ("AP", "recall"))]]
     for name in (name for name in first if f"{name}_recall" in first and name != "per_class"):

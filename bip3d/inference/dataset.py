@@ -1,31 +1,29 @@
-"""A model on a set of shards."""
+"""Running a detector on every scan of a set of shards."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
-import numpy as np
 from tqdm import tqdm
 
-from bip3d.evaluation.answers import Answer
-from bip3d.evaluation.objects import Objects
-from bip3d.evaluation.results import Results
-from bip3d.inference.detector import Detector
-from bip3d.inference.devices import pick_device, pick_dtype
-from bip3d.weights.folder import ModelBundle
-from bip3d_kernels import backend_name
-from data_shards.geometry.boxes import moved_boxes
+from bip3d.evaluation.results import KEPT_BOXES, Answer, Objects, Results
+from bip3d.inference.base import BaseDetector
+from bip3d.inference.regions import RegionMerger, region_frames
+from data_shards.geometry.regions import Region
 from data_shards.io.prefetch import prefetch
 from data_shards.scan import Description, Scan, spread
 from data_shards.shards.dataset import ShardDataset
+from data_shards.shards.reader import StoredScan
 
 
 @dataclass
 class EvaluationSet:
-    """What to ask of each scan: the classes of its set, or else each of its `descriptions` of that name."""
+    """Shards, and what to ask of each scan: the classes of its set, or else its descriptions."""
 
     shards: ShardDataset
-    descriptions: str | None = None
-    views: int | None = None  # spread evenly; None: as many as the model was validated with
+    descriptions: str | None = None  # the name of a set of descriptions, such as "vg"
+    views: int | None = None  # of each room, spread evenly; None stands for the detector's own number
+    classes: Sequence[str] | None = None  # None stands for those of each scan's set
 
     @property
     def numbers(self) -> list[int]:
@@ -34,53 +32,59 @@ class EvaluationSet:
             return list(range(len(self.shards)))
         return [number for number, count in enumerate(self.shards.description_counts(self.descriptions)) if count]
 
-    def predict(self, detector: Detector, numbers: Iterable[int]) -> Iterator[tuple[Scan, Results, Results]]:
-        """Yield each scan, its predictions and its truth. Its frames are read and encoded once."""
+    def predict(self, detector: BaseDetector, numbers: Iterable[int]) -> Iterator[tuple[Scan, Results, Results]]:
+        """Yield each scan with some of its frames, its predictions and its truth, all in its levelled world."""
 
-        def read(number: int) -> tuple[Scan, list[str], list[Description]]:
-            stored = self.shards.scan(number)
-            scan = stored.read(spread(len(stored.frames), self.views or detector.bundle.eval_views))
-            classes = stored.classes or detector.bundle.classes
-            return scan, classes, stored.descriptions(self.descriptions) if self.descriptions else []
+        def read(job: tuple[StoredScan, Region]) -> tuple[StoredScan, Region, Scan]:
+            stored, region = job
+            views = spread(len(region.frames), self.views or detector.eval_views)
+            return stored, region, stored.read([region.frames[view] for view in views])
 
-        for scan, classes, descriptions in prefetch(read, numbers, 2):
-            encoded = detector.encode(scan)
+        scans = prefetch(self.shards.scan, numbers, 2)
+        rooms = prefetch(read, ((stored, region) for stored in scans for region in _regions(stored)), 2)
+        for stored, parts in groupby(rooms, key=lambda room: room[0]):
+            descriptions = stored.descriptions(self.descriptions) if self.descriptions else []
+            merger = RegionMerger(len(descriptions) if self.descriptions else 1)
+            for _, region, scan in parts:
+                frames = region_frames(region, scan.frames)
+                encoded = detector.encode(replace(scan, frames=frames))
+                if self.descriptions is None:
+                    found = [detector.detect_raw(encoded, self.classes or stored.classes or detector.classes)]
+                else:
+                    answers = detector.ground_raw(encoded, descriptions)
+                    found = [Objects(item.boxes, [""] * len(item.boxes), item.scores) for item in answers]
+                merger.add(region, frames, found)
             if self.descriptions is None:
-                yield (
-                    scan,
-                    {scan.id: detector.detect_raw(encoded, classes)},
-                    {scan.id: Objects(scan.boxes, scan.labels)},
-                )
+                truth = Objects(scan.boxes, scan.labels)
+                yield scan, Results.of_detection({scan.id: merger.merged()[0]}), Results.of_detection({scan.id: truth})
             else:
-                truth = [
-                    Answer(scan.id, item.number, item.text, scan.described_boxes(item.targets), None, item.distractors)
-                    for item in descriptions
-                ]
-                yield scan, detector.ground_raw(encoded, descriptions), truth
+                yield scan, *_grounding_results(scan, descriptions, merger.merged())
 
 
-def joined(parts: Sequence[Results]) -> Results:
-    """Join the results of one or more scans."""
-    if isinstance(parts[0], dict):
-        return {scan: objects for part in parts for scan, objects in dict(part).items()}  # type: ignore[arg-type]
-    return [answer for part in parts for answer in part]  # type: ignore[misc]
+def _regions(stored: StoredScan) -> list[Region]:
+    import numpy as np
+
+    return [Region(list(range(len(stored.frames))), np.eye(4))]
 
 
-def predict_shards(bundle: ModelBundle, evaluation_set: EvaluationSet, device_name: str) -> tuple[Results, Results]:
+def _grounding_results(scan: Scan, descriptions: list[Description], found: list[Objects]) -> tuple[Results, Results]:
+    predictions, truth = [], []
+    for item, objects in zip(descriptions, found, strict=True):
+        assert objects.scores is not None
+        boxes, scores = objects.boxes[:KEPT_BOXES], objects.scores[:KEPT_BOXES]
+        predictions.append(Answer(scan.id, item.number, item.text, boxes, scores))
+        targets = scan.described_boxes(item.targets)
+        truth.append(Answer(scan.id, item.number, item.text, targets, distractors=item.distractors))
+    return Results.of_grounding(predictions), Results.of_grounding(truth)
+
+
+def predict_shards(detector: BaseDetector, evaluation_set: EvaluationSet) -> tuple[Results, Results]:
     """Return the predictions and the truth of a whole set, with each scan's boxes in the frame of its own files."""
     evaluation_set.shards.require_distinct()
-    device, numbers = pick_device(device_name), evaluation_set.numbers
-    bundle.network.to(device)
-    scans = evaluation_set.predict(Detector(bundle, pick_dtype("auto", device)), numbers)
-    title = f"{'Grounding' if evaluation_set.descriptions else 'Detecting'} ({backend_name(device)} kernels)"
-    pairs = [
-        (_moved(found, scan.world_to_user), _moved(true, scan.world_to_user))
-        for scan, found, true in tqdm(scans, title, len(numbers), unit="scan", mininterval=1)
-    ]
-    return joined([found for found, _ in pairs]), joined([true for _, true in pairs])
-
-
-def _moved(results: Results, move: np.ndarray) -> Results:
-    if isinstance(results, dict):
-        return {scan: replace(item, boxes=moved_boxes(item.boxes, move)) for scan, item in results.items()}
-    return [replace(answer, boxes=moved_boxes(answer.boxes, move)) for answer in results]
+    numbers, predictions, truth = evaluation_set.numbers, [], []
+    title = f"{'Grounding' if evaluation_set.descriptions else 'Detecting'} ({detector.name})"
+    scans = evaluation_set.predict(detector, numbers)
+    for scan, found, true in tqdm(scans, title, len(numbers), unit="scan", mininterval=1):
+        predictions.append(found.moved(scan.world_to_user))
+        truth.append(true.moved(scan.world_to_user))
+    return Results.concatenate(predictions), Results.concatenate(truth)

@@ -17,7 +17,7 @@ def pick_device(name: str) -> torch.device:
 
 
 def pick_dtype(name: str, device: torch.device) -> torch.dtype:
-    """`auto` is bfloat16 on GPUs that have it. On many CPUs that is several times slower than float32."""
+    """`auto` is bfloat16 on GPUs that have it, and otherwise float32, because many CPUs are slow in bfloat16."""
     if name == "auto":
         fast = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
         return torch.bfloat16 if fast else torch.float32
@@ -25,7 +25,7 @@ def pick_dtype(name: str, device: torch.device) -> torch.dtype:
 
 
 def peak_memory(device: torch.device) -> int:
-    """The most bytes that this process has held: in tensors on a GPU, or in all on a CPU."""
+    """Return this process's peak memory in bytes: that of its tensors on a GPU, or its resident size on a CPU."""
     if device.type == "cuda":
         return torch.cuda.max_memory_allocated(device)
     return 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

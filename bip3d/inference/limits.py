@@ -1,4 +1,4 @@
-"""Defaults and limits of prediction, in a module that is quick to import."""
+"""Defaults and limits of prediction. The command line imports this before anything slow."""
 
 import csv
 from collections.abc import Sequence

@@ -2,20 +2,20 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
-from bip3d.data.transforms import warp_frames
-from bip3d.inference.model import EncodedViews, Model
-from bip3d.inference.questions import Detection
-from bip3d.inference.similarity import position_similarity
-from bip3d.visualization.overlays import draw_predictions, similarity_sheet, to_png
+from bip3d.inference.model import Model
+from bip3d.inference.prompts import Detection
+from bip3d.visualization.overlays import draw_predictions, to_png
 from bip3d.visualization.page import scene_page
 from data_shards.geometry.boxes import moved_boxes
 from data_shards.io.prefetch import prefetch
-from data_shards.scan import Scan
+from data_shards.scan import Frame, LazyFrames, Scan, spread
 
-_OVERLAY_HEIGHT, _OVERLAY_BOXES = 480, 50
+_OVERLAY_HEIGHT = 480  # pixels
+_MOST_OVERLAYS, _MOST_PAGE_VIEWS = 200, 600  # These bound the pictures of a building.
 
 
 def predictions_json(scan: Scan, found: Sequence[Detection]) -> bytes:
@@ -23,19 +23,18 @@ def predictions_json(scan: Scan, found: Sequence[Detection]) -> bytes:
     return f"{{{json.dumps(scan.id)}: [{rows}\n]}}\n".encode()
 
 
-def pictures(scan: Scan, look: EncodedViews, found: Sequence[Detection]) -> Iterator[tuple[str, bytes]]:
+def pictures(model: Model, scan: Scan, views: Sequence[int], found: Sequence[Detection]) -> Iterator[tuple[str, bytes]]:
+    """Yield the 3D page, and an overlay for each of the scan's frames at `views`."""
     ranked = sorted(found, key=lambda item: -item.score)
     boxes = moved_boxes(np.reshape([item.box for item in ranked], (-1, 9)), np.linalg.inv(scan.world_to_user))
     labels, scores = [item.label for item in ranked], [item.score for item in ranked]
-    yield "scene.html", scene_page(scan.id, look.frames, boxes, labels, scores).encode()
+
+    def read(view: int) -> Frame:
+        return model.detector.prepare(scan.frames[view])
 
     def overlay(view: int) -> tuple[str, bytes]:
-        picture = draw_predictions(look.frames[view], boxes[:_OVERLAY_BOXES], labels, scores, _OVERLAY_HEIGHT)
-        return f"overlays/{look.numbers[view]:06d}.png", to_png(picture)
+        return f"overlays/{view:06d}.png", to_png(draw_predictions(read(view), boxes, labels, scores, _OVERLAY_HEIGHT))
 
-    yield from prefetch(overlay, range(len(look.frames)), 4)
-
-
-def similarity_picture(model: Model, look: EncodedViews) -> bytes:
-    colors = warp_frames(look.frames, model.bundle.camera).color
-    return to_png(similarity_sheet(colors, position_similarity(model.detector, look.encoded)))
+    frames = LazyFrames(partial(read, views[place]) for place in spread(len(views), _MOST_PAGE_VIEWS))
+    yield "scene.html", scene_page(scan.id, frames, boxes, labels, scores).encode()
+    yield from prefetch(overlay, [views[place] for place in spread(len(views), _MOST_OVERLAYS)], 4)

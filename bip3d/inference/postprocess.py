@@ -1,12 +1,11 @@
-"""From the last layer's predictions to the benchmark's output."""
+"""Turning the last decoder layer's predictions into the benchmark's output."""
 
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from bip3d.evaluation.answers import KEPT_BOXES
-from bip3d.evaluation.objects import KEPT_PAIRS
+from bip3d.evaluation.results import KEPT_BOXES, KEPT_PAIRS
 from bip3d.models.structures import Predictions, Prompts
 
 _RELEASED_SIZES = (0.1, 20.0)  # metres
@@ -14,7 +13,7 @@ _RELEASED_SIZES = (0.1, 20.0)  # metres
 
 class BestPairs(NamedTuple):
     boxes: Tensor  # (n, 9), world frame
-    scores: Tensor  # (n,), falling
+    scores: Tensor  # (n,), best first
     phrases: Tensor  # (n,), positions in the prompt
 
 
@@ -31,9 +30,10 @@ def best_pairs(predictions: Predictions, prompts: Prompts, scan: int = 0, count:
 
 
 def best_queries(predictions: Predictions, prompts: Prompts, named: Tensor) -> tuple[Tensor, Tensor]:
-    """Return (prompts, n, 9) boxes and their falling scores, for a batch of one scan's descriptions.
+    """Return (prompts, n, 9) boxes and their scores, best first, for a batch of one scan's descriptions.
 
-    A score is the mean probability of the (prompts, tokens) that are `named`, or the highest of all if none is.
+    `named` is a (prompts, tokens) mask of the target's name. A query's score is its mean probability over those
+    tokens, or its highest over all tokens if none is marked.
     """
     probabilities = predictions.token_logits[-1].sigmoid()
     mean = (probabilities * named[:, None]).sum(-1) / named.sum(-1, keepdim=True).clamp(min=1)
@@ -45,6 +45,6 @@ def best_queries(predictions: Predictions, prompts: Prompts, named: Tensor) -> t
 
 
 def with_released_sizes(boxes: Tensor) -> Tensor:
-    """Clamp edges as the authors' code does. It spoils small and flat objects, but their scores were taken so."""
+    """Clamp the edges as the authors' code does. This spoils small and flat objects, but their scores include it."""
     centre, size, angles = boxes.split(3, -1)
     return torch.cat([centre, size.clamp(*_RELEASED_SIZES), angles], -1)

@@ -11,9 +11,8 @@ import numpy as np
 from bip3d.data.collate import pack_views
 from bip3d.data.transforms import WarpedViews, warp_frames
 from bip3d.errors import require
-from bip3d.inference.detector import Encoded
-from bip3d.inference.limits import DETECTION_THRESHOLD, GROUNDING_THRESHOLD
-from bip3d.inference.questions import Detection, Placement, Predictor
+from bip3d.inference.detector import Detector, EncodedScan
+from bip3d.inference.prompts import Detection, Prompt, class_prompt, description_prompt
 from bip3d.models.structures import Encoding
 from data_shards.errors import DataError
 from data_shards.geometry.alignment import z_up
@@ -24,7 +23,7 @@ from data_shards.options import Options
 from data_shards.scan import Frame, spread
 
 _NAME = "the scene"
-_FEW = 3  # frames
+_FEW = 3  # Among this many frames or fewer, a bad one cannot be outvoted.
 
 
 @dataclass
@@ -33,7 +32,7 @@ class _View:
 
     geometry: Frame
     pixels: WarpedViews
-    seen: Encoding
+    encoded: Encoding
 
     @property
     def image(self) -> Frame:
@@ -42,23 +41,20 @@ class _View:
 
 
 class Scene:
-    """It keeps up to `views` frames, each of which goes through the backbones once. Threads may take turns at it."""
+    """It keeps up to `views` frames, each of which goes through the backbones once. Threads may share it."""
 
     def __init__(
-        self, predictor: Predictor, up: str, views: int | None, aligned: bool, check: bool, camera_height: float | None
+        self, detector: Detector, up: str, views: int | None, aligned: bool, check: bool, camera_height: float | None
     ) -> None:
         axis = Options(up=up).up_vector
         require(axis is not None, "a scene needs the world's axis that is up, such as z or -y")
         assert axis is not None
-        self._predictor, self._turn, self._options = (
-            predictor,
-            z_up(axis),
-            Options(up="z", check=check, camera_height=camera_height),
-        )
+        self._detector, self._turn = detector, z_up(axis)
+        self._options = Options(up="z", check=check, camera_height=camera_height)
         self._world = World.ALIGNED if aligned and camera_height is None else World.ANY
-        self._most, self._lock = predictor.view_count(views), Lock()
+        self._most, self._lock = detector.view_count(views), Lock()
         self._views: list[_View] = []
-        self._placed: Placement | None = None
+        self._placed: tuple[EncodedScan, np.ndarray] | None = None  # and the (4, 4) move back to the caller's world
 
     def __len__(self) -> int:
         return len(self._views)
@@ -66,7 +62,7 @@ class Scene:
     def add(self, frame: Frame) -> bool:
         """Return whether the frame was kept. A full scene keeps it only in place of a view that adds less."""
         require(isinstance(frame, Frame), f"a scene takes the result of bip3d.make_frame, not a {type(frame).__name__}")
-        frame, detector = replace(frame, camera_to_world=self._turn @ frame.camera_to_world), self._predictor.detector
+        frame, detector = replace(frame, camera_to_world=self._turn @ frame.camera_to_world), self._detector
         with self._lock:
             kept = list(self._views)
             if len(kept) == self._most:
@@ -74,7 +70,7 @@ class Scene:
                 if spare == len(kept):
                     return False
                 del kept[spare]
-            pixels = warp_frames([self._predictor.prepared(frame)], detector.bundle.camera)
+            pixels = warp_frames([detector.prepare(frame)], detector.bundle.camera)
             self._views, self._placed = [*kept, _View(geometry_of(frame), pixels, detector.encode_images(pixels))], None
         return True
 
@@ -84,24 +80,25 @@ class Scene:
             self._views, self._placed = [], None
 
     def detect(
-        self, classes: Sequence[str] | str | None = None, *, threshold: float = DETECTION_THRESHOLD, raw: bool = False
+        self, classes: Sequence[str] | str | None = None, *, threshold: float | None = None, raw: bool = False
     ) -> list[Detection]:
-        """As `Model.detect`."""
-        with self._lock:
-            return self._predictor.detect(self._place, classes, threshold, raw)
+        """Find objects in the kept frames, as `Model.detect` does in a scan."""
+        return self._answer(class_prompt(self._detector, classes, threshold, raw))
 
-    def ground(
-        self, text: str, *, top: int = 1, threshold: float = GROUNDING_THRESHOLD, raw: bool = False
-    ) -> list[Detection]:
-        """As `Model.ground`."""
-        with self._lock:
-            return self._predictor.ground(self._place, text, top, threshold, raw)
+    def ground(self, text: str, *, top: int = 1, threshold: float | None = None, raw: bool = False) -> list[Detection]:
+        """Find the object that `text` describes in the kept frames, as `Model.ground` does in a scan."""
+        return self._answer(description_prompt(self._detector, text, top, threshold, raw))
 
-    def _place(self) -> Placement:
-        """Check and level the kept frames as a capture's would be. That waits for the first question after a change."""
+    def _answer(self, prompt: Prompt) -> list[Detection]:
+        with self._lock:
+            encoded, world_to_user = self._place()
+            return prompt.detections(prompt.run(encoded), world_to_user)
+
+    def _place(self) -> tuple[EncodedScan, np.ndarray]:
+        """Check and level the kept frames as a capture's are. This is done once, at the first prompt after a change."""
         if self._placed is None:
             require(bool(self._views), f"{_NAME} has no frames")
-            self._predictor.require_depth([view.geometry for view in self._views], _NAME)
+            self._detector.require_depth([view.geometry for view in self._views], _NAME)
             try:
                 self._views, found = self._level(self._views)
                 views = self._views
@@ -110,12 +107,12 @@ class Scene:
                     raise
                 views, found = fewer
             for note in found.notes:
-                warnings.warn(f"{_NAME}: {note}", stacklevel=5)
-            self._placed = Placement(self._encoded(views, found.move), np.linalg.inv(found.move @ self._turn))
+                warnings.warn(f"{_NAME}: {note}", stacklevel=4)
+            self._placed = self._encoded(views, found.move), np.linalg.inv(found.move @ self._turn)
         return self._placed
 
     def _level(self, views: list[_View]) -> tuple[list[_View], Levelling]:
-        """Also return the views that remain once those whose depth disagrees with the rest are left out."""
+        """Return the views whose depth agrees with the rest, and their levelling."""
         numbers = spread(len(views), SURVEY_FRAMES)
         sample, images = [views[number].geometry for number in numbers], [view.image for view in views]
         found = level_frames(sample, _NAME, self._options, self._world, images)
@@ -124,7 +121,7 @@ class Scene:
         return [view for number, view in enumerate(views) if number not in odd], found
 
     def _level_all_but_one(self) -> tuple[list[_View], Levelling] | None:
-        """Among very few frames none can be outvoted, so one is set aside until more come: the oldest that will do."""
+        """When very few frames disagree, set aside the oldest one whose absence lets the rest agree."""
         for number in range(len(self._views) if 1 < len(self._views) <= _FEW else 0):
             with suppress(DataError):
                 views, found = self._level(self._views[:number] + self._views[number + 1 :])
@@ -132,7 +129,7 @@ class Scene:
                 return views, found
         return None
 
-    def _encoded(self, views: list[_View], move: np.ndarray) -> Encoded:
+    def _encoded(self, views: list[_View], move: np.ndarray) -> EncodedScan:
         parts = [replace(view.pixels, camera_to_world=move @ view.pixels.camera_to_world) for view in views]
-        seen = type(views[0].seen).joined([view.seen for view in views])
-        return self._predictor.detector.encode_views(_NAME, pack_views([WarpedViews.joined(parts)]), seen)
+        images = type(views[0].encoded).joined([view.encoded for view in views])
+        return self._detector.encode_views(_NAME, pack_views([WarpedViews.joined(parts)]), images)

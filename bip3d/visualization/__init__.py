@@ -1,1 +1,1 @@
-"""Pictures of boxes on frames."""
+"""Pictures of boxes: overlays on frames, and the 3D page."""

@@ -15,6 +15,7 @@ from data_shards.geometry.visibility import visible_boxes
 from data_shards.scan import Frame, Scan, resized_intrinsics
 
 _TILE, _TILES_ACROSS = 256, 6
+_MOST_BOXES = 50  # in one overlay
 _LABEL_SIZE, _TITLE_SIZE = 11, 14  # pixels
 
 
@@ -34,7 +35,7 @@ def draw_boxes(frame: Frame, boxes: np.ndarray, labels: Sequence[str], notes: Se
         for edge in EDGES:
             near, far = sorted(points[list(edge)], key=lambda point: point[2])
             if far[2] > NEAR:
-                if near[2] < NEAR:  # Cut the edge, which would project to the wrong side.
+                if near[2] < NEAR:  # A point behind the camera would project to the wrong side, so cut the edge.
                     near = near + (far - near) * (NEAR - near[2]) / (far[2] - near[2])
                 cv2.line(picture, _pixel(near), _pixel(far), color, 1, cv2.LINE_AA)
         if (centre := points.mean(0))[2] > NEAR:
@@ -51,13 +52,19 @@ def draw_truth(scan: Scan, frame: Frame, height: int) -> np.ndarray:
 def draw_predictions(
     frame: Frame, boxes: np.ndarray, labels: Sequence[str], scores: Sequence[float], height: int
 ) -> np.ndarray:
-    """Leave out the boxes that lie behind a wall."""
-    shown = list(range(len(boxes))) if frame.depth is None else visible_boxes(frame, boxes, margin=0.1)
+    """Draw the best of the boxes, which come best first, leaving out those that lie behind a wall."""
+    shown: list[int] = []
+    for start in range(0, len(boxes), _MOST_BOXES):  # In parts, since a building or raw output has thousands.
+        part = boxes[start : start + _MOST_BOXES]
+        shown += [start + i for i in (range(len(part)) if frame.depth is None else visible_boxes(frame, part, 0.1))]
+        if len(shown) >= _MOST_BOXES:
+            del shown[_MOST_BOXES:]
+            break
     return draw_boxes(frame, boxes[shown], [labels[i] for i in shown], [f" {scores[i]:.2f}" for i in shown], height)
 
 
 def similarity_sheet(colors: np.ndarray, cosines: np.ndarray) -> np.ndarray:
-    """Lay each view's (rows, columns) cosines over it, and mark the pixel that they are taken with."""
+    """Lay each view's (rows, columns) cosines over it, and mark the reference pixel."""
     low, size, tiles = float(cosines.min()), (_TILE * colors.shape[2] // colors.shape[1], _TILE), []
     for color, cosine in zip(colors, cosines, strict=True):
         levels = cv2.resize((255 * ((cosine - low) / max(1 - low, 1e-6)).clip(0, 1) ** 4).astype(np.uint8), size)

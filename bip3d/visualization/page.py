@@ -9,10 +9,11 @@ import torch
 
 from bip3d.geometry.boxes import EDGES, box_corners
 from bip3d.visualization.overlays import label_color
+from data_shards.io.prefetch import prefetch
 from data_shards.scan import Frame
 
-_POINTS, _BOXES, _STEPS = 150_000, 200, 20  # at most, so that a laptop's browser stays quick
-_CAMERA_SIZE, _HEAD_ROOM = 0.15, 1.9  # metres
+_POINTS, _BOXES, _STEPS = 150_000, 500, 20  # These limits keep a laptop's browser quick.
+_CAMERA_SIZE, _HEAD_ROOM = 0.15, 0.5  # metres; a point this far above its camera is taken for ceiling
 _CONFIG = {"displaylogo": False, "showSendToCloud": False}  # That button would upload the user's scan.
 _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><title>{title}</title><link rel="icon" href="data:,"></head>
@@ -24,7 +25,17 @@ def scene_page(
     title: str, frames: Sequence[Frame], boxes: np.ndarray, labels: Sequence[str], scores: Sequence[float]
 ) -> str:
     """`frames` and the (n, 9) `boxes`, best first, are in the aligned world."""
-    shown, fixed = scores[:_BOXES], [*_clouds(frames), _cameras(frames)]
+
+    def read(number: int) -> tuple[np.ndarray, ...]:
+        frame = frames[number]
+        points, colors = coloured_points(frame, _POINTS // len(frames))
+        return points, colors, points[:, 2] > frame.camera_to_world[2, 3] + _HEAD_ROOM, _camera_outline(frame)
+
+    points, colors, high, outlines = map(np.concatenate, zip(*prefetch(read, range(len(frames)), 4), strict=True))
+    # Ceilings would hide the room, so they appear only after a click on the legend.
+    ceilings = _cloud(points[high], colors[high], "high points") | {"visible": "legendonly"}
+    fixed = [_cloud(points[~high], colors[~high], "points"), ceilings, _lines(outlines, "cameras", "#333", 2)]
+    shown = scores[:_BOXES]
     corners = box_corners(torch.as_tensor(boxes[:_BOXES])).numpy()
     figure = go.Figure([*fixed, *map(_box, corners, labels, shown)])
     steps = [
@@ -64,17 +75,8 @@ def coloured_points(frame: Frame, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _plain(text: str) -> str:
-    """Plotly reads some HTML in any text."""
+    """Escape text, because Plotly interprets some HTML tags in every label."""
     return html.escape(text, quote=False)
-
-
-def _clouds(frames: Sequence[Frame]) -> list[dict]:
-    """What is above the cameras would hide the room, so it waits for a click on the legend."""
-    clouds = [coloured_points(frame, _POINTS // len(frames)) for frame in frames]
-    points, colors = (np.concatenate(part) for part in zip(*clouds, strict=True))
-    high = points[:, 2] > max(_HEAD_ROOM, *(frame.camera_to_world[2, 3] for frame in frames))
-    upper = _cloud(points[high], colors[high], "high points") | {"visible": "legendonly"}
-    return [_cloud(points[~high], colors[~high], "points"), upper]
 
 
 def _cloud(points: np.ndarray, colors: np.ndarray, name: str) -> dict:
@@ -94,7 +96,7 @@ def _cloud(points: np.ndarray, colors: np.ndarray, name: str) -> dict:
 
 
 def _lines(segments: np.ndarray, name: str, color: str, width: int) -> dict:
-    """From (n, 2, 3) ends."""
+    """Return a trace of line segments, from their (n, 2, 3) end points."""
     x, y, z = np.pad(segments, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 3).T
     line = {"color": color, "width": width}
     return {
@@ -109,17 +111,13 @@ def _lines(segments: np.ndarray, name: str, color: str, width: int) -> dict:
     }
 
 
-def _cameras(frames: Sequence[Frame]) -> dict:
-    segments = []
-    for frame in frames:
-        height, width = frame.color.shape[:2]
-        rays = (
-            np.array([(0, 0, 1), (width, 0, 1), (width, height, 1), (0, height, 1)]) @ np.linalg.inv(frame.intrinsics).T
-        )
-        centre = frame.camera_to_world[:3, 3]
-        ends = centre + _CAMERA_SIZE * rays @ frame.camera_to_world[:3, :3].T
-        segments += [(start, ends[corner]) for corner in range(4) for start in (centre, ends[corner - 1])]
-    return _lines(np.array(segments), "cameras", "#333", 2)
+def _camera_outline(frame: Frame) -> np.ndarray:
+    """Return the (8, 2, 3) line segments of a small pyramid that shows where the camera looks."""
+    height, width = frame.color.shape[:2]
+    corners = np.array([(0, 0, 1), (width, 0, 1), (width, height, 1), (0, height, 1)])
+    centre = frame.camera_to_world[:3, 3]
+    ends = centre + _CAMERA_SIZE * corners @ np.linalg.inv(frame.intrinsics).T @ frame.camera_to_world[:3, :3].T
+    return np.array([(start, ends[corner]) for corner in range(4) for start in (centre, ends[corner - 1])])
 
 
 def _box(corners: np.ndarray, label: str, score: float) -> dict:

@@ -7,14 +7,14 @@ HEIGHT = 256
 
 
 def with_rectangles(picture: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-    """Draw (n, 4) least and greatest u and v, in place."""
+    """Draw (n, 4) boxes in place. Their corners are given as fractions of the picture's size."""
     for low, high in (boxes.reshape(-1, 2, 2) * picture.shape[1::-1]).round().astype(int).tolist():
         cv2.rectangle(picture, low, high, (255, 255, 255), 1)
     return picture
 
 
 def with_dots(color: np.ndarray, pixels: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """Mark (n, 2) columns and rows, the strongest on top."""
+    """Draw a dot at each of the (n, 2) columns and rows, with the strongest on top."""
     picture, places = _enlarged(color) // 2, ((pixels + 0.5) * HEIGHT / len(color)).astype(int)
     for number in levels.argsort():
         cv2.circle(picture, places[number].tolist(), 3, _colors(levels[None, [number]])[0, 0].tolist(), cv2.FILLED)

@@ -22,7 +22,7 @@ def write(picture: np.ndarray, text: str, corner: tuple[int, int], color: list[f
 
 @lru_cache(maxsize=1024)
 def rendered(text: str, size: int) -> np.ndarray:
-    """Return (height, width) uint8 coverage. A character that no font has is drawn as its code, and so stays itself."""
+    """Return (height, width) uint8 coverage. A character that no font has is drawn as its code point."""
     text = " ".join(text.split())
     font = _font(_default_font(), size)
     if lacking := [character for character in text if not _has_glyph(font, character)]:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bip3d.errors import Bip3dError
-from bip3d.evaluation.results import read_results
+from bip3d.evaluation.files import read_results
 
 
 def cube(x=0.0, size=(1, 1, 1), label="chair", **score):
@@ -82,7 +82,7 @@ def test_any_value_is_read_or_refused_by_file_name(tmp_path, key, value):
     path = tmp_path / "odd.json"
     path.write_text(json.dumps({"a": [cube(score=1) | {key: value}]}))
     try:
-        objects = read_results(path, scored=True)["a"]
+        objects = read_results(path, scored=True).items["a"]
     except Bip3dError as error:
         assert "odd.json" in str(error)
     else:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bip3d.errors import Bip3dError
-from bip3d.evaluation.results import read_results
+from bip3d.evaluation.files import read_results
 from bip3d.geometry.iou import box_iou
 from bip3d.geometry.suppression import suppress
 from tests.helpers import boxes

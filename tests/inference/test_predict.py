@@ -8,6 +8,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+import torch
 
 import bip3d
 from benchmarks.capture_files import Y_UP, elsewhere, scan_json
@@ -15,6 +16,7 @@ from bip3d.data import prompts
 from bip3d.errors import Bip3dError
 from bip3d.geometry.iou import box_iou
 from bip3d.visualization.page import scene_page
+from bip3d.visualization.text import rendered
 from bip3d.weights.folder import save_model
 from data_shards.geometry.boxes import moved_boxes
 from data_shards.geometry.frames import turn_clockwise
@@ -67,6 +69,7 @@ def test_a_long_class_list_is_split_and_none_is_lost(model, capture, monkeypatch
             loaded.detect(scan, classes)
 
 
+@pytest.mark.slow
 def test_the_command_writes_boxes_and_pictures_and_loads_no_training_library(model, capture, tmp_path, cli):
     words = ["predict", str(capture), "--model", str(model), "--out", str(tmp_path), "--threshold", "0", "--similarity"]
     words += ["--classes", "bed,chair", "--text", "bed"]
@@ -105,6 +108,7 @@ def test_fine_tuning_adds_classes_and_scores_them_apart(model, room, tmp_path, c
     )
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("chromedriver"), reason="Chromium and chromedriver are not on the PATH")
 def test_the_page_works_offline_and_labels_stay_text(room, tmp_path):
     from selenium import webdriver
@@ -135,3 +139,61 @@ def test_the_page_works_offline_and_labels_stay_text(room, tmp_path):
         rail = browser.find_element("css selector", ".slider-rail-touch-rect")
         webdriver.ActionChains(browser).click(rail).perform()  # Its middle is 0.65.
         WebDriverWait(browser, 30, ignored_exceptions=[Exception]).until(lambda _: len(legend()) == 3)
+
+
+def test_predict_and_evaluate_write_boxes_in_the_frame_of_the_users_files(model, room, tmp_path, cli):
+    scan_json(far := elsewhere(room), tmp_path / "room", labelled=True)
+    assert cli("shard", tmp_path / "room", tmp_path / "shards")[0] == 0
+    _, on_shards, _ = cli(
+        "evaluate", "--model", model, "--data", tmp_path / "shards", "--save", tmp_path / "a", "--json"
+    )
+    (truth,) = json.loads((tmp_path / "a/truth.json").read_text()).values()
+    assert box_iou(np.array([row["box"] for row in truth]), far.boxes).diagonal().min() > 0.999
+    words = ["--model", model, "--classes", ",".join(sorted(set(room.labels))), "--raw", "--no-pictures"]
+    assert cli("predict", tmp_path / "room", *words, "--out", tmp_path / "b")[0] == 0
+    files = ["--predictions", tmp_path / "b/predictions.json", "--truth", tmp_path / "a/truth.json"]
+    on_capture = json.loads(cli("evaluate", *files, "--json")[1])["0.25"]
+    assert on_capture["overall_recall"] > 0
+    for key in ("overall", "overall_recall"):
+        assert on_capture[key] == pytest.approx(json.loads(on_shards)["0.25"][key], abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("released", "raw", "clamped"), [(False, True, False), (True, False, False), (True, True, True)]
+)
+def test_a_keyboard_keeps_its_size_except_in_the_authors_benchmark_output(model, room, released, raw, clamped):
+    loaded, size = bip3d.load(model), torch.tensor([0.44, 0.13, 0.02])
+    loaded.bundle.released = released
+    loaded.bundle.network.decoder.anchors[:, 3:6] = size.log()  # An untrained decoder leaves its anchors as they are.
+    sizes = boxes_of(loaded.detect(room, ["chair"], threshold=0, raw=raw))[:, 3:6]
+    np.testing.assert_allclose(sizes, np.broadcast_to(size.clamp(min=0.1 * clamped), sizes.shape), atol=1e-5)
+
+
+def test_odd_class_names_can_be_asked_for_and_stay_themselves(room, tmp_path, cli):
+    names = ["chair, folding", "a?b", "a*b", "灯"]
+    odd = replace(room, labels=[names[number % 4] for number in range(len(room.labels))])
+    shards = write_scans([odd], tmp_path / "shards")
+    save_model(Setup((shards, shards)).bundle, tmp_path / "model")
+    for number, classes in enumerate([",".join(names), '"chair, folding", a?b, a*b, 灯']):
+        words = ["--model", tmp_path / "model", "--classes", classes, "--raw", "--no-pictures"]
+        out = tmp_path / str(number)
+        assert cli("predict", shards, *words, "--out", out)[0] == 0
+        (rows,) = json.loads((out / "predictions.json").read_text()).values()
+        assert {row["label"] for row in rows} == set(names)
+    assert len({rendered(text, 12).tobytes() for text in ("灯", "桌", "?")}) == 3
+
+
+@pytest.mark.slow
+def test_a_full_disk_leaves_no_partial_output_to_block_the_retry(model, capture, rooms, small_disk, cli):
+    disk = small_disk(20_000)
+    (disk / "filler").write_bytes(bytes(19_950 * 1024))
+    commands = (
+        ["predict", capture, "--model", model, "--out", disk / "a"],
+        ["evaluate", "--model", model, "--data", rooms[1], "--save", disk / "b"],
+    )
+    for command in commands:
+        code, printed, error = cli(*command)
+        assert (code, "is full" in error, os.listdir(disk)) == (1, True, ["filler"])  # noqa: PTH208
+    assert "AP@0.25" in printed
+    (disk / "filler").unlink()
+    assert [cli(*command)[0] for command in commands] == [0, 0]

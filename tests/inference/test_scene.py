@@ -8,16 +8,18 @@ import pytest
 import bip3d
 from benchmarks.capture_files import Y_UP
 from bip3d.errors import Bip3dError
+from bip3d.inference.detector import on_device
 from bip3d.inference.model import Model
 from data_shards.errors import DataError
 from data_shards.geometry.frames import turn_clockwise
 from data_shards.geometry.views import most_redundant
 from tests.helpers import Setup, stirred
+from tests.spoiling import biased
 
 
 @pytest.fixture(scope="module")
 def late(rooms):
-    return Model(stirred(Setup(rooms, "preset=small_seeded", "task=grounding", "model.fusion=late")).bundle)
+    return Model(on_device(stirred(Setup(rooms, "preset=small_seeded", "task=grounding", "model.fusion=late")).bundle))
 
 
 def arrays(frame, move=None):
@@ -34,7 +36,7 @@ def assert_same(found, expected):
 
 @pytest.mark.parametrize("words", ["small model.fusion=late", "small_seeded model.fusion=late", "small", "brt_small"])
 def test_frames_one_by_one_give_the_boxes_of_all_at_once(rooms, room, words):
-    model = Model(stirred(Setup(rooms, *f"preset={words}".split())).bundle)
+    model = Model(on_device(stirred(Setup(rooms, *f"preset={words}".split())).bundle))
     scene, frames = model.scene("z", aligned=True), [room.frames[0], turn_clockwise(room.frames[3]), room.frames[7]]
     for count, frame in enumerate(frames, start=1):
         assert scene.add(frame)
@@ -107,5 +109,21 @@ def test_a_scene_refuses_what_a_capture_would(late, room):
         scene.detect()
     for frame in room.frames:
         scene.add(replace(frame, camera_to_world=np.linalg.inv(frame.camera_to_world)))
-    with pytest.raises(DataError, match="poses seem inverted"):
+    with pytest.raises(DataError, match="poses seem inverted") as error:
         scene.detect()
+    assert "--" not in str(error.value)
+
+
+@pytest.mark.parametrize("place", [0, 2])
+def test_a_frame_with_biased_depth_is_dropped_and_every_question_is_answered(late, room, place):
+    frames, scene, clean = list(room.frames), late.scene("z", views=12), late.scene("z", views=12)
+    frames[place] = biased(frames[place], -0.4)
+    with pytest.warns(UserWarning, match="dropped") as caught:
+        for frame in frames:
+            scene.add(frame)
+            assert scene.detect(["chair"], threshold=0)
+    assert not any("--" in str(warning.message) for warning in caught)
+    for frame in frames[:place] + frames[place + 1 :]:
+        clean.add(frame)
+    assert len(scene) == len(clean)
+    assert_same(scene.detect(threshold=0), clean.detect(threshold=0))

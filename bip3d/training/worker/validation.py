@@ -1,13 +1,11 @@
-"""Scoring during training: ranks divide the scans, and the first one scores them and draws a picture."""
+"""Validation during training. The ranks divide the scans, and the first rank scores them and draws a picture."""
 
 import numpy as np
 import torch.distributed as dist
 
-from bip3d.evaluation.answers import Answer
-from bip3d.evaluation.objects import Objects
-from bip3d.evaluation.results import Results, score
-from bip3d.evaluation.scores import Scores
-from bip3d.inference.dataset import EvaluationSet, joined
+from bip3d.evaluation.results import Answer, Objects, Results
+from bip3d.evaluation.scores import Scores, score
+from bip3d.inference.dataset import EvaluationSet
 from bip3d.inference.detector import Detector
 from bip3d.visualization.overlays import comparison_sheet, draw_boxes, draw_predictions, draw_truth
 from data_shards.scan import Scan, spread
@@ -16,7 +14,7 @@ _PICTURE_VIEWS, _PICTURE_HEIGHT, _PICTURE_DESCRIPTIONS = 4, 384, 3
 
 
 def validate(detector: Detector, evaluation_set: EvaluationSet) -> tuple[Scores, np.ndarray] | None:
-    """All ranks call this; all but the first get None."""
+    """Every rank must call this. The first gets the scores and a picture, and the others get None."""
     rank, world_size = dist.get_rank(), dist.get_world_size()
     numbers, results, picture = evaluation_set.numbers[rank::world_size], {}, None
     for number, (scan, found, true) in zip(numbers, evaluation_set.predict(detector, numbers), strict=True):
@@ -28,15 +26,14 @@ def validate(detector: Detector, evaluation_set: EvaluationSet) -> tuple[Scores,
     if picture is None:
         return None
     results = {number: pair for share in shares for number, pair in share.items()}
-    predictions, truth = (joined([results[number][side] for number in sorted(results)]) for side in (0, 1))
+    predictions, truth = (Results.concatenate([results[number][side] for number in sorted(results)]) for side in (0, 1))
     return score(predictions, truth, detector.bundle.new_classes), picture
 
 
 def _picture(scan: Scan, found: Results, true: Results) -> np.ndarray:
-    if isinstance(found, dict):
-        return _detections(scan, found[scan.id])
-    assert isinstance(true, list)
-    return _answers(scan, found, true)
+    if found.task == "detection":
+        return _detections(scan, found.items[scan.id])
+    return _answers(scan, list(found), list(true))
 
 
 def _answers(scan: Scan, found: list[Answer], true: list[Answer]) -> np.ndarray:
@@ -51,7 +48,7 @@ def _answers(scan: Scan, found: list[Answer], true: list[Answer]) -> np.ndarray:
 
 
 def _detections(scan: Scan, found: Objects) -> np.ndarray:
-    """Show the best predictions, as many as there are true boxes, over those."""
+    """Show as many of the best predictions as there are true boxes, with the true boxes in a row below."""
     assert found.scores is not None
     count = len(scan.boxes) or 5
     predicted, true = [], []

@@ -1,4 +1,4 @@
-"""Pictures of what BrT's query pairs predict, and of what they attend to."""
+"""Pictures of what a network computes: the similarity of its position embeddings, and BrT's attention."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -10,26 +10,47 @@ from torch import Tensor
 from bip3d.data.transforms import warp_frames
 from bip3d.errors import require
 from bip3d.geometry.projection import project_visible
+from bip3d.inference.detector import Detector, EncodedScan
 from bip3d.inference.model import EncodedViews, Model
-from bip3d.inference.questions import Detection
+from bip3d.inference.prompts import Detection
 from bip3d.models.brt.model import BridgedTransformer, Pairs
 from bip3d.models.config import PATCH
 from bip3d.visualization import pairs as draw
-from bip3d.visualization.overlays import comparison_sheet, draw_boxes, to_png
+from bip3d.visualization.overlays import comparison_sheet, draw_boxes, similarity_sheet, to_png
 from data_shards.geometry.boxes import moved_boxes
 from data_shards.scan import Frame, Scan, spread
 
-_VIEWS, _BOXES = 6, 50  # shown at most
+_VIEWS, _BOXES = 6, 50  # The picture shows at most this many.
+
+
+def similarity_picture(model: Model, views: EncodedViews) -> bytes:
+    """Draw the paper's map of how alike the 3D position embeddings of pixels are, across views."""
+    detector = model.detector.trained("--similarity")
+    colors = warp_frames(views.frames, detector.bundle.camera).color
+    return to_png(similarity_sheet(colors, position_similarity(detector, views.encoded)))
+
+
+def position_similarity(detector: Detector, scan: EncodedScan) -> np.ndarray:
+    """Return (views, rows, columns) cosines, at the finest level, with the middle of the first view."""
+    layer, parts = dict(detector.bundle.network.named_modules()).get("spatial_enhancer.position"), []
+    require(layer is not None, "this model has no position embedding")
+    assert layer is not None
+    late = detector.bundle.network.late_fusion  # Under late fusion, the layer runs while the scan is encoded.
+    with layer.register_forward_hook(lambda _, __, output: parts.append(output)):
+        detector.detect_raw(detector.encode_views(scan.id, scan.views) if late else scan, ["object"])
+    rows, columns = scan.views.shapes[0]
+    embeddings = torch.cat(parts)[:, : rows * columns].unflatten(1, (rows, columns))
+    return torch.cosine_similarity(embeddings, embeddings[0, rows // 2, columns // 2], -1).cpu().numpy()
 
 
 def bridged_network(model: Model) -> BridgedTransformer:
-    network = model.bundle.network
+    network = model.detector.trained("--attention").bundle.network
     require(isinstance(network, BridgedTransformer), "--attention shows query pairs, which only a BrT model has")
     assert isinstance(network, BridgedTransformer)
     return network
 
 
-def query_attention(model: Model, look: EncodedViews) -> tuple[Pairs, Tensor]:
+def query_attention(model: Model, room: EncodedViews) -> tuple[Pairs, Tensor]:
     """Return the pairs, and the (2K, tokens) attention of their queries: the mean over all heads and layers."""
     network, weights = bridged_network(model), []
     sizes = network.config.brt
@@ -42,17 +63,19 @@ def query_attention(model: Model, look: EncodedViews) -> tuple[Pairs, Tensor]:
     with ExitStack() as hooks, torch.no_grad():
         for block in network.blocks:
             hooks.enter_context(block.get_submodule("attn.qkv").register_forward_hook(keep))
-        return network.encode_scene(look.encoded.views).to("cpu"), torch.stack(weights).mean(0).cpu()
+        return network.encode_scene(room.encoded.views).to("cpu"), torch.stack(weights).mean(0).cpu()
 
 
-def attention_picture(model: Model, scan: Scan, look: EncodedViews, found: Sequence[Detection]) -> bytes:
+def attention_picture(model: Model, scan: Scan, room: EncodedViews, found: Sequence[Detection]) -> bytes:
     """Show the 3D and 2D boxes of what was `found`, and the attention of the best one's two queries."""
-    (pairs, attention), views = query_attention(model, look), look.encoded.views.to("cpu")
-    found, warped = sorted(found, key=lambda item: -item.score)[:_BOXES], warp_frames(look.frames, model.bundle.camera)
-    boxes = moved_boxes(np.reshape([item.box for item in found], (-1, 9)), np.linalg.inv(scan.world_to_user))
+    (pairs, attention), views = query_attention(model, room), room.encoded.views.to("cpu")
+    found, warped = sorted(found, key=lambda item: -item.score)[:_BOXES], warp_frames(room.frames, model.bundle.camera)
+    boxes = moved_boxes(
+        np.reshape([item.box for item in found], (-1, 9)), room.region.move @ np.linalg.inv(scan.world_to_user)
+    )
     queries = np.linalg.norm(boxes[:, None, :3] - pairs.boxes[0, -1, :, :3].numpy(), axis=-1).argmin(1)
     homes, flat, labels = pairs.views[0].numpy()[queries], pairs.image_boxes[0, -1].numpy(), [i.label for i in found]
-    shown = sorted(list(dict.fromkeys([*homes[:1], *spread(len(look.frames), _VIEWS)]))[:_VIEWS])
+    shown = sorted(list(dict.fromkeys([*homes[:1], *spread(len(room.frames), _VIEWS)]))[:_VIEWS])
 
     tiles = []
     for view in shown:
