@@ -47,7 +47,7 @@ def matmul_rate(device: torch.device) -> float:
 
 def measure(case: Case, device: torch.device, path: str) -> tuple[float, int]:
     """Return the seconds and the peak bytes of the `plain`, `fused` or `compiled` path."""
-    if device.type == "cpu" and multiprocessing.parent_process() is None:  # Only a GPU's peak can be reset.
+    if device.type == "cpu" and multiprocessing.parent_process() is None:  # A CPU's peak memory cannot be reset.
         return apart(measure, case, device, path, training=case.training and path != "plain")
     if device.type == "cuda":
         gc.collect()
@@ -64,7 +64,7 @@ def measure(case: Case, device: torch.device, path: str) -> tuple[float, int]:
     )
     with workloads.plain_path() if path == "plain" else nullcontext():
         work = make(network, workloads.room_views(case.views), prompts, dtype)
-        # Warming up compiles kernels and creates Adam's moments. For inference on a CPU, one view does that.
+        # Warming up compiles kernels and creates Adam's moments. For inference on a CPU, one view is enough.
         (work if case.training or device.type == "cuda" else make(network, workloads.room_views(1), prompts, dtype))()
         elapsed = median_seconds(work, 1 if device.type == "cuda" else 25 if case.training and case.views > 1 else 6)
     return elapsed, peak_memory(device)

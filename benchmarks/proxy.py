@@ -17,7 +17,7 @@ class Proxy:
 
     def __init__(self, target: str) -> None:
         self.delay = _CONTEXT.Value("d", 0.0)  # seconds added to each request
-        self.cuts = _CONTEXT.Value("q", 0)  # this many more ranged responses end at 60%
+        self.cuts = _CONTEXT.Value("q", 0)  # the number of ranged responses still to cut off at 60%
         self.bytes = _CONTEXT.Value("q", 0)  # sent to clients so far, with headers
         self._target, self._socket = int(target.rpartition(":")[2]), socket.create_server((HOST, 0), backlog=512)
         self.url = f"http://{HOST}:{self._socket.getsockname()[1]}"

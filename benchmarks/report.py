@@ -33,7 +33,7 @@ def median_seconds(work: Callable[[], object], budget: float) -> float:
 
 
 def apart(function: Callable[..., T], *arguments: Any, training: bool = False) -> T:
-    """Run in a new process, which for `training` has the allocator of a CPU worker."""
+    """Call `function` in a new process. With `training`, that process has a CPU worker's allocator settings."""
     environment = patch.dict(os.environ, CPU_TRAINING if training else {})
     with environment, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()

@@ -23,7 +23,10 @@ def best_seconds(work: Callable[[], object], device: torch.device, repeats: int)
 
 
 def traffic_seconds(name: str, arguments: examples.Arguments, device: torch.device) -> float:
-    """The time to copy what forward and backward must touch. Aggregation reads too few of its maps to count them."""
+    """Return the time to copy the memory that forward and backward must touch, which bounds their speed.
+
+    The aggregation's feature maps are left out, because it reads only a small part of them.
+    """
     sparse = ("values", "depth_probs") if name == "aggregate_views" else ()
     read = [value for key, value in arguments.items() if torch.is_tensor(value) and key not in sparse]
     results = examples.output_and_gradients(getattr(ops, name), arguments)

@@ -38,7 +38,7 @@ class Setup:
     """The small model on the test rooms, with no Ray."""
 
     def __init__(self, rooms, *overrides):
-        """In place of `rooms`, finished settings may be given."""
+        """`rooms` are the training and validation folders, or else complete settings."""
         if not isinstance(settings := rooms, Settings):
             settings = load_settings(None, [f"data.train={rooms[0]}", f"data.val={rooms[1]}", *overrides])
         self.settings = settings
@@ -62,7 +62,7 @@ class Setup:
 
 
 def stirred(setup):
-    """New weights leave whole branches at zero, which would hide faults in them."""
+    """Add noise to all weights, because a new model has whole branches at zero, which would hide their faults."""
     torch.manual_seed(0)
     for parameter in setup.network.parameters():
         parameter.data += 0.03 * torch.randn_like(parameter)
@@ -88,7 +88,7 @@ def assert_an_empty_view_reaches_every_parameter(setup):
 
 
 def sample_bytes(setup, shards, steps=range(3), seed=0, batch_size=4, rank=0, world_size=1, processes=0):
-    """Each sample of a stream, in a form that compares."""
+    """Return the bytes of each sample that a loader gives, so that two loaders can be compared."""
     stream = TrainingLoader(shards, setup.make_sample, setup.encoder, seed, steps, batch_size, 1, rank, world_size)
     parts = ((b.views.images, b.views.depth, b.prompts.ids, b.noisy.boxes) for b in stream.batches(processes))
     return [b"".join(tensor.numpy().tobytes() for tensor in part) for part in parts]

@@ -1,1 +1,5 @@
-"""From stored scans to batches: the sample plan, view warping, augmentation and prompts."""
+"""Turns stored scans into training batches.
+
+`loader.py` drives the steps: `sampler.py` chooses each sample's scan, `sample.py` builds the sample with the help of
+`transforms.py`, and `collate.py` makes a batch of tensors with the help of `prompts.py`.
+"""

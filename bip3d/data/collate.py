@@ -1,18 +1,28 @@
-"""From samples to tensors. Training and evaluation share `pack_views`."""
+"""Collates samples into a batch of tensors. Inference uses `pack_views` too."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from bip3d.data.prompts import PromptEncoder
-from bip3d.data.sample import Sample
+from bip3d.data.sample import PromptTargets, Sample
 from bip3d.data.transforms import WarpedViews
 from bip3d.models.structures import PADDING, UNMATCHED, NoisyQueries, Prompts, Targets, Tensors, Views
 
-_SPARE_BOX = (0, 0, 0, 1, 1, 1, 0, 0, 0)  # fills padding; its size has a finite logarithm
+_PADDING_BOX = (0, 0, 0, 1, 1, 1, 0, 0, 0)  # a unit cube, so that its log size is finite
+
+
+class Totals(NamedTuple):
+    """A batch's counts without padding. The trainer sums them over the global batch, and divides the losses by them."""
+
+    targets: int
+    denoising_queries: int
+    views: int
+    objects: int
 
 
 @dataclass
@@ -21,7 +31,39 @@ class Batch(Tensors):
     prompts: Prompts
     noisy: NoisyQueries
     targets: Targets
-    totals: tuple[int, int, int, int]  # real targets, noisy copies, views and objects, which the losses are divided by
+    totals: Totals
+
+
+def collate(samples: Sequence[Sample], encoder: PromptEncoder) -> Batch:
+    """Views are packed along one axis. Everything else is padded, with one row for each prompt."""
+    views = pack_views([sample.views for sample in samples])
+    rows = [prompt for sample in samples for prompt in sample.prompts]
+    prompts = encoder.encode([row.phrases for row in rows])
+
+    denoising = [groups for sample in samples for groups in sample.denoising]
+    noisy = NoisyQueries(
+        boxes=_pad([groups.boxes for groups in denoising], _PADDING_BOX).float(),
+        labels=_pad([groups.labels for groups in denoising], 0),
+        groups=_pad([groups.groups for groups in denoising], PADDING),
+    )
+
+    objects = [sample.objects for sample in samples]
+    targets = Targets(
+        boxes=_pad([row.boxes for row in rows], _PADDING_BOX).float(),
+        tokens=_target_tokens(rows, prompts, encoder),
+        counts=tuple(len(row.boxes) for row in rows),
+        noisy_matches=_pad([groups.matches for groups in denoising], UNMATCHED),
+        depth=torch.from_numpy(np.concatenate([sample.depth_target for sample in samples])),
+        objects=_pad(objects, _PADDING_BOX).float(),
+        is_object=_pad([np.ones(len(boxes), bool) for boxes in objects], False),
+    )
+    totals = Totals(
+        targets=sum(targets.counts),
+        denoising_queries=sum(len(groups.boxes) for groups in denoising),
+        views=sum(views.counts),
+        objects=sum(map(len, objects)),
+    )
+    return Batch(views, prompts, noisy, targets, totals)
 
 
 def pack_views(scans: Sequence[WarpedViews]) -> Views:
@@ -29,37 +71,18 @@ def pack_views(scans: Sequence[WarpedViews]) -> Views:
     return Views.from_cameras(whole.color, whole.depth, whole.intrinsics, whole.camera_to_world, counts)
 
 
-def collate(samples: Sequence[Sample], encoder: PromptEncoder) -> Batch:
-    views = pack_views([sample.views for sample in samples])
-    lessons = [lesson for sample in samples for lesson in (sample, *sample.further)]
-    prompts = encoder.encode([lesson.phrases for lesson in lessons])
-    copies, counts = [lesson.noisy for lesson in lessons], tuple(len(lesson.boxes) for lesson in lessons)
-    noisy = NoisyQueries(
-        boxes=_pad([copy.boxes for copy in copies], _SPARE_BOX).float(),
-        labels=_pad([copy.labels for copy in copies], 0),
-        groups=_pad([copy.groups for copy in copies], PADDING),
-    )
-    tokens = prompts.phrase_tokens(_pad([lesson.box_phrases for lesson in lessons], -1))
-    for lesson, rows, positions in zip(lessons, tokens, prompts.positions, strict=True):
-        for phrase, spans, row in zip(lesson.box_phrases, lesson.box_spans, rows, strict=False):
-            if named := spans and encoder.covered(lesson.phrases[phrase], spans):
-                row &= torch.isin(positions, torch.tensor(named))
-    objects = [sample.objects for sample in samples]
-    targets = Targets(
-        boxes=_pad([lesson.boxes for lesson in lessons], _SPARE_BOX).float(),
-        tokens=tokens,
-        counts=counts,
-        noisy_matches=_pad([copy.matches for copy in copies], UNMATCHED),
-        depth=torch.from_numpy(np.concatenate([sample.depth_target for sample in samples])),
-        objects=_pad(objects, _SPARE_BOX).float(),
-        is_object=_pad([np.ones(len(boxes), bool) for boxes in objects], False),
-    )
-    totals = sum(counts), sum(len(copy.boxes) for copy in copies), sum(views.counts), sum(map(len, objects))
-    return Batch(views, prompts, noisy, targets, totals)
+def _target_tokens(rows: Sequence[PromptTargets], prompts: Prompts, encoder: PromptEncoder) -> Tensor:
+    """Return a (prompts, targets, tokens) mask of each target's words: its name if it has one, or its whole phrase."""
+    tokens = prompts.phrase_tokens(_pad([row.box_phrases for row in rows], -1))
+    for row, masks, positions in zip(rows, tokens, prompts.positions, strict=True):
+        for phrase, spans, mask in zip(row.box_phrases, row.box_spans, masks, strict=False):
+            if named := spans and encoder.covered(row.phrases[phrase], spans):
+                mask &= torch.isin(positions, torch.tensor(named))
+    return tokens
 
 
 def _pad(arrays: Sequence[np.ndarray], fill: int | Sequence[int]) -> Tensor:
-    """Stack to the longest, and to at least one row: ZeRO needs every module to run on every rank."""
+    """Pad to the longest array and stack. One row is the least, as ZeRO needs every module to run on every rank."""
     padded = np.full((len(arrays), max(1, *map(len, arrays)), *arrays[0].shape[1:]), fill, arrays[0].dtype)
     for row, array in zip(padded, arrays, strict=True):
         row[: len(array)] = array

@@ -1,10 +1,13 @@
-"""The training stream: planned ranged reads as the source of a `webdataset` pipeline."""
+"""The training loader: a `webdataset` pipeline that reads each sample's frames by byte range, and yields batches."""
 
 import pickle
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import webdataset
@@ -15,14 +18,21 @@ from torch.utils.data import DataLoader, get_worker_info
 from bip3d.data import sampler
 from bip3d.data.collate import Batch, collate
 from bip3d.data.prompts import PromptEncoder
-from bip3d.data.sample import SampleBuilder
+from bip3d.data.sample import Sample, SampleBuilder
 from data_shards.io.prefetch import prefetch
 from data_shards.scan import Description, spread
 from data_shards.shards.dataset import ShardDataset
 from data_shards.shards.format import Members
 from data_shards.shards.reader import StoredScan
 
-_Fetched = tuple[StoredScan, list[Members], list[Description] | None, Generator]
+
+class _Fetched(NamedTuple):
+    """A sample's bytes, before they are decoded."""
+
+    scan: StoredScan
+    frames: list[Members]
+    descriptions: list[Description] | None  # in the order in which to try them; None for a detection sample
+    random: Generator
 
 
 @dataclass
@@ -34,8 +44,8 @@ class TrainingLoader:
     encoder: PromptEncoder
     seed: int
     steps: range
-    batch_size: int  # global
-    micro_batch: int
+    batch_size: int  # samples in a step, over all ranks
+    micro_batch: int  # samples in one forward pass of this rank
     rank: int = 0
     world_size: int = 1
     grounding: bool = False
@@ -43,58 +53,67 @@ class TrainingLoader:
     def batches(self, processes: int = 0, pin_memory: bool = False) -> Iterator[Batch]:
         pipeline = webdataset.DataPipeline(
             self._read,
-            webdataset.map(self._prepare),
+            webdataset.map(self._build_sample),
             webdataset.batched(self.micro_batch, partial(collate, encoder=self.encoder)),
             webdataset.map(_for_transfer),
         )
         return iter(DataLoader(pipeline, batch_size=None, num_workers=processes, pin_memory=pin_memory))
 
     def _read(self) -> Iterator[_Fetched]:
-        cv2.setNumThreads(1)  # The cores belong to the model and to the other loaders.
-        data, loader = self.make_sample.data, get_worker_info()
-        own, loaders = (loader.id, loader.num_workers) if loader else (0, 1)
+        """Fetch this process's samples in order, several of them at a time."""
+        cv2.setNumThreads(1)  # The other cores are needed by the model and by the other loader processes.
+        data = self.make_sample.data
         counts = self.shards.description_counts(data.descriptions) if self.grounding else None
         order = sampler.SampleOrder(self.seed, self.shards.sizes, data.weights, counts, data.detection_share)
+        yield from prefetch(partial(self._fetch, order), self._own_samples(), data.prefetch)
 
-        def fetch(sample: int) -> _Fetched:
-            scan, first = order[sample]
-            random, stored = sampler.sample_random(self.seed, sample), self.shards.scan(scan)
-            total = len(stored.frames)
-            if first is None:
-                return stored, stored.fetch(sorted(random.permutation(total)[: data.views])), None, random
-            descriptions, phase = stored.descriptions(data.descriptions), int(random.integers(total))
-            others = (number for number in random.permutation(len(descriptions)) if number != first)
-            frames = sorted((number + phase) % total for number in spread(total, data.views))
-            return stored, stored.fetch(frames), [descriptions[number] for number in (first, *others)], random
+    def _own_samples(self) -> Iterator[int]:
+        """Yield the numbers of this process's samples. `DataLoader` takes a micro-batch from each process in turn."""
+        worker = get_worker_info()
+        process, processes = (worker.id, worker.num_workers) if worker else (0, 1)
+        by_step = (sampler.rank_samples(step, self.batch_size, self.rank, self.world_size) for step in self.steps)
+        places = enumerate(chain.from_iterable(by_step))
+        return (sample for place, sample in places if place // self.micro_batch % processes == process)
 
-        shares = (sampler.rank_samples(step, self.batch_size, self.rank, self.world_size) for step in self.steps)
-        places = enumerate(chain.from_iterable(shares))
-        # DataLoader takes a batch from each loader in turn.
-        yield from prefetch(
-            fetch, (i for place, i in places if place // self.micro_batch % loaders == own), data.prefetch
-        )
+    def _fetch(self, order: sampler.SampleOrder, sample: int) -> _Fetched:
+        """Choose a sample's frames, and read only their bytes."""
+        data, (scan, first_description) = self.make_sample.data, order[sample]
+        random, stored = sampler.sample_random(self.seed, sample), self.shards.scan(scan)
+        total = len(stored.frames)
+        if first_description is None:  # Detection takes random frames.
+            return _Fetched(stored, stored.fetch(sorted(random.permutation(total)[: data.views])), None, random)
 
-    def _prepare(self, item: _Fetched) -> object:
-        stored, frames, descriptions, random = item
-        return self.make_sample(stored.decode(frames), random, stored.classes, descriptions)
+        # Grounding takes evenly spread frames from a random offset, so that the target is likely to be in view.
+        descriptions, offset = stored.descriptions(data.descriptions), int(random.integers(total))
+        frames = sorted((number + offset) % total for number in spread(total, data.views))
+        others = [number for number in random.permutation(len(descriptions)) if number != first_description]
+        shuffled = [descriptions[number] for number in (first_description, *others)]
+        return _Fetched(stored, stored.fetch(frames), shuffled, random)
+
+    def _build_sample(self, item: _Fetched) -> Sample:
+        return self.make_sample(item.scan.decode(item.frames), item.random, item.scan.classes, item.descriptions)
 
 
 def _for_transfer(batch: Batch) -> object:
-    """A loader process hands tensors over in /dev/shm. If that is full, as in Docker, the batch takes the pipe.
+    """Prepare a batch to leave its loader process: in shared memory if there is room, and otherwise through the pipe.
 
-    Left to itself, PyTorch would fail in a background thread, and the trainer would wait for ever.
+    /dev/shm is small in Docker. If we left this to PyTorch, it would fail in a background thread when /dev/shm is full,
+    and the trainer would wait for ever.
     """
     if get_worker_info() is None:
         return batch
     try:
         return batch.map(Tensor.share_memory_)
-    except RuntimeError:
+    except RuntimeError as error:
+        # PyTorch leaves behind the file that it could not fill, which would add one for every batch of the run.
+        for name in re.findall(r"</(torch_\w+)>", str(error)):
+            Path("/dev/shm", name).unlink(missing_ok=True)
         return _ByValue(pickle.dumps(batch))
 
 
 @dataclass
 class _ByValue:
-    """It arrives in the trainer's process as the batch itself."""
+    """A pickled batch, which becomes the batch again when the trainer's process unpickles it."""
 
     content: bytes
 

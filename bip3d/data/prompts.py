@@ -1,5 +1,6 @@
-"""From phrases to token tensors."""
+"""Turns phrases into token tensors, and builds the tokenizer of a model that has no pretrained one."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 
@@ -14,20 +15,84 @@ from data_shards.scan import Description
 _SPECIAL = ("[PAD]", "[UNK]", "[CLS]", "[SEP]")
 _NORMALIZER, _SPLITTER = normalizers.BertNormalizer(lowercase=True), pre_tokenizers.BertPreTokenizer()
 
-_PROMPT_TOKENS = 768  # EmbodiedScan's 284 classes take 685
+_PROMPT_TOKENS = 768  # the length above which a class list is split; EmbodiedScan's 284 classes take 685
 
 Spans = list[list[int]]  # half-open character ranges
 
 
+class PromptEncoder:
+    """Tokenises prompts. `positions` is the size of BERT's position table, which limits the length of a phrase."""
+
+    def __init__(self, tokenizer: Tokenizer, positions: int) -> None:
+        self.tokenizer, self.positions = tokenizer, positions
+        self.start, self.end = tokenizer.token_to_id("[CLS]"), tokenizer.token_to_id("[SEP]")
+
+    def encode(self, prompts: Sequence[Sequence[str]]) -> Prompts:
+        """Encode each list of phrases as `[CLS] phrase [SEP] phrase [SEP] …`, and pad to the longest."""
+        scans = []
+        for phrases in prompts:
+            tokens = [(self.start, 0, 0, False)]  # each token's id, position, segment, and whether it is a word
+            for segment, phrase in enumerate(phrases, start=1):
+                words = self._words(phrase)
+                tokens += [(word, position, segment, True) for position, word in enumerate(words)]
+                tokens.append((self.end, len(words), segment, False))
+            scans.append(tokens)
+        longest = max(map(len, scans))
+        table = np.array([tokens + [(0, 0, PADDING, False)] * (longest - len(tokens)) for tokens in scans])
+        ids, positions, segments, is_word = torch.from_numpy(table.transpose(2, 0, 1).copy())
+        return Prompts(ids, positions, segments, is_word.bool())
+
+    def split(self, phrases: Sequence[str]) -> list[Sequence[str]]:
+        """Divide a long class list evenly into the fewest prompts that stay near the length that models train on."""
+        ends = np.cumsum([len(self._words(phrase)) + 1 for phrase in phrases])
+        count = math.ceil(ends[-1] / _PROMPT_TOKENS)
+        parts = (ends - 1) * count // ends[-1]  # the prompt of each phrase
+        return [[phrases[number] for number in np.flatnonzero(parts == part).tolist()] for part in np.unique(parts)]
+
+    def covered(self, phrase: str, spans: Spans) -> list[int]:
+        """Return the positions of the phrase's tokens that overlap any of `spans`."""
+        offsets = enumerate(self._tokens(phrase).offsets)
+        return [position for position, (a, b) in offsets if any(a < end and start < b for start, end in spans)]
+
+    def has_words(self, phrase: str) -> bool:
+        return len(self._tokens(phrase)) > 0
+
+    def _tokens(self, phrase: str) -> Encoding:
+        # A "[SEP]" that a user types must stay text. This is set on every call, because pickling loses it.
+        self.tokenizer.encode_special_tokens = True
+        return self.tokenizer.encode(_with_spaces(phrase), add_special_tokens=False)
+
+    def _words(self, phrase: str) -> list[int]:
+        words = self._tokens(phrase).ids
+        if not 0 < len(words) < self.positions:
+            raise Bip3dError(f"the phrase {phrase[:60]!r} has {len(words)} tokens; it needs 1 to {self.positions - 1}")
+        return words
+
+
+def target_spans(description: Description) -> list[Spans]:
+    """Return the character ranges that name each target in a description. A target that is not named has none.
+
+    A single target is named by the first occurrence of its name, as in the authors' code, but never one that starts
+    inside another word. The spans from the dataset's file are used if the name does not occur, or if there are several
+    targets.
+    """
+    spans = [*description.spans, *[[] for _ in description.targets]][: len(description.targets)]
+    if len(spans) == 1 and description.names and (name := _with_spaces(description.names[0]).strip()):
+        for pattern in (rf"(?<!\w){re.escape(name)}(?!\w)", rf"(?<!\w){re.escape(name)}"):
+            if match := re.search(pattern, _with_spaces(description.text), re.IGNORECASE):
+                return [[list(match.span())]]
+    return spans
+
+
 def build_tokenizer(phrases: Iterable[str]) -> Tokenizer:
-    """Make a BERT-style tokenizer for a text encoder that starts from nothing: these words, else single letters."""
+    """Make a BERT-style tokenizer for a new text encoder. It knows these phrases' words, and spells out others."""
     letters = set("abcdefghijklmnopqrstuvwxyz0123456789.,-'")
     known = _words(phrases) | letters | {f"##{letter}" for letter in letters}
     return _word_pieces([*_SPECIAL, *sorted(known)])
 
 
 def with_words(tokenizer: Tokenizer, phrases: Iterable[str]) -> Tokenizer:
-    """Append new words to a tokenizer that `build_tokenizer` made. A pretrained one has pieces for them already."""
+    """Append new words to a tokenizer from `build_tokenizer`. A pretrained one stays, as its word pieces cover them."""
     if not _is_own(tokenizer) or not (new := unknown_words(tokenizer, phrases)):
         return tokenizer
     vocabulary = tokenizer.get_vocab()
@@ -42,20 +107,21 @@ def unknown_words(tokenizer: Tokenizer, phrases: Iterable[str]) -> list[str]:
 
 
 def require_distinct_tokens(tokenizer: Tokenizer, classes: Iterable[str]) -> None:
-    """Classes that read alike could never be told apart."""
+    """Refuse two classes with the same tokens, because the model could never tell them apart."""
     first: dict[tuple[int, ...], str] = {}
     for name in classes:
-        other = first.setdefault(tuple(tokenizer.encode(_spoken(name), add_special_tokens=False).ids), name)
+        other = first.setdefault(tuple(tokenizer.encode(_with_spaces(name), add_special_tokens=False).ids), name)
         if other != name:
             raise Bip3dError(f"the classes {other!r} and {name!r} are the same words to the text encoder: rename one")
 
 
 def _is_own(tokenizer: Tokenizer) -> bool:
+    """Return whether `build_tokenizer` made this tokenizer."""
     return tuple(map(tokenizer.id_to_token, range(len(_SPECIAL)))) == _SPECIAL
 
 
 def _words(phrases: Iterable[str]) -> set[str]:
-    texts = (_NORMALIZER.normalize_str(_spoken(text)) for text in set(phrases))
+    texts = (_NORMALIZER.normalize_str(_with_spaces(text)) for text in set(phrases))
     return {word for text in texts for word, _ in _SPLITTER.pre_tokenize_str(text)}
 
 
@@ -65,65 +131,6 @@ def _word_pieces(tokens: Sequence[str]) -> Tokenizer:
     return tokenizer
 
 
-def target_spans(description: Description) -> list[Spans]:
-    """Return where each target is named, or nothing for one that is not.
-
-    A single target is the first occurrence of its name, as in the authors' code, but never inside another word.
-    The file's own spans serve where the name is absent, and tell apart the targets of a list.
-    """
-    spans = [*description.spans, *[[] for _ in description.targets]][: len(description.targets)]
-    if len(spans) == 1 and description.names and (name := _spoken(description.names[0]).strip()):
-        for pattern in (rf"(?<!\w){re.escape(name)}(?!\w)", rf"(?<!\w){re.escape(name)}"):
-            if match := re.search(pattern, _spoken(description.text), re.IGNORECASE):
-                return [[list(match.span())]]
-    return spans
-
-
-def _spoken(phrase: str) -> str:
-    """Class names such as tv_monitor stand for words."""
+def _with_spaces(phrase: str) -> str:
+    """Read underscores as spaces, because class names such as tv_monitor stand for several words."""
     return phrase.replace("_", " ")
-
-
-class PromptEncoder:
-    def __init__(self, tokenizer: Tokenizer, positions: int) -> None:
-        self.tokenizer, self.positions = tokenizer, positions
-        self.start, self.end = tokenizer.token_to_id("[CLS]"), tokenizer.token_to_id("[SEP]")
-
-    def encode(self, prompts: Sequence[Sequence[str]]) -> Prompts:
-        """Encode each scan's list of phrases, and pad to the longest."""
-        scans = []
-        for phrases in prompts:
-            tokens = [(self.start, 0, 0, False)]
-            for segment, phrase in enumerate(phrases, start=1):
-                words = self._words(phrase)
-                tokens += [(word, position, segment, True) for position, word in enumerate(words)]
-                tokens.append((self.end, len(words), segment, False))
-            scans.append(tokens)
-        longest = max(map(len, scans))
-        table = np.array([tokens + [(0, 0, PADDING, False)] * (longest - len(tokens)) for tokens in scans])
-        ids, positions, segments, is_word = torch.from_numpy(table.transpose(2, 0, 1).copy())
-        return Prompts(ids, positions, segments, is_word.bool())
-
-    def split(self, phrases: Sequence[str]) -> list[Sequence[str]]:
-        """Divide a class list into as few even prompts as keep near the length that models are trained on."""
-        ends = np.cumsum([len(self._words(phrase)) + 1 for phrase in phrases])
-        parts = (ends - 1) * -(-ends[-1] // _PROMPT_TOKENS) // ends[-1]
-        return [[phrases[number] for number in np.flatnonzero(parts == part).tolist()] for part in np.unique(parts)]
-
-    def covered(self, phrase: str, spans: Spans) -> list[int]:
-        """Return the positions of the phrase's tokens that overlap any of `spans`."""
-        offsets = enumerate(self._tokens(phrase).offsets)
-        return [position for position, (a, b) in offsets if any(a < end and start < b for start, end in spans)]
-
-    def has_words(self, phrase: str) -> bool:
-        return len(self._tokens(phrase)) > 0
-
-    def _tokens(self, phrase: str) -> Encoding:
-        self.tokenizer.encode_special_tokens = True  # A typed "[SEP]" stays text. Pickling forgets this.
-        return self.tokenizer.encode(_spoken(phrase), add_special_tokens=False)
-
-    def _words(self, phrase: str) -> list[int]:
-        words = self._tokens(phrase).ids
-        if not 0 < len(words) < self.positions:
-            raise Bip3dError(f"the phrase {phrase[:60]!r} has {len(words)} tokens; it needs 1 to {self.positions - 1}")
-        return words

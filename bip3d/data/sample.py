@@ -1,4 +1,4 @@
-"""One training sample: views of a scan, a prompt, and what they show."""
+"""Builds one training sample: some views of a scan, prompts about them, and the prompts' targets."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -10,45 +10,45 @@ from bip3d.data.config import DataConfig, WorldConfig
 from bip3d.data.prompts import Spans, target_spans
 from bip3d.data.transforms import CameraConfig, WarpedViews, WorldMove, warp_frames
 from bip3d.models.config import DEPTH_STEP
-from bip3d.models.structures import NoisyCopies
+from bip3d.models.structures import DenoisingGroups
 from data_shards.scan import Description, Scan
 
 
 @dataclass
-class Question:
-    """A prompt, and the objects that answer it."""
+class PromptTargets:
+    """A prompt, and the targets that it asks for."""
 
-    phrases: list[str]
-    boxes: np.ndarray  # (targets, 9), world frame
-    names: list[str]  # each target's class
-    box_phrases: np.ndarray  # (targets,), positions in `phrases`
-    box_spans: list[Spans]  # where in its phrase each target is named
-
-
-@dataclass
-class Lesson(Question):
-    noisy: NoisyCopies
+    phrases: list[str]  # class names, or descriptions
+    boxes: np.ndarray  # (targets, 9), world frame, metric sizes
+    names: list[str]  # each target's class; empty for a wall or the like, which has none
+    box_phrases: np.ndarray  # (targets,), the index of each target's phrase
+    box_spans: list[Spans]  # the characters of its phrase that name each target; empty for the whole phrase
 
 
 @dataclass
-class Sample(Lesson):
+class Sample:
     views: WarpedViews
-    depth_target: np.ndarray  # (views, height / 4, width / 4), metres
-    objects: np.ndarray  # (objects, 9), world frame: all that the views show, asked for or not
-    further: list[Lesson]  # other prompts about the same views
+    prompts: list[PromptTargets]  # `data.prompts` of them, all about the same views
+    denoising: list[DenoisingGroups]  # the denoising queries of each prompt
+    depth_target: np.ndarray  # (views, height / 4, width / 4), metres, before any grid mask
+    objects: np.ndarray  # (objects, 9), world frame, metric sizes: all that are in view, prompted or not
 
 
 @dataclass
 class SampleBuilder:
-    classes: list[str]
+    classes: list[str]  # the model's, whose indices are the labels of denoising queries
     data: DataConfig
     camera: CameraConfig
-    noisy_copies: Callable[..., NoisyCopies]  # makes the denoising queries, with the loss's settings bound
+    noisy_copies: Callable[..., DenoisingGroups]  # makes the denoising queries, with the loss's settings bound
 
     def __call__(
         self, scan: Scan, random: Generator, annotated: Sequence[str], descriptions: Sequence[Description] | None = None
     ) -> Sample:
-        """`scan` holds just the sample's frames. Without `descriptions`, this is a detection sample."""
+        """Build a grounding sample, or without `descriptions` a detection sample.
+
+        `scan` holds only the sample's frames. `annotated` are the classes that its dataset was labelled for.
+        """
+        # 1. Warp the frames to the standard camera, and blank parts of the input.
         views = warp_frames(scan.frames, self.camera, random.uniform(-1, 1, len(scan.frames)) * self.data.shift)
         depth_target = views.depth[:, ::DEPTH_STEP, ::DEPTH_STEP].copy()
         if random.random() < self.data.depth_grid_mask:
@@ -56,58 +56,59 @@ class SampleBuilder:
         if random.random() < self.data.image_grid_mask:
             grid_mask(views.color, random)
 
-        seen = {number for frame in scan.frames for number in frame.visible}
+        # 2. Write the prompts, and find their targets among the visible objects.
+        visible = {number for frame in scan.frames for number in frame.visible}
         low, high = self.data.heights
-        kept = [number for number in sorted(seen) if low <= scan.boxes[number, 2] <= high]
+        kept = [number for number in sorted(visible) if low <= scan.boxes[number, 2] <= high]
         if descriptions is None:
-            questions = [self._detection(scan, kept, annotated, random) for _ in range(self.data.prompts)]
+            prompts = [self._detection_prompt(scan, kept, annotated, random) for _ in range(self.data.prompts)]
             objects = scan.boxes[kept]
         else:
-            waiting = list(descriptions)
-            questions = [self._grounding(scan, seen, waiting, random) for _ in range(self.data.prompts)]
-            objects = np.unique(np.concatenate([scan.boxes[kept], *(item.boxes for item in questions)]), axis=0)
+            queue = list(descriptions)
+            prompts = [self._grounding_prompt(scan, visible, queue, random) for _ in range(self.data.prompts)]
+            objects = np.unique(np.concatenate([scan.boxes[kept], *(prompt.boxes for prompt in prompts)]), axis=0)
+
+        # 3. Mirror, turn and scale the cameras and the boxes together.
         if self.data.world != WorldConfig():
             move = WorldMove.draw(self.data.world, random, described=descriptions is not None)
             views.camera_to_world, objects = move.cameras(views.camera_to_world), move.boxes(objects)
-            questions = [replace(question, boxes=move.boxes(question.boxes)) for question in questions]
-        first, *further = (self._lesson(question, random) for question in questions)
-        return Sample(**vars(first), views=views, depth_target=depth_target, objects=objects, further=further)
+            prompts = [replace(prompt, boxes=move.boxes(prompt.boxes)) for prompt in prompts]
 
-    def _lesson(self, question: Question, random: Generator) -> Lesson:
-        # A wall is no class, and so starts from any label.
-        labels = [
-            self.classes.index(name) if name in self.classes else random.integers(len(self.classes))
-            for name in question.names
-        ]
-        noisy = self.noisy_copies(question.boxes, np.array(labels, np.int64), len(self.classes), random=random)
-        return Lesson(**vars(question), noisy=noisy)
+        # 4. Add noise to the targets, to make the denoising queries.
+        denoising = [self._denoising_queries(prompt, random) for prompt in prompts]
+        return Sample(views, prompts, denoising, depth_target, objects)
 
-    def _detection(self, scan: Scan, kept: list[int], annotated: Sequence[str], random: Generator) -> Question:
-        """The prompt names `annotated` classes, as others may lack boxes."""
+    def _detection_prompt(
+        self, scan: Scan, kept: list[int], annotated: Sequence[str], random: Generator
+    ) -> PromptTargets:
+        """Only `annotated` classes fill the prompt, because objects of other classes may be present, unlabelled."""
         names = [scan.labels[number] for number in kept]
         phrases = class_prompt(names, annotated, self.data.prompt_classes, random)
         box_phrases = np.array([phrases.index(name) for name in names], np.int64)
-        return Question(phrases, scan.boxes[kept], names, box_phrases, [[] for _ in kept])
+        return PromptTargets(phrases, scan.boxes[kept], names, box_phrases, [[] for _ in kept])
 
-    def _grounding(self, scan: Scan, seen: set[int], descriptions: list[Description], random: Generator) -> Question:
-        """Take the first descriptions whose targets are in view and not yet taken; failing that, the very first.
+    def _grounding_prompt(
+        self, scan: Scan, visible: set[int], queue: list[Description], random: Generator
+    ) -> PromptTargets:
+        """Take the first descriptions whose targets are visible and distinct. If there is none, take the very first.
 
-        They move to the end of `descriptions`, so that the next prompt gets others.
+        The chosen descriptions move to the end of `queue`, so that the sample's next prompt gets others.
         """
         fewest, most = self.data.prompt_descriptions
         wanted, chosen = random.integers(fewest, most + 1), []
-        free = seen | set(range(len(scan.boxes), len(scan.boxes) + len(scan.background)))
-        for description in descriptions:
+        # Background targets, such as walls, are numbered after the boxes, and always count as visible.
+        free = visible | set(range(len(scan.boxes), len(scan.boxes) + len(scan.background)))
+        for description in queue:
             if free.issuperset(description.targets):
                 free.difference_update(description.targets)
                 chosen.append(description)
                 if len(chosen) == wanted:
                     break
-        chosen = chosen or [descriptions[0]]
+        chosen = chosen or [queue[0]]
         taken = set(map(id, chosen))
-        descriptions.sort(key=lambda description: id(description) in taken)
+        queue.sort(key=lambda description: id(description) in taken)
         targets = [target for description in chosen for target in description.targets]
-        return Question(
+        return PromptTargets(
             phrases=[description.text for description in chosen],
             boxes=scan.described_boxes(targets),
             names=[scan.labels[target] if target < len(scan.labels) else "" for target in targets],
@@ -115,9 +116,17 @@ class SampleBuilder:
             box_spans=[spans for description in chosen for spans in target_spans(description)],
         )
 
+    def _denoising_queries(self, prompt: PromptTargets, random: Generator) -> DenoisingGroups:
+        # A target without a class, such as a wall, gets a random label.
+        labels = [
+            self.classes.index(name) if name in self.classes else random.integers(len(self.classes))
+            for name in prompt.names
+        ]
+        return self.noisy_copies(prompt.boxes, np.array(labels, np.int64), len(self.classes), random=random)
+
 
 def class_prompt(present: Sequence[str], classes: Sequence[str], size: int, random: Generator) -> list[str]:
-    """Name each present class once, fill up to `size` with others, and shuffle."""
+    """Name each present class once, add absent classes until there are `size` names, and shuffle them."""
     phrases = sorted(set(present))
     absent = sorted(set(classes) - set(present))
     phrases += [absent[i] for i in random.permutation(len(absent))[: max(size - len(phrases), 0)]]
@@ -125,7 +134,7 @@ def class_prompt(present: Sequence[str], classes: Sequence[str], size: int, rand
 
 
 def grid_mask(images: np.ndarray, random: Generator) -> None:
-    """Blank the same squares, a quarter of the area, in every image, in place."""
+    """Blank a regular grid of squares, about a quarter of the area, in place. All images get the same grid."""
     height, width = images[0].shape[:2]
     period = random.integers(2, height + 1)
     rows, columns = ((np.arange(size) + random.integers(period)) % period < period // 2 for size in (height, width))

@@ -1,4 +1,8 @@
-"""Which data a run sees. Sample i is a pure function of the seed and i; ranks and loaders only divide the i's."""
+"""Chooses the data that a run sees.
+
+Sample i is a pure function of the seed and i, and ranks and loader processes only divide the sample numbers among
+themselves. A run therefore resumes exactly, with any number of workers.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -7,39 +11,22 @@ from functools import lru_cache
 import numpy as np
 
 _ORDER, _SAMPLE = range(2)  # independent random streams
-_PERIOD = 138600  # samples; a multiple of 100, and of all numbers up to 12, so that usual weights are exact
+# The sets' turns repeat after this many samples. 100 and all numbers up to 12 divide it, so usual weights are exact.
+_PERIOD = 138600
 
 
-@lru_cache(maxsize=64)
-def _epoch_order(seed: int, part: int, epoch: int, items: int) -> np.ndarray:
-    return np.random.default_rng([seed, _ORDER, epoch, part]).permutation(items)
+def rank_samples(step: int, batch_size: int, rank: int, world_size: int) -> range:
+    """One rank's share of a step's global batch. Steps count from 0."""
+    return range(step * batch_size + rank, (step + 1) * batch_size, world_size)
 
 
-class Epochs:
-    """Each set gives every one of its items once in each pass, in a fresh order.
-
-    With weights, the sets take turns as evenly as they can. Without, they are one set.
-    """
-
-    def __init__(self, seed: int, sizes: Sequence[int], weights: Sequence[float] | None = None) -> None:
-        self.seed, self.sizes = seed, list(sizes) if weights else [sum(sizes)]
-        shares = np.array(weights or [1], float)
-        self.quotas = np.maximum((shares / shares.sum() * _PERIOD).round(), shares > 0).astype(int)
-        parts = np.arange(len(shares)).repeat(self.quotas)
-        turns = np.concatenate([np.arange(quota) for quota in self.quotas])
-        order = np.argsort((turns + 0.5) / self.quotas[parts], kind="stable")
-        self._parts, self._turns = parts[order], turns[order]
-
-    def __getitem__(self, sample: int) -> int:
-        """Return the sample's item, numbered set after set."""
-        period, place = divmod(sample, len(self._parts))
-        part = int(self._parts[place])
-        epoch, turn = divmod(int(period * self.quotas[part] + self._turns[place]), self.sizes[part])
-        return sum(self.sizes[:part]) + int(_epoch_order(self.seed, part, epoch, self.sizes[part])[turn])
+def sample_random(seed: int, sample: int) -> np.random.Generator:
+    """Return the generator for all of a sample's random choices: views, prompt, augmentation and denoising noise."""
+    return np.random.default_rng([seed, _SAMPLE, sample])
 
 
 class SampleOrder:
-    """What each sample starts from. Detection passes over the scans, and grounding over all their descriptions."""
+    """Maps a sample's number to its scan. An epoch visits every scan, or in grounding every description."""
 
     def __init__(
         self,
@@ -49,16 +36,17 @@ class SampleOrder:
         descriptions: Sequence[int] | None = None,
         detection_share: float = 0.0,
     ) -> None:
-        """`sizes` are the scans of each set, and `descriptions` those of each scan, if the task is grounding."""
+        """`sizes` counts the scans of each set. For grounding, `descriptions` counts the descriptions of each scan."""
         self._scans = Epochs(seed, sizes, weights)
         self._share = Fraction(1 if descriptions is None else str(detection_share))
         if descriptions is not None:
-            self._firsts = np.cumsum([0, *descriptions])
-            self._descriptions = Epochs(seed, np.diff(self._firsts[np.cumsum([0, *sizes])]).tolist(), weights)
+            self._firsts = np.cumsum([0, *descriptions])  # the number of each scan's first description
+            of_each_set = np.diff(self._firsts[np.cumsum([0, *sizes])]).tolist()
+            self._descriptions = Epochs(seed, of_each_set, weights)
 
     def __getitem__(self, sample: int) -> tuple[int, int | None]:
         """Return the sample's scan, and one of that scan's descriptions unless it is a detection sample."""
-        detections = int(sample * self._share)  # before this one
+        detections = int(sample * self._share)  # the detection samples before this one
         if int((sample + 1) * self._share) > detections:
             return self._scans[detections], None
         description = self._descriptions[sample - detections]
@@ -66,11 +54,31 @@ class SampleOrder:
         return scan, description - int(self._firsts[scan])
 
 
-def sample_random(seed: int, sample: int) -> np.random.Generator:
-    """The source of a sample's views, prompt, augmentation and denoising noise."""
-    return np.random.default_rng([seed, _SAMPLE, sample])
+class Epochs:
+    """An endless order of the items of several sets. Each epoch of a set visits all its items once, in a new order.
+
+    With weights, the sets take turns in those proportions, as evenly as possible. Without weights, they count as one
+    set.
+    """
+
+    def __init__(self, seed: int, sizes: Sequence[int], weights: Sequence[float] | None = None) -> None:
+        self.seed, self.sizes = seed, list(sizes) if weights else [sum(sizes)]
+        shares = np.array(weights or [1], float)
+        # In each period a set gets its quota of turns. Sorting the turns by their share of the quota interleaves them.
+        self.quotas = np.maximum((shares / shares.sum() * _PERIOD).round(), shares > 0).astype(int)
+        parts = np.arange(len(shares)).repeat(self.quotas)
+        turns = np.concatenate([np.arange(quota) for quota in self.quotas])
+        order = np.argsort((turns + 0.5) / self.quotas[parts], kind="stable")
+        self._parts, self._turns = parts[order], turns[order]
+
+    def __getitem__(self, sample: int) -> int:
+        """Return the sample's item. Items are numbered set after set."""
+        period, place = divmod(sample, len(self._parts))
+        part = int(self._parts[place])
+        epoch, turn = divmod(int(period * self.quotas[part] + self._turns[place]), self.sizes[part])
+        return sum(self.sizes[:part]) + int(_epoch_order(self.seed, part, epoch, self.sizes[part])[turn])
 
 
-def rank_samples(step: int, batch_size: int, rank: int, world_size: int) -> range:
-    """One rank's share of a step's global batch. Steps count from 0."""
-    return range(step * batch_size + rank, (step + 1) * batch_size, world_size)
+@lru_cache(maxsize=64)
+def _epoch_order(seed: int, part: int, epoch: int, items: int) -> np.ndarray:
+    return np.random.default_rng([seed, _ORDER, epoch, part]).permutation(items)

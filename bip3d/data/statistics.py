@@ -1,4 +1,4 @@
-"""What a new model takes from its training set: anchors, and the standard focal lengths."""
+"""The statistics of its training set that a new model needs: the standard focal lengths and the anchors."""
 
 import warnings
 from dataclasses import dataclass
@@ -12,18 +12,19 @@ from data_shards.io.prefetch import prefetch
 from data_shards.scan import Scan, spread
 from data_shards.shards.dataset import ShardDataset
 
-_SCANS, _FRAMES, _FRAMES_OF_A_SCAN = 200, 1000, 100  # read at most, spread evenly
+_SCANS, _FRAMES, _FRAMES_OF_A_SCAN = 200, 1000, 100  # the most that are read
 _THREADS = 8
 
 
 @dataclass
 class Statistics:
-    focal: list[float]  # the mean fx and fy, at the camera's size
+    focal: list[float]  # the mean fx and fy, in pixels at the camera's size
     boxes: np.ndarray  # (n, 9), visible boxes in their cameras' frames, metric sizes
     has_depth: bool
 
 
 def measure(shards: ShardDataset, camera: CameraConfig) -> Statistics:
+    """Measure an evenly spread sample of the scans and their frames."""
     numbers = spread(len(shards), _SCANS)
 
     def read(number: int) -> Scan:
@@ -45,12 +46,12 @@ def measure(shards: ShardDataset, camera: CameraConfig) -> Statistics:
 def kmeans_anchors(boxes: np.ndarray, count: int) -> np.ndarray:
     """Cluster camera-frame boxes into (count, 9) anchors with log sizes.
 
-    With too few distinct boxes, half-metre cubes scattered in front of the camera make up the number.
+    If there are too few distinct boxes, the remaining anchors are half-metre cubes scattered in front of the camera.
     """
     random = np.random.default_rng(0)
     anchors = np.unique(boxes, axis=0)
     if len(anchors) > count:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # An emptied cluster keeps its place.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # SciPy warns of harmless empty clusters.
             anchors, _ = kmeans2(boxes, count, iter=30, minit="++", rng=random)
     spare = count - len(anchors)
     centres = random.uniform((-0.5, -0.4, 1), (0.5, 0.4, 1), (spare, 3)) * random.uniform(1, 4, (spare, 1))

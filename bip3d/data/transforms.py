@@ -19,13 +19,13 @@ _INTERPOLATIONS = {"nearest": cv2.INTER_NEAREST, "linear": cv2.INTER_LINEAR}
 
 @dataclass
 class CameraConfig:
-    """How frames become views. It is stored with the model; the defaults are the released model's."""
+    """The standard camera that frames are warped to. It is stored with the model. The defaults are the authors'."""
 
     width: int = setting(512, low=STRIDES[-1], high=4096)
     height: int = setting(512, low=STRIDES[-1], high=4096)
     standardise: bool = True  # If false, frames are only stretched to the size.
     focal: list[float] | None = setting([432.579, 539.857], low=1, length=2)  # fx, fy; None: the training set's mean
-    interpolation: str = setting("nearest", choices=tuple(_INTERPOLATIONS))  # of colour
+    interpolation: str = setting("nearest", choices=tuple(_INTERPOLATIONS))  # of colour; depth is never blended
 
     def check(self) -> None:
         for name, size in (("width", self.width), ("height", self.height)):
@@ -34,12 +34,12 @@ class CameraConfig:
 
 @dataclass
 class WarpedViews:
-    """The views of one scan."""
+    """The frames of one scan, after the warp to the standard camera."""
 
     color: np.ndarray  # (views, height, width, 3), uint8 RGB
     depth: np.ndarray  # (views, height, width), float32 metres, 0 where missing
-    intrinsics: np.ndarray  # (views, 3, 3)
-    camera_to_world: np.ndarray  # (views, 4, 4)
+    intrinsics: np.ndarray  # (views, 3, 3), pixels
+    camera_to_world: np.ndarray  # (views, 4, 4), metres
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -48,11 +48,15 @@ class WarpedViews:
 
 
 def stretched_intrinsics(frame: Frame, camera: CameraConfig) -> np.ndarray:
+    """Return the frame's intrinsics after stretching its image to the camera's size."""
     return resized_intrinsics(frame.intrinsics, frame.color.shape, (camera.height, camera.width))
 
 
 def warp_frames(frames: Sequence[Frame], camera: CameraConfig, shifts: np.ndarray | float = 0.0) -> WarpedViews:
-    """Standardise and crop in one resampling, padding with zeros. `shifts` move the images down, in heights."""
+    """Warp frames to the standard camera in one resampling, cropping or padding with zeros as needed.
+
+    `shifts` move each image down, by a share of its height.
+    """
     if camera.standardise:
         assert camera.focal is not None, "the focal lengths are worked out before training"
         standard = pinhole(camera.focal[0], camera.focal[1], camera.width / 2, camera.height / 2)
@@ -78,7 +82,7 @@ def warp_frames(frames: Sequence[Frame], camera: CameraConfig, shifts: np.ndarra
 
 @dataclass(frozen=True)
 class WorldMove:
-    """Mirror x, then turn about z, then scale about the origin."""
+    """One draw of the world augmentation: mirror x, then turn about z, then scale about the origin."""
 
     flip: bool
     angle: float  # radians
@@ -86,13 +90,13 @@ class WorldMove:
 
     @classmethod
     def draw(cls, config: WorldConfig, random: Generator, described: bool) -> Self:
-        """A mirror would swap the left and right of a description."""
+        """A `described` sample is never mirrored, because that would swap left and right in its descriptions."""
         flip = random.random() < config.flip and not described
         return cls(flip, np.radians(random.uniform(-1, 1) * config.turn), 1 + random.uniform(-1, 1) * config.scale)
 
     @property
     def matrix(self) -> np.ndarray:
-        """A, for row vectors: p′ = pA."""
+        """The (3, 3) matrix A that moves a row vector p to p·A."""
         sign, cos, sin = -1 if self.flip else 1, np.cos(self.angle), np.sin(self.angle)
         return self.scale * np.array([[sign * cos, sign * sin, 0], [-sin, cos, 0], [0, 0, 1]])
 
@@ -100,11 +104,14 @@ class WorldMove:
         return points @ self.matrix
 
     def boxes(self, boxes: np.ndarray) -> np.ndarray:
-        """A box is its own mirror image, so it stays right-handed, and upright if it was."""
+        """Move (n, 9) boxes. A box is symmetric, so a mirrored one is again a right-handed box, with other angles."""
         angles = boxes[:, 6:] * ((-1, 1, -1) if self.flip else 1)
         angles[:, 0] = (angles[:, 0] + self.angle + np.pi) % (2 * np.pi) - np.pi
         return np.hstack([self.points(boxes[:, :3]), self.scale * boxes[:, 3:6], angles])
 
     def cameras(self, camera_to_world: np.ndarray) -> np.ndarray:
-        """The (..., 4, 4) results are not rigid: their inverses are [R·A⁻ᵀ | t], so depth lifts to moved points."""
+        """Move (..., 4, 4) camera poses, so that the unchanged depth maps give the moved points.
+
+        The results are not rigid: a world-to-camera matrix [R | t] becomes [R·A⁻ᵀ | t].
+        """
         return np.concatenate([self.matrix.T @ camera_to_world[..., :3, :], camera_to_world[..., 3:, :]], -2)

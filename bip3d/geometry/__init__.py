@@ -1,1 +1,1 @@
-"""Boxes and their overlap."""
+"""Geometry of oriented boxes: their corners, their projection into images and their overlap."""

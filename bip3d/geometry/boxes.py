@@ -3,7 +3,7 @@
 A box is (x, y, z, dx, dy, dz, α, β, γ): its centre and its full edge lengths in metres, and angles in radians.
 The rotation from the box's axes to the world is Rz(α)·Rx(β)·Ry(γ).
 
-Nothing here uses a matrix product, which autocast and TF32 would round to centimetres.
+Nothing here uses a matrix product, because autocast and TF32 would round its coordinates to centimetres.
 """
 
 from itertools import combinations, product
@@ -33,7 +33,7 @@ def rotation_matrices(angles: Tensor) -> Tensor:
 
 
 def box_points(boxes: Tensor, shares: Tensor) -> Tensor:
-    """Place points given as shares of the edges, (..., points, 3) with ±0.5 on the faces, in the world."""
+    """Return the world positions of (..., points, 3) points given as shares of a box's edges, ±0.5 at its faces."""
     centre, size, angles = boxes[..., None, :].split(3, -1)
     return centre + rotate(rotation_matrices(angles), shares * size)
 
@@ -54,5 +54,5 @@ def with_metric_sizes(boxes: Tensor) -> Tensor:
 
 
 def distances_between(first: Tensor, second: Tensor) -> Tensor:
-    """(..., n, 3) and (..., m, 3) → (..., n, m), with no matrix product, which TF32 would round to centimetres."""
+    """Return the (..., n, m) distances between (..., n, 3) and (..., m, 3) points. `cdist` would use a product."""
     return sum((first[..., :, None, axis] - second[..., None, :, axis]).square() for axis in range(3)).sqrt()  # type: ignore[union-attr]

@@ -33,7 +33,7 @@ def box_iou(first: ndarray, second: ndarray) -> ndarray:
 def compiled_iou(
     a: ndarray, a_axes: ndarray, b: ndarray, b_axes: ndarray, a_index: ndarray, b_index: ndarray
 ) -> ndarray:
-    """`paired_iou` for compiled callers, who bring the boxes' rotations."""
+    """The body of `paired_iou`, which other Numba functions can call. It takes the boxes' (n, 3, 3) rotations."""
     result = np.zeros(len(a_index))
     rotation, inverse, polygons = np.empty((3, 3)), np.empty((3, 3)), np.empty((2, _MAX_VERTICES, 3))
     a_half, b_half, b_centre, a_centre = np.empty(3), np.empty(3), np.empty(3), np.empty(3)
@@ -48,7 +48,7 @@ def compiled_iou(
         if 2 * np.sqrt(distance) > np.sqrt(a_diagonal) + np.sqrt(b_diagonal) or min(a_volume, b_volume) <= 0:
             continue
 
-        # Each box in the other's frame.
+        # Express each box in the other's frame.
         for row in range(3):
             a_half[row], b_half[row] = a[i, 3 + row] / 2, b[j, 3 + row] / 2 * _GROWTH
             a_centre[row] = b_centre[row] = 0
@@ -60,7 +60,7 @@ def compiled_iou(
                     entry += a_axes[i, axis, row] * b_axes[j, axis, k]
                 rotation[row, k] = inverse[k, row] = entry
 
-        # Pyramids from a's centre to every clipped face.
+        # The volume is the sum of the pyramids from a's centre to every clipped face.
         volume = 0.0
         for axis in range(3):
             for sign in (-1.0, 1.0):

@@ -1,4 +1,4 @@
-"""World points and boxes, as cameras see them.
+"""Projects world points and boxes into images.
 
 A projection is (..., 3, 4), from the world to (column·depth, row·depth, depth). Pixel centres are at whole numbers.
 """
@@ -9,7 +9,8 @@ from torch import Tensor
 from bip3d.geometry.boxes import EDGES, box_corners, rotate
 
 NEAR = 0.05  # metres; a camera sees nothing nearer
-_MARGIN, _MARGIN_A_METRE = 0.05, 0.03  # by which a point may lie behind the measured surface, and still be seen
+# A point is still visible this far behind the measured surface: 5 cm, and 3 cm for each metre of depth.
+_MARGIN, _MARGIN_A_METRE = 0.05, 0.03
 
 
 def _homogeneous(projections: Tensor, points: Tensor) -> Tensor:
@@ -23,9 +24,9 @@ def project(projections: Tensor, points: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def project_visible(points: Tensor, projections: Tensor, depth: Tensor) -> tuple[Tensor, Tensor]:
-    """Return each point's nearest (..., n, 2) column and row in (..., height, width) depth maps, and if it shows there.
+    """Return each point's (..., n, 2) nearest pixel in (..., height, width) depth maps, and whether it is visible.
 
-    Where depth is missing, a point may be hidden, and so it does not count as seen.
+    A point does not count as visible where depth is missing, because it might be hidden there.
     """
     (pixels, distance), (height, width) = project(projections, points), depth.shape[-2:]
     column, row = pixels.round().unbind(-1)
@@ -37,14 +38,15 @@ def project_visible(points: Tensor, projections: Tensor, depth: Tensor) -> tuple
 
 
 def image_shares(pixels: Tensor, height: int, width: int) -> Tensor:
-    """From (..., 2) columns and rows to u and v, which run from 0 to 1 between the image's edges."""
+    """Turn (..., 2) columns and rows into u and v, which run from 0 to 1 between the image's edges."""
     return torch.stack([(pixels[..., 0] + 0.5) / width, (pixels[..., 1] + 0.5) / height], -1)
 
 
 def image_boxes(boxes: Tensor, projections: Tensor, height: int, width: int) -> Tensor:
-    """Return the (..., 4) least and greatest u and v of (..., 9) boxes, within the image. One out of view has no area.
+    """Project (..., 9) boxes to (..., 4) image boxes: left, top, right and bottom, as shares of the image.
 
-    A corner behind the camera would project to the wrong side, so edges are first cut where they pass `NEAR`.
+    The result is clipped to the image, so a box that is out of view has no area. A corner behind the camera would
+    project to the wrong side, so the edges are first cut where they cross the depth `NEAR`.
     """
     corners = _homogeneous(projections, box_corners(boxes))
     first, second = (torch.stack([corners[..., end, :] for end in ends], -2) for ends in zip(*EDGES, strict=True))

@@ -9,7 +9,10 @@ from data_shards.geometry.boxes import box_rotations
 
 
 def suppress(boxes: ndarray, scores: ndarray, threshold: float, groups: ndarray | None = None) -> ndarray:
-    """Return the positions, best first, of the (n, 9) boxes that no kept one of their group overlaps by more."""
+    """Return the indices of the (n, 9) boxes that survive, best first.
+
+    A box is dropped if its IoU with a better, surviving box of the same group exceeds `threshold`.
+    """
     order = np.argsort(-scores, kind="stable")
     ranked = np.ascontiguousarray(boxes[order], np.float64)
     groups = np.zeros(len(order), np.int64) if groups is None else np.asarray(groups, np.int64)[order]

@@ -1,1 +1,1 @@
-"""Matching, box distances, denoising and depth supervision."""
+"""The losses. Start with `criterion.py`, which matches queries to targets and computes every loss."""

@@ -16,14 +16,14 @@ _SYMMETRIES = [
 
 
 def _gaussian(boxes: Tensor) -> Tensor:
-    """The centre, then Σ = R·diag(size)·Rᵀ, which is the same for all ways of writing one box."""
+    """Return the centre and the flattened Σ = R·diag(size)·Rᵀ, which is the same for all ways of writing one box."""
     centre, size, angles = boxes.split(3, -1)
     rotation = rotation_matrices(angles)
     return torch.cat([centre, rotate(rotation[..., None, :, :], rotation * size[..., None, :]).flatten(-2)], -1)
 
 
 def wasserstein(first: Tensor, second: Tensor) -> Tensor:
-    """√(‖Δcentre‖² + ‖ΔΣ‖²)"""
+    """The authors' simplified Wasserstein distance between boxes as Gaussians: √(‖Δcentre‖² + ‖ΔΣ‖²)."""
     return (_gaussian(first) - _gaussian(second)).square().sum(-1).clamp(min=1e-7).sqrt()
 
 
@@ -63,7 +63,7 @@ def area(boxes: Tensor) -> Tensor:
 
 
 def image_box_loss(first: Tensor, second: Tensor) -> Tensor:
-    """L1 plus 1 − generalised IoU. The arguments broadcast."""
+    """The L1 distance plus 1 − generalised IoU, of 2D boxes given as left, top, right and bottom."""
     low, high = first.minimum(second), first.maximum(second)
     shared = (low[..., 2:] - high[..., :2]).clamp(min=0).prod(-1)
     union, hull = area(first) + area(second) - shared + 1e-7, (high[..., 2:] - low[..., :2]).prod(-1) + 1e-7

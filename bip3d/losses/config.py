@@ -11,17 +11,18 @@ from bip3d.losses.box_distances import DISTANCES
 class LossConfig:
     box: str = setting("wasserstein", choices=tuple(DISTANCES))
     class_weight: float = setting(1.0, low=0)
-    class_cost: float = setting(1.0, low=0)  # the class loss's weight in matching
-    class_cost_growth: float = setting(1.0, low=0.001)  # the factor by which that grows, geometrically, over the run
+    class_cost: float = setting(1.0, low=0)  # the weight of the class term in the matching cost
+    class_cost_growth: float = setting(1.0, low=0.001)  # the factor by which `class_cost` grows over the run
     depth_weight: float = setting(1.0, low=0)
-    vote_weight: float = setting(1.0, low=0)  # of seeds that prefer objects, and of BrT's proposals
-    image_weight: float = setting(0.5, low=0)  # BrT's 2D classes and boxes
-    denoising: int = setting(100, low=0)  # targets copied for each sample, over all groups; 0 turns it off
+    vote_weight: float = setting(1.0, low=0)  # of the votes behind BIP3D's and BrT's query proposals
+    image_weight: float = setting(0.5, low=0)  # of BrT's 2D class and box losses
+    denoising: int = setting(100, low=0)  # pairs of denoising queries for each prompt, at most; 0 turns them off
 
     def at(self, progress: float) -> Self:
-        """Return the settings for a share of the run, in 0–1.
+        """Return the settings for the point in the run where `progress`, from 0 to 1, is done.
 
-        Matching by box first teaches queries to move. Matching by score later makes one of each object's
-        duplicates its steady winner, which a short run does not otherwise reach.
+        The class term of the matching cost grows during training. Early on, matching by box teaches queries to move.
+        Later, matching by score keeps choosing the same one of an object's duplicates, which teaches the model to drop
+        the others in a short run.
         """
         return replace(self, class_cost=self.class_cost * self.class_cost_growth**progress)

@@ -14,99 +14,124 @@ from bip3d.losses.matcher import match
 from bip3d.models.config import ModelConfig
 from bip3d.models.structures import PADDING, UNMATCHED, ImageBoxes, Predictions, Prompts, Targets, Views
 
-_ALPHA = 0.25  # focal loss; γ is 2
-_BARRED = 1000.0  # the cost of matching padding, or a 2D query with a box that its view does not show
+_ALPHA = 0.25  # the focal loss's weight of positives; its γ is 2
+_FORBIDDEN = 1000.0  # the cost of matching a padding query, or a 2D query with a box that its view does not show
 
 
 @dataclass
 class Losses:
-    """Sums over the batch, for the trainer to divide by counts of the global batch."""
+    """Sums over one micro-batch. They are divided by counts of the global batch, so that its split does not matter."""
 
-    classes: Tensor  # (layers,), to divide by targets
-    boxes: Tensor  # (layers,), to divide by targets
-    noisy_classes: Tensor  # (layers,), to divide by noisy copies
-    noisy_boxes: Tensor  # (layers,), to divide by noisy copies
-    matches: Tensor  # (layers, scans, queries)
-    depth: Tensor | None = None  # (), to divide by views
-    votes: Tensor | None = None  # (), to divide by objects
-    others: dict[str, Tensor] = field(default_factory=dict)  # each (), to divide by targets
+    classes: Tensor  # (layers,)
+    boxes: Tensor  # (layers,)
+    denoising_classes: Tensor  # (layers,)
+    denoising_boxes: Tensor  # (layers,)
+    matches: Tensor  # (layers, scans, queries), the index of each query's target, or UNMATCHED
+    depth: Tensor | None = None  # a scalar
+    votes: Tensor | None = None  # a scalar
+    image: dict[str, Tensor] = field(default_factory=dict)  # the scalar losses of BrT's 2D queries
 
     def normalised(self, targets: float, copies: float, views: float, objects: float = 1) -> dict[str, Tensor]:
-        return {
+        """Return each loss by name, divided by its count. `copies` is the number of denoising queries."""
+        losses = {
             "class": self.classes.sum() / max(targets, 1),
             "box": self.boxes.sum() / max(targets, 1),
-            "denoising_class": self.noisy_classes.sum() / max(copies, 1),
-            "denoising_box": self.noisy_boxes.sum() / max(copies, 1),
-            **({} if self.depth is None else {"depth": self.depth / views}),
-            **({} if self.votes is None else {"vote": self.votes / max(objects, 1)}),
-            **{name: loss / max(targets, 1) for name, loss in self.others.items()},
+            "denoising_class": self.denoising_classes.sum() / max(copies, 1),
+            "denoising_box": self.denoising_boxes.sum() / max(copies, 1),
         }
+        if self.depth is not None:
+            losses["depth"] = self.depth / views
+        if self.votes is not None:
+            losses["vote"] = self.votes / max(objects, 1)
+        return losses | {name: loss / max(targets, 1) for name, loss in self.image.items()}
 
 
 def compute_losses(
     predictions: Predictions, views: Views, prompts: Prompts, targets: Targets, model: ModelConfig, config: LossConfig
 ) -> Losses:
-    """Call this outside autocast."""
-    boxes, (rejecting, change) = predictions.boxes, _focal(predictions.token_logits, prompts, targets)
+    """Match queries to targets at every layer, and sum all losses. Call it outside autocast, as it needs float32."""
+    # 1. Matching.
+    boxes = predictions.boxes  # (layers, scans, queries, 9)
+    background, if_matched = _focal_terms(predictions.token_logits, prompts, targets)
+    matches = _match_queries(predictions, background, if_matched, targets, config)  # (layers, scans, queries)
 
-    ordinary = max(predictions.counts)
-    with torch.no_grad():
-        cost = config.class_cost * (rejecting[..., None] + change)[:, :, :ordinary]
-        cost += box_loss(boxes[:, :, :ordinary, None], targets.boxes[:, None], config.box)
-        cost += _BARRED * (predictions.groups[:, :ordinary, None] == PADDING)
-    noisy_matches = targets.noisy_matches[:, : boxes.shape[2] - ordinary].expand(len(boxes), -1, -1)
-    matches = torch.cat([match(cost, predictions.counts, targets.counts), noisy_matches], -1)
-
-    true_boxes = targets.boxes[torch.arange(len(targets.boxes), device=boxes.device)[:, None], matches.clamp(min=0)]
-    if predictions.word_logits is not None:  # They learn the same matches, but have no say in them.
-        word_rejecting, word_change = _focal(predictions.word_logits, prompts, targets)
-        rejecting, change = rejecting + word_rejecting, change + word_change
-    class_losses = config.class_weight * (rejecting + _at(change, matches))
-    box_losses = box_loss(boxes, true_boxes, config.box) * (matches != UNMATCHED)
-    is_ordinary, is_noisy = predictions.groups == 0, predictions.groups > 0
+    # 2. The class loss of every query, and the box loss of the matched ones.
+    if predictions.word_logits is not None:  # The relation head's words learn from the matches, but do not affect them.
+        word_background, word_if_matched = _focal_terms(predictions.word_logits, prompts, targets)
+        background, if_matched = background + word_background, if_matched + word_if_matched
+    class_losses = config.class_weight * (background + _of_own_target(if_matched, matches))
+    scans = torch.arange(len(targets.boxes), device=boxes.device)[:, None]
+    box_losses = box_loss(boxes, targets.boxes[scans, matches.clamp(min=0)], config.box) * (matches != UNMATCHED)
+    is_object_query, is_denoising = predictions.groups == 0, predictions.groups > 0
     losses = Losses(
-        classes=(class_losses * is_ordinary).sum((1, 2)),
-        boxes=(box_losses * is_ordinary).sum((1, 2)),
-        noisy_classes=(class_losses * is_noisy).sum((1, 2)),
-        noisy_boxes=(box_losses * is_noisy).sum((1, 2)),
+        classes=(class_losses * is_object_query).sum((1, 2)),
+        boxes=(box_losses * is_object_query).sum((1, 2)),
+        denoising_classes=(class_losses * is_denoising).sum((1, 2)),
+        denoising_boxes=(box_losses * is_denoising).sum((1, 2)),
         matches=matches,
     )
+
+    # 3. One auxiliary loss for each optional part that the network predicts.
     if predictions.depth_probs is not None:
         losses.depth = config.depth_weight * depth_loss(predictions.depth_probs, targets.depth, model.spatial)
     if predictions.votes is not None:
         assert targets.objects is not None and targets.is_object is not None
         losses.votes = config.vote_weight * vote_loss(predictions.votes, targets.objects, targets.is_object)
     if predictions.image is not None:
-        losses.others |= _image_losses(predictions.image, matches, views, prompts, targets, config)
+        losses.image = _image_losses(predictions.image, matches, views, prompts, targets, config)
     return losses
+
+
+def _focal_terms(logits: Tensor, prompts: Prompts, targets: Targets) -> tuple[Tensor, Tensor]:
+    """Split the focal loss of (layers, scans, queries, tokens) logits into two terms, which matching uses too.
+
+    The first, (layers, scans, queries), is a query's loss as background, with every token negative. The second,
+    (layers, scans, queries, targets), is what a match with each target adds, as that makes its tokens positive.
+    """
+    probability = logits.sigmoid()
+    positive = _ALPHA * (1 - probability).square() * F.softplus(-logits)
+    negative = (1 - _ALPHA) * probability.square() * F.softplus(logits)
+    background = (negative * prompts.is_real[:, None]).sum(-1)
+    return background, (positive - negative) @ targets.tokens.transpose(1, 2).float()
+
+
+@torch.no_grad()
+def _match_queries(
+    predictions: Predictions, background: Tensor, if_matched: Tensor, targets: Targets, config: LossConfig
+) -> Tensor:
+    """Return each query's target. Object queries are matched by cost, and denoising queries bring their targets."""
+    boxes, count = predictions.boxes, max(predictions.counts)
+    cost = config.class_cost * (background[..., None] + if_matched)[:, :, :count]  # (layers, scans, count, targets)
+    cost += box_loss(boxes[:, :, :count, None], targets.boxes[:, None], config.box)
+    cost += _FORBIDDEN * (predictions.groups[:, :count, None] == PADDING)
+    denoising = targets.noisy_matches[:, : boxes.shape[2] - count].expand(len(boxes), -1, -1)
+    return torch.cat([match(cost, predictions.counts, targets.counts), denoising], -1)
+
+
+def _of_own_target(values: Tensor, matches: Tensor) -> Tensor:
+    """From (..., queries, targets) values, pick the one of each query's target, or 0 if it has none."""
+    return values.gather(-1, matches.clamp(min=0)[..., None])[..., 0] * (matches != UNMATCHED)
 
 
 def _image_losses(
     found: ImageBoxes, matches: Tensor, views: Views, prompts: Prompts, targets: Targets, config: LossConfig
 ) -> dict[str, Tensor]:
-    """A 2D query's target is a true box as that query's view sees it. Paired queries take the 3D ones' `matches`."""
-    index, height, width = views.by_scan()[0], *views.depth.shape[1:]
-    in_views = image_boxes(targets.boxes[:, None], views.projections[index][:, :, None], height, width)
-    true = in_views.take_along_dim((found.views - index[:, :1])[..., None, None], 1)  # (scans, queries, targets, 4)
-    shown, (rejecting, change) = area(true) > 0, _focal(found.token_logits, prompts, targets)
+    """Return the losses of BrT's 2D queries, whose targets are the true boxes projected into each query's view.
+
+    A paired 2D query shares the match of its 3D query. Unpaired ones are matched separately.
+    """
+    view_index, (height, width) = views.by_scan()[0], views.depth.shape[1:]
+    in_views = image_boxes(targets.boxes[:, None], views.projections[view_index][:, :, None], height, width)
+    own_view = found.views - view_index[:, :1]
+    true = in_views.take_along_dim(own_view[..., None, None], 1)  # (scans, queries, targets, 4)
+    shown = area(true) > 0
+    background, if_matched = _focal_terms(found.token_logits, prompts, targets)
     distances = image_box_loss(found.boxes[..., None, :], true)
     if not found.paired:
-        cost = (config.class_cost * change + distances + _BARRED * ~shown).detach()
+        cost = (config.class_cost * if_matched + distances + _FORBIDDEN * ~shown).detach()
         matches = match(cost, [cost.shape[2]] * cost.shape[1], targets.counts)
+    class_loss = (background + _of_own_target(if_matched * shown, matches)).sum()
     return {
-        "image_class": config.image_weight * config.class_weight * (rejecting + _at(change * shown, matches)).sum(),
-        "image_box": config.image_weight * _at(distances * shown, matches).sum(),
+        "image_class": config.image_weight * config.class_weight * class_loss,
+        "image_box": config.image_weight * _of_own_target(distances * shown, matches).sum(),
     }
-
-
-def _at(values: Tensor, matches: Tensor) -> Tensor:
-    """Pick each query's own from (..., queries, targets) values, or 0 if it has no target."""
-    return values.gather(-1, matches.clamp(min=0)[..., None])[..., 0] * (matches != UNMATCHED)
-
-
-def _focal(logits: Tensor, prompts: Prompts, targets: Targets) -> tuple[Tensor, Tensor]:
-    """Return each query's loss for rejecting every token, and its (…, targets) change from claiming a target's."""
-    probability = logits.sigmoid()
-    positive = _ALPHA * (1 - probability).square() * F.softplus(-logits)
-    negative = (1 - _ALPHA) * probability.square() * F.softplus(logits)
-    return (negative * prompts.is_real[:, None]).sum(-1), (positive - negative) @ targets.tokens.transpose(1, 2).float()

@@ -1,1 +1,1 @@
-"""Plain nn.Modules: tensors in, named predictions out."""
+"""The networks. Each is a plain `nn.Module` that takes tensors and returns named predictions."""

@@ -1,4 +1,4 @@
-"""The networks that `model.architecture` names."""
+"""Builds the network that `model.architecture` names."""
 
 from bip3d.models.base import Network
 from bip3d.models.bip3d.model import BIP3D

@@ -1,4 +1,4 @@
-"""What the trainer, the detector and the model folder ask of any network."""
+"""The interface through which training, inference and the model folder use any network."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -14,25 +14,21 @@ from bip3d.models.structures import Encoding, NoisyQueries, Predictions, Prompts
 
 
 class Network(nn.Module, ABC):
-    BACKBONES: ClassVar[dict[str, tuple[str, ...]]]  # image and text: how the names of their pretrained parts begin
-    GROWING: ClassVar[tuple[str, ...]]  # tables to which new words or classes add rows
+    """Training calls `forward`. Inference calls the four methods after it, to encode a scan once and ask it many times.
+
+    `decode(encode_scene(views), views, encode_text(prompts), prompts)` gives the same result as `forward`.
+    """
+
+    BACKBONES: ClassVar[dict[str, tuple[str, ...]]]  # for "image" and "text", the name prefixes of pretrained weights
+    GROWING: ClassVar[tuple[str, ...]]  # the embedding tables that gain rows when fine-tuning adds words or classes
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.config = config
 
-    @property
-    def device(self) -> torch.device:
-        return next(self.parameters()).device
-
+    @abstractmethod
     def forward(self, views: Views, prompts: Prompts, noisy: NoisyQueries | None = None) -> Predictions:
-        text = self.encode_text(prompts)  # First, so that its large gradients come last, when the activations are gone.
-        return self.decode(self.encode_scene(views), views, text, prompts, noisy)
-
-    @property
-    def late_fusion(self) -> bool:
-        """Whether `decode` takes several prompts for each scan."""
-        return False
+        """Predict boxes and token scores. `noisy` holds the denoising queries, which only training gives."""
 
     def encode_images(self, views: Views) -> Any:
         """Return an `Encoding` of each view alone, which depends neither on its pose nor on the text."""
@@ -40,38 +36,49 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def encode_scene(self, views: Views, seen: Any = None) -> Any:
-        """Return an `Encoding`: all that does not depend on the text. `seen` spares the work of `encode_images`."""
+        """Return an `Encoding` of all that does not depend on the text. `seen` is a kept result of `encode_images`."""
 
     @abstractmethod
     def encode_text(self, prompts: Prompts) -> Tensor:
-        """Return (scans, tokens, width), which does not depend on the views."""
+        """Return the (scans, tokens, width) text features, which do not depend on the views."""
 
     @abstractmethod
     def decode(
         self, features: Any, views: Views, text: Tensor, prompts: Prompts, noisy: NoisyQueries | None = None
-    ) -> Predictions: ...
+    ) -> Predictions:
+        """Predict from the results of `encode_scene` and `encode_text`."""
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @property
+    def late_fusion(self) -> bool:
+        """Whether the text first meets the images in the decoder, so that several prompts can share one scan."""
+        return False
 
     @abstractmethod
     def progress_hooks(self, views: int, questions: int) -> tuple[list[nn.Module], int]:
-        """For a progress bar: some modules, and the rows that they will return in all for one scan."""
+        """Return the modules that a progress bar should watch, and the rows that they output in all for one scan."""
 
     @abstractmethod
     def recompute_activations(self) -> None:
-        """From now on, keep only the inputs of the layers that see every image token, and run them again backwards."""
+        """Turn on activation checkpointing for every layer that processes all image tokens."""
 
     @abstractmethod
     def recompute_cheaply(self, device_type: str) -> None:
-        """Likewise, for what holds the most memory for the least work."""
+        """Turn on activation checkpointing only for the layers that hold much memory and are cheap to run again."""
 
     @abstractmethod
     def compile_blocks(self, backend: Any = "inductor") -> None:
-        """Compile the layers that see every image token, once for any number of views and any prompt."""
+        """Compile the layers that process all image tokens, once for any number of views and any prompt."""
 
     @abstractmethod
     def check_kernels(self, device: torch.device) -> None:
-        """Raise if a fused operator that it uses disagrees with its definition."""
+        """Raise an error if a fused operator that the network uses disagrees with its PyTorch definition."""
 
 
 def recompute(modules: Iterable[nn.Module]) -> None:
+    """Make each module keep only its inputs, and compute its activations again in the backward pass."""
     for module in modules:
         module.forward = partial(checkpoint, module.forward, use_reentrant=False)  # type: ignore[method-assign]

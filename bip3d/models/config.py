@@ -7,7 +7,7 @@ from bip3d.fields import setting
 
 TASKS = ("detection", "grounding")
 STRIDES = (8, 16, 32, 64)  # pixels per cell of each pyramid level
-DEPTH_STEP = 4  # a histogram reads every fourth pixel of every fourth row
+DEPTH_STEP = 4  # depth histograms read every fourth pixel of every fourth row
 PATCH = 16  # pixels across a ViT's patch
 NORM_GROUP = 8  # channels in each group of a neck's GroupNorm
 
@@ -42,8 +42,8 @@ class TextEncoderConfig:
 class EnhancerConfig:
     layers: int = setting(6, low=1)
     text_heads: int = setting(4, low=1)  # of fusion and of text self-attention
-    text_width: int = setting(1024, low=1)  # of fusion's attention and of the text FFN
-    points: int = setting(4, low=1)
+    text_width: int = setting(1024, low=1)  # the inner width of the fusion's attention and of the text FFN
+    points: int = setting(4, low=1)  # samples of deformable attention, for each head and level
     fusion_dropout: float = setting(0.1, low=0, high=0.9)
     deformable_dropout: float = setting(0.0, low=0, high=0.9)
 
@@ -51,7 +51,7 @@ class EnhancerConfig:
 @dataclass
 class SpatialConfig:
     width: int = setting(32, low=NORM_GROUP)  # of depth tokens and of the position embedding
-    position_embedding: bool = True  # If false, image tokens are not told where in the world they are.
+    position_embedding: bool = True  # If false, image tokens get no embedding of their 3D position.
     depth_prior: bool = False  # add the measured depth's log-histogram to the depth logits
     ffn_width: int = setting(1024, low=1)
     bins: int = setting(64, low=2)
@@ -62,23 +62,23 @@ class SpatialConfig:
 @dataclass
 class DecoderConfig:
     layers: int = setting(6, low=1)
-    heads: int = setting(8, low=1)  # of both attentions
+    heads: int = setting(8, low=1)  # of self-attention and of attention to the text
     anchors: int = setting(50, low=1)  # queries for each view
-    anchor_angles: bool = True  # If false, anchors are level, and k-means spreads them by place and size alone.
-    learned_points: int = setting(9, low=1)
-    depth_weighted: bool = True
-    relations: bool = False  # see bip3d/models/bip3d/relations.py
+    anchor_angles: bool = True  # If false, anchors have no rotation, and are clustered by position and size alone.
+    learned_points: int = setting(9, low=1)  # key points of each box, beside its seven fixed ones
+    depth_weighted: bool = True  # weight each image sample by its probability of lying at the key point's depth
+    relations: bool = False  # add the relation head, for descriptions such as "nearest to"
     labels: int = setting(284, low=1)  # rows of the denoising class embedding; set from the data when training starts
 
 
 @dataclass
 class SeedConfig:
-    """Queries that start from observed surfaces; see bip3d/models/bip3d/proposals.py."""
+    """Query proposals, which start queries from observed surfaces; see bip3d/models/bip3d/proposals.py."""
 
-    count: int = setting(0, low=0, high=2048)  # the most for a scan; 0: the released anchors in each view
-    spacing: float = setting(0.1, low=0.01)  # metres, the least between two
-    features: bool = True  # start each from the image token at its point
-    prefer_objects: bool = True  # If true, points vote for their object's centre, and the surest votes win.
+    count: int = setting(0, low=0, high=2048)  # the most proposals for a scan; 0 uses anchors instead
+    spacing: float = setting(0.1, low=0.01)  # metres, the least distance between two proposals
+    features: bool = True  # start each query from the image token at its point
+    prefer_objects: bool = True  # If true, points vote for their object's centre, and confident votes come first.
 
 
 @dataclass
@@ -89,21 +89,26 @@ class BridgedConfig:
     layers: int = setting(12, low=1)
     heads: int = setting(6, low=1)
     mlp_ratio: int = setting(4, low=1)
-    image_points: int = setting(20_000, low=3)  # drawn from a single view
-    scan_points: int = setting(50_000, low=3)  # drawn from several
-    centres: list[int] = setting([2048, 1024, 512, 256], low=3)  # of each set abstraction; the second's are the tokens
-    radius: float = setting(0.2, low=0.001)  # metres, of the first; each later one doubles it
+    image_points: int = setting(20_000, low=3)  # points drawn from a single view
+    scan_points: int = setting(50_000, low=3)  # points drawn from several views
+    centres: list[int] = setting([2048, 1024, 512, 256], low=3)  # points of each level; the second gives the tokens
+    radius: float = setting(0.2, low=0.001)  # metres, the first level's neighbourhood; each later one doubles it
     neighbours: int = setting(32, low=1)
     point_width: int = setting(256, low=2)
     proposals: int = setting(256, low=1)  # K; there are 2K queries
     proposal_radius: float = setting(0.3, low=0)  # metres; votes nearer than this make one proposal
-    conditional_queries: bool = True  # If false, 2D queries know nothing of the proposals, and are matched alone.
-    point_to_patch: bool = True
+    conditional_queries: bool = (
+        True  # If false, 2D queries do not start from the proposals, and are matched separately.
+    )
+    point_to_patch: bool = True  # add to each point token the image patches that it falls in
 
     def check(self) -> None:
         sizes = [min(self.image_points, self.scan_points), *self.centres]
         require(len(self.centres) >= 2, "model.brt.centres needs at least two levels")
-        require(sizes == sorted(sizes, reverse=True), "model.brt.centres must fall, and start below the points drawn")
+        require(
+            sizes == sorted(sizes, reverse=True),
+            "model.brt.centres must fall from level to level, and start at or below the number of points drawn",
+        )
         require(self.neighbours <= min(self.centres), "model.brt.neighbours must not exceed any of model.brt.centres")
         require(
             self.proposals <= self.centres[1], "model.brt.proposals must not exceed the second of model.brt.centres"
@@ -114,7 +119,7 @@ class BridgedConfig:
 class ModelConfig:
     architecture: str = setting("bip3d", choices=("bip3d", "brt"))  # brt's sizes are in `brt`; the others are BIP3D's
     use_depth: bool = True
-    fusion: str = setting("early", choices=("early", "late"))  # late: text meets only the queries
+    fusion: str = setting("early", choices=("early", "late"))  # late: the text enters only in the decoder
     width: int = setting(256, low=NORM_GROUP)
     heads: int = setting(8, low=1)  # of deformable attention, and the aggregation's groups
     ffn_width: int = setting(2048, low=1)
@@ -128,7 +133,7 @@ class ModelConfig:
     brt: BridgedConfig = field(default_factory=BridgedConfig)
 
     def check(self) -> None:
-        """Check the rules that bind several fields."""
+        """Check the rules that involve several fields."""
         multiples = [
             ("width", self.width, NORM_GROUP),
             ("width", self.width, self.heads),
@@ -152,9 +157,20 @@ def swin_base() -> ImageEncoderConfig:
 
 
 def small_bridged() -> BridgedConfig:
-    """As wide and as deep as `small`'s decoder."""
-    points = {"image_points": 4096, "scan_points": 8192, "centres": [1024, 512, 128, 32], "neighbours": 16}
-    return BridgedConfig(width=64, layers=3, heads=2, mlp_ratio=2, point_width=64, proposals=32, radius=0.25, **points)  # type: ignore[arg-type]
+    """Return a BrT that is as wide and as deep as the decoder of `small`, so that the two can be compared."""
+    return BridgedConfig(
+        width=64,
+        layers=3,
+        heads=2,
+        mlp_ratio=2,
+        image_points=4096,
+        scan_points=8192,
+        centres=[1024, 512, 128, 32],
+        radius=0.25,
+        neighbours=16,
+        point_width=64,
+        proposals=32,
+    )
 
 
 def small() -> ModelConfig:

@@ -1,1 +1,1 @@
-"""The model folder, and importers for weights under foreign names."""
+"""The model folder, and importers for weights that other projects published under their own tensor names."""

@@ -1,4 +1,4 @@
-"""The model folder: all that is needed to run a model, in files that are never executed."""
+"""The model folder, which holds all that is needed to run a model, in files that are never executed."""
 
 import dataclasses
 import json
@@ -41,13 +41,15 @@ _FIRST_PRESETS = {
 
 @dataclass
 class ModelBundle:
+    """A network with everything that is needed to run it, score it and fine-tune it."""
+
     network: Network
     tokenizer: Tokenizer
-    camera: CameraConfig  # the views that the network was trained on
+    camera: CameraConfig  # the camera that frames were warped to in training
     classes: list[str]  # of the training data
-    eval_views: int  # views of a scan to score it on, unless told otherwise
-    task: str = "detection"  # what it was last trained for, and is scored on unless told otherwise
-    new_classes: list[str] = field(default_factory=list)  # those of `classes` that the model it went on from lacked
+    eval_views: int  # the default number of views of each scan in evaluation
+    task: str = "detection"  # what it was last trained for, and the default task in evaluation
+    new_classes: list[str] = field(default_factory=list)  # those of `classes` that fine-tuning added
     released: bool = False  # whether these are the authors' own weights
     preset: str | None = None  # the preset that it was trained with; fine-tuning takes its defaults from it
 
@@ -59,6 +61,8 @@ class ModelBundle:
 
 @dataclass
 class ModelDescription:
+    """The content of model.json: a `ModelBundle` without its weights and its tokenizer."""
+
     model: ModelConfig
     camera: CameraConfig
     classes: list[str]
@@ -98,7 +102,7 @@ def load_model(folder: Path | str, read: Callable[[str], bytes] = storage.read_f
     with SkipInit():
         network = build_network(description.model)
     local = Path(path := f"{folder}/{_WEIGHTS}")
-    mapped = read is storage.read_file and os.access(local, os.R_OK)  # That saves two copies of the weights.
+    mapped = read is storage.read_file and os.access(local, os.R_OK)  # Mapping saves two copies of the weights.
     try:
         load_strict(network, load_file(local) if mapped else load(read(path)), path)
     except SafetensorError as error:
@@ -117,7 +121,7 @@ def _read_description(text: bytes, path: str) -> ModelDescription:
     try:
         sizes = {key: content[key] for key in ("model", "camera", "eval_views")}
         sizes["task"] = content.get("task", "detection")
-        # Without resolving, so that a stranger's file cannot read the environment through "${oc.env:…}".
+        # Interpolations are refused, or a stranger's file could read the environment through "${oc.env:…}".
         if "${" in json.dumps(sizes):
             raise Bip3dError("a size is not a number")
         description = OmegaConf.to_object(OmegaConf.merge(ModelDescription, sizes, {"classes": []}))
@@ -143,7 +147,11 @@ def unrecorded_preset(model: ModelConfig) -> str:
 
 
 def _may_be_released(description: ModelDescription) -> bool:
-    """The first release did not record it. Its folders of that design and those classes keep their benchmark scores."""
+    """Decide `released` for a folder of the first release, which did not record it.
+
+    A folder with the authors' design and EmbodiedScan's classes counts as theirs, so that it keeps its benchmark
+    scores.
+    """
     model = description.model
     design = (model.architecture, model.fusion, model.seeds.count) == ("bip3d", "early", 0)
     return design and description.classes == embodiedscan_classes()["classes"]

@@ -1,4 +1,4 @@
-"""The paper's starting weights: all that BIP3D shares with Grounding DINO, from transformers' form of it."""
+"""Loads the paper's starting weights: the parts that BIP3D shares with transformers' Grounding DINO."""
 
 import re
 from collections import Counter
@@ -71,7 +71,7 @@ _ADVICE = "; for ImageNet and BERT instead, set init.grounding_dino=null"
 
 
 def check_available(name: str, model: ModelConfig) -> None:
-    """Fetch only the description, and compare the sizes that no tensor's shape would give away."""
+    """Fetch only the model's config, and check the sizes that the tensors' shapes would not reveal."""
     with fetching(name, _ADVICE):
         config = AutoConfig.from_pretrained(name)
     require(isinstance(config, GroundingDinoConfig), f"{name} is a {config.model_type} model, not Grounding DINO")
@@ -88,7 +88,7 @@ def check_available(name: str, model: ModelConfig) -> None:
 
 
 def has_tokenizer(name: str) -> bool:
-    """A folder that only a model was saved to has none, and transformers would make up an empty one."""
+    """Return false for a folder without tokenizer files, for which transformers would invent an empty tokenizer."""
     return not Path(name).is_dir() or any(Path(name, file).exists() for file in ("tokenizer.json", "vocab.txt"))
 
 
@@ -103,21 +103,21 @@ def load_grounding_dino(model: BIP3D, name: str) -> str:
     new = {key: value for key, value in model.state_dict().items() if re.match(_NEW, key)}
     load_strict(model, new | found, f"{name} does not fit the model")
 
-    sizes: dict[bool, Counter] = {False: Counter(), True: Counter()}
+    loaded, fresh = Counter[str](), Counter[str]()
     for key, parameter in model.named_parameters():
-        part = (
-            re.sub(r"\.layers\.\d+(\.aggregation).*", r"\1", own[0])
-            if (own := re.match(_NEW, key))
-            else key.split(".")[0]
-        )
-        sizes[key in new][part] += parameter.numel()
-    loaded, fresh = (
-        ", ".join(f"{part} {n / 1e6:.2f}" for part, n in sizes[is_new].items()) for is_new in (False, True)
-    )
-    return f"Loaded from {name}, in millions of weights: {loaded}\nNew: {fresh}"
+        if own := re.match(_NEW, key):  # The aggregations of all layers are reported as one part.
+            fresh[re.sub(r"\.layers\.\d+(\.aggregation).*", r"\1", own[0])] += parameter.numel()
+        else:
+            loaded[key.split(".")[0]] += parameter.numel()
+    return f"Loaded from {name}, in millions of weights: {_in_millions(loaded)}\nNew: {_in_millions(fresh)}"
+
+
+def _in_millions(counts: Counter[str]) -> str:
+    return ", ".join(f"{part} {count / 1e6:.2f}" for part, count in counts.items())
 
 
 def _converted(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Rename Grounding DINO's tensors to ours, and join Swin's separate query, key and value projections."""
     renamed = {}
     for name, tensor in tensors.items():
         for pattern, replacement in _RENAMES:

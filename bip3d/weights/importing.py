@@ -1,6 +1,5 @@
-"""The authors' published files, as a model of ours."""
+"""Opens any model: one of our folders, or the weights that BIP3D's authors published, which are converted."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -18,7 +17,7 @@ from bip3d.errors import Bip3dError, require
 from bip3d.models.bip3d.model import BIP3D
 from bip3d.weights.folder import FILES, ModelBundle, ModelDescription, describe_model, load_model, unrecorded_preset
 from bip3d.weights.loading import SkipInit
-from bip3d.weights.locating import CHECKPOINT, CONFIG, WEIGHTS, located
+from bip3d.weights.locating import CHECKPOINT, CONFIG, WEIGHTS, located, read_authors_config
 from bip3d.weights.pretrained import bert_tokenizer
 from bip3d.weights.released import load_released
 from bip3d.weights.released_sizes import released_config
@@ -34,10 +33,10 @@ _EVAL_VIEWS = 50
 
 @dataclass
 class Extras:
-    """What the files may leave unsaid."""
+    """What the user supplies when the authors' files do not say it."""
 
-    anchors: Path | None = None  # a .npy file
-    depth_weighted: bool | None = None
+    anchors: Path | None = None  # a .npy file of (anchors, 9) boxes, with log sizes
+    depth_weighted: bool | None = None  # whether the aggregation weights its samples by depth
     tokenizer: str | None = None  # a Hugging Face model, or its folder
 
 
@@ -48,7 +47,7 @@ def open_model(name: Path | str, extras: Extras | None = None) -> ModelBundle:
 
 
 def describe_any(name: Path | str) -> ModelDescription:
-    """As `open_model`, but without reading the weights where the files say enough."""
+    """Describe the model that `open_model` would open. One of our folders is described without loading its weights."""
     if str(name).startswith(("s3://", "s3a://")) and FILES[0] in storage.listing(str(name)):
         return describe_model(name)
     with located(name) as path, _naming(name, path):
@@ -57,7 +56,7 @@ def describe_any(name: Path | str) -> ModelDescription:
 
 @contextmanager
 def _naming(name: Path | str, path: Path) -> Iterator[None]:
-    """An error should name what the user gave, and not a temporary copy of it."""
+    """Make errors name the URL that the user gave, instead of its temporary copy."""
     try:
         yield
     except (Bip3dError, DataError) as error:
@@ -71,7 +70,7 @@ def _folder_of(path: Path) -> Path:
 
 
 def _is_released(path: Path) -> bool:
-    """Our own folders have a description. Without one, and without a file of theirs, the weights may be either's."""
+    """Return whether `path` should be read as the authors' weights. Our own folders are known by their model.json."""
     if path.is_file():
         return path.name not in FILES or not path.with_name(FILES[0]).is_file()
     return not (path / FILES[0]).is_file() and any((path / name).is_file() for name in (CONFIG, CHECKPOINT, WEIGHTS))
@@ -81,15 +80,16 @@ def _import_released(path: Path, extras: Extras) -> ModelBundle:
     if path.is_dir():
         path = next((path / name for name in (WEIGHTS, CHECKPOINT) if (path / name).is_file()), path)
         require(path.is_file(), f"{path} holds neither {WEIGHTS} nor {CHECKPOINT}")
-    tensors, config = _read_tensors(path), _read_config(path.with_name(CONFIG))
+    tensors, config = _read_tensors(path), read_authors_config(path.with_name(CONFIG))
     is_ours = any(name.startswith(("image_encoder.", "point_encoder.")) for name in tensors)
     require(not is_ours, f"{path.parent} is not a model folder: it has no {FILES[0]}")
     stored = tensors.pop(_ANCHORS, None)
-    anchor_file = extras.anchors or _anchor_file(path.parent, config.get("anchor"))
+    anchor_file = extras.anchors or _anchor_file(path.parent, config.anchor_file)
     anchors = stored if stored is not None and extras.anchors is None else _read_anchors(anchor_file, path)
 
-    named = re.search(r"_da([gt])(?![a-z])", f"{path.absolute().parent.name}/{path.name}")
-    choices = extras.depth_weighted, config.get("with_depth"), named and named[1] == "t"
+    # The first release states the aggregation in its folders' names: _dat is depth-weighted, and _dag is plain.
+    named = re.search(r"_da([gt])(?![a-z])", _model_name(path))
+    choices = extras.depth_weighted, config.depth_weighted, named and named[1] == "t"
     weighted = next((choice for choice in choices if choice is not None), None)
     require(
         weighted is not None,
@@ -100,15 +100,21 @@ def _import_released(path: Path, extras: Extras) -> ModelBundle:
     load_released(network, tensors, anchors, str(path))
 
     has_own = any(path.with_name(name).is_file() for name in ("tokenizer.json", "vocab.txt"))
-    tokenizer = bert_tokenizer(words := extras.tokenizer or (str(path.parent) if has_own else _BERT))
-    require(tokenizer.get_vocab_size() <= network.config.text.vocabulary, f"{words} has more tokens than {path}")
-    # In the Hub's cache, a repository's name stands two folders above its files.
-    names = path.absolute().parts[-4 if path.parent.parent.name == "snapshots" else -2 :]
-    task, classes = "grounding" if "grounding" in "/".join(names).casefold() else "detection", embodiedscan_classes()
-    preset = unrecorded_preset(network.config)
+    source = extras.tokenizer or (str(path.parent) if has_own else _BERT)
+    tokenizer = bert_tokenizer(source)
+    require(tokenizer.get_vocab_size() <= network.config.text.vocabulary, f"{source} has more tokens than {path}")
+    # Only the model's name states its task.
+    task = "grounding" if "grounding" in _model_name(path).casefold() else "detection"
+    classes, preset = embodiedscan_classes()["classes"], unrecorded_preset(network.config)
     return ModelBundle(
-        network.eval(), tokenizer, CameraConfig(), classes["classes"], _EVAL_VIEWS, task, released=True, preset=preset
+        network.eval(), tokenizer, CameraConfig(), classes, _EVAL_VIEWS, task, released=True, preset=preset
     )
+
+
+def _model_name(weights: Path) -> str:
+    """Return the end of the path that names the model: its folder or its Hugging Face repository, and the file."""
+    in_hub_cache = weights.parent.parent.name == "snapshots"  # REPOSITORY/snapshots/COMMIT/FILE
+    return "/".join(weights.absolute().parts[-4 if in_hub_cache else -2 :])
 
 
 class _Inert:
@@ -122,6 +128,7 @@ class _Inert:
 
 
 def _read_tensors(path: Path) -> dict[str, Tensor]:
+    """Read a safetensors file or a PyTorch checkpoint. No code that a checkpoint names is ever run."""
     try:
         if path.suffix == ".safetensors":
             return load_file(path)
@@ -138,19 +145,8 @@ def _read_tensors(path: Path) -> dict[str, Tensor]:
     return {name.removeprefix("module."): tensor for name, tensor in (state or {}).items()}
 
 
-def _read_config(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        return {}
-    with parsing(path):
-        decoder = json.loads(path.read_bytes())["decoder"]
-        anchor, weighted = decoder["instance_bank"].get("anchor"), decoder["deformable_model"].get("with_depth")
-        if not isinstance(anchor, str | None) or not isinstance(weighted, bool | None):
-            raise ValueError("anchor should be a file name, and with_depth true or false")
-    return {"anchor": anchor, "with_depth": weighted}
-
-
 def _anchor_file(folder: Path, name: str | None) -> Path | None:
-    """The config has the path that the file had on the authors' machine, so only its name counts."""
+    """Find the anchors in `folder`. The config gives a path on the authors' machine, so only its file name counts."""
     if name is None:  # The first release has no config, so a single file beside the weights is taken.
         beside = list(folder.glob("*.npy"))
         return beside[0] if len(beside) == 1 else None

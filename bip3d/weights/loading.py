@@ -10,7 +10,7 @@ from bip3d.errors import Bip3dError
 
 
 class SkipInit(TorchFunctionMode):
-    """A network built under this draws no random weights, which take seconds. All must then be loaded."""
+    """Skips random initialisation, which takes seconds, in a network whose weights will all be loaded."""
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if getattr(function, "__name__", "") in ("uniform_", "normal_", "kaiming_uniform_", "erfinv_"):
@@ -21,7 +21,7 @@ class SkipInit(TorchFunctionMode):
 def load_strict(
     module: nn.Module, state: Mapping[str, Tensor], source: str, origins: Mapping[str, str] | None = None
 ) -> None:
-    """Load all of `state` and nothing less. `origins` gives the names that the tensors have in `source`."""
+    """Load `state`, which must match the module exactly. `origins` maps our tensor names to those in `source`."""
     expected, origins = module.state_dict(), origins or {}
     problems = [f"{origins.get(name, name)} is not part of the model" for name in state if name not in expected]
     for name, tensor in expected.items():

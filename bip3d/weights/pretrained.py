@@ -16,8 +16,9 @@ from bip3d.weights.loading import load_strict
 
 @contextmanager
 def fetching(name: str, advice: str = "") -> Iterator[None]:
+    """Turn any failure to download or read the model `name` into an error that names it."""
     verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()  # It would list the pretraining heads that we leave out; we check the rest.
+    logging.set_verbosity_error()  # transformers would warn of unused pretraining heads. We check the rest.
     try:
         yield
     except Exception as error:  # The hub, its HTTP client and each weights format have errors of their own.
@@ -27,7 +28,7 @@ def fetching(name: str, advice: str = "") -> Iterator[None]:
 
 
 def check_available(image: str | None, text: str | None) -> None:
-    """Fetch only the descriptions of a timm model and a Hugging Face one."""
+    """Check that a timm image model and a Hugging Face text model can be fetched, without fetching their weights."""
     if image is not None:
         with fetching(image):
             hf_hub_download(timm.get_pretrained_cfg(image, allow_unregistered=False).hf_hub_id, "config.json")
@@ -47,7 +48,7 @@ def load_imagenet_swin(model: BIP3D, name: str) -> None:
 
 
 def load_imagenet_vit(model: BridgedTransformer, name: str) -> None:
-    """Load the patch embedding and the blocks of the timm model `name`, less its class token."""
+    """Load the patch embedding and the blocks of the timm model `name`, without its class token."""
     with fetching(name):
         vit = timm.create_model(name, pretrained=True, num_classes=0).state_dict()
     require("pos_embed" in vit, f"{name} is not a ViT, which init.image must be for model.architecture=brt")

@@ -1,4 +1,4 @@
-"""The authors' tensor names. Only the importer knows them."""
+"""Converts the authors' tensor names and layouts to ours."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -11,6 +11,7 @@ from bip3d.errors import Bip3dError
 from bip3d.models.bip3d.model import BIP3D
 from bip3d.weights.loading import load_strict
 
+# Buffers that we compute ourselves, and so do not load.
 _DERIVED = ("relative_position_index", "num_batches_tracked", "embeddings.position_ids")
 
 # The released decoder is one flat list, with these nine entries for each layer.
@@ -92,7 +93,7 @@ def load_released(
     A missing, extra or misshapen tensor is refused by name.
     """
     state = {"decoder.anchors": anchors[: model.config.decoder.anchors].float()}
-    known = files(__package__).joinpath("released_names.txt").read_text().split()  # to name a missing one
+    known = files(__package__).joinpath("released_names.txt").read_text().split()  # for errors to name
     origins = {name: released for released in known for name, _ in _convert(released, torch.empty(1))}
     for released, tensor in tensors.items():
         if not released.endswith(_DERIVED):
@@ -103,11 +104,8 @@ def load_released(
     load_strict(model, state, source, origins)
 
 
-def _side(letter: str) -> str:
-    return {"v": "image", "l": "text"}[letter]
-
-
 def _convert(name: str, tensor: Tensor) -> Iterator[tuple[str, Tensor]]:
+    """Yield our name and tensor for one of the authors' tensors. A packed attention projection yields three."""
     for pattern, replacement in _RENAMES:
         name = re.sub(pattern, replacement, name)  # type: ignore[arg-type]
     if packed := re.fullmatch(r"(.*)\.attn\.in_proj_(weight|bias)", name):
@@ -118,3 +116,7 @@ def _convert(name: str, tensor: Tensor) -> Iterator[tuple[str, Tensor]]:
         yield name, tensor.unflatten(-1, (-1, 2, 2)).transpose(-1, -3).flatten(-3)
     else:
         yield name, tensor
+
+
+def _side(letter: str) -> str:
+    return {"v": "image", "l": "text"}[letter]

@@ -11,7 +11,9 @@ from bip3d.fields import check_fields
 from bip3d.models import config as sizes
 
 _BERT = "text_encoder.language_backbone.body.model"
-_BERT_HEAD, _DECODER_SLOTS = 64, 9  # Heads leave no trace in the shapes: BERT's are this wide, and the rest are fixed.
+# Shapes do not reveal the number of attention heads. BERT's are this wide, and the other parts keep our defaults.
+_BERT_HEAD = 64
+_DECODER_SLOTS = 9  # entries for each layer in the authors' flat list of decoder modules
 
 
 def released_config(tensors: Mapping[str, Tensor], depth_weighted: bool, source: str) -> sizes.ModelConfig:
@@ -27,10 +29,8 @@ def released_config(tensors: Mapping[str, Tensor], depth_weighted: bool, source:
         return len(numbers)
 
     tables = [f"backbone.stages.{stage}.blocks.0.attn.w_msa.relative_position_bias_table" for stage in range(4)]
-    use_depth, words = (
-        any(name.startswith("backbone_3d.") for name in tensors),
-        f"{_BERT}.embeddings.word_embeddings.weight",
-    )
+    use_depth = any(name.startswith("backbone_3d.") for name in tensors)
+    words = f"{_BERT}.embeddings.word_embeddings.weight"
     config = sizes.ModelConfig(
         use_depth=use_depth,
         width=size("decoder.norm.weight"),
@@ -69,5 +69,5 @@ def released_config(tensors: Mapping[str, Tensor], depth_weighted: bool, source:
         check_fields(config, "model.")
         config.check()
     except Bip3dError as error:
-        raise Bip3dError(f"{source}: its tensors' shapes make no model: {error}") from error
+        raise Bip3dError(f"{source}: the shapes of its tensors do not describe a valid model: {error}") from error
     return config

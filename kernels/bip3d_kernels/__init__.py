@@ -1,4 +1,4 @@
-"""BIP3D's two fused operators. `definitions` says what they compute; the device picks Triton or Numba."""
+"""BIP3D's two fused operators. `definitions` states what they compute. GPUs run Triton kernels, and CPUs Numba."""
 
 from bip3d_kernels.ops import aggregate_views, backend_name, deformable_attention
 

@@ -19,7 +19,7 @@ def deformable_attention(
 
     Args:
         values: (views, tokens, heads, channels).
-        anchors: (queries, 2), where each query stands: u, v in 0–1. Gets no gradient.
+        anchors: (queries, 2), the position of each query, as u and v in 0–1. Gets no gradient.
         offsets: (views, queries, heads, levels, points, 2), x and y in cells of the sampled level.
         weights: (views, queries, heads, levels, points).
         shapes: (height, width) of each level.

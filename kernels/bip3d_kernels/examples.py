@@ -41,7 +41,10 @@ def aggregation_arguments(
     bins: int,
     seed: int = 0,
 ) -> Arguments:
-    """Level cameras look around a 6 m room, so most points are behind a camera or beside it. 0 bins is plain."""
+    """Place level cameras in a 6 m room, so that most points are behind a camera or beside its view.
+
+    With 0 `bins`, the arguments are those of plain aggregation.
+    """
     random = torch.Generator().manual_seed(seed)
     views, scans, tokens = sum(view_counts), len(view_counts), sum(h * w for h, w in shapes)
     heading = 2 * torch.pi * torch.rand(views, generator=random)

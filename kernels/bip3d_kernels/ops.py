@@ -1,4 +1,4 @@
-"""The operators as `torch.library` custom ops. Values keep their dtype; all else is float32."""
+"""The operators as `torch.library` custom ops. Values keep their dtype, and all other inputs become float32."""
 
 from collections.abc import Sequence
 from importlib import import_module
@@ -46,7 +46,7 @@ def aggregate_views(
     """The fused form of `definitions.aggregate_views`."""
     views, tokens, groups = len(values), sum(h * w for h, w in shapes), values.shape[2]
     scans, queries, count, _ = points.shape
-    if depth_probs is None:  # To the kernels, zero bins mean plain aggregation.
+    if depth_probs is None:  # The kernels take zero bins to mean plain aggregation.
         depth_probs = points.new_empty(views, tokens, 0)
     _expect(
         values=(values, (views, tokens, groups, values.shape[-1])),
@@ -58,12 +58,12 @@ def aggregate_views(
         view_starts=(view_starts, (scans + 1,)),
     )
     floats = (tensor.float() for tensor in (depth_probs, points, projections, query_logits, view_logits))
-    starts = view_starts.long().clamp(0, views)  # Stays in bounds without a trip to the host.
+    starts = view_starts.long().clamp(0, views)  # Clamping is safe, and a check would wait for the GPU.
     return _aggregate(values, *floats, starts, _flat(shapes), *depth_range)[0].to(values.dtype)
 
 
 def _expect(**tensors: tuple[Tensor, tuple[int, ...]]) -> None:
-    """The kernels do not check bounds, so a wrong shape must stop here."""
+    """Check each tensor's shape. The kernels do not check bounds, so a wrong shape must be refused here."""
     for name, (tensor, shape) in tensors.items():
         if tensor.shape != shape:
             raise ValueError(f"{name} has shape {tuple(tensor.shape)}; the other arguments call for {shape}")
@@ -74,13 +74,16 @@ def _flat(shapes: LevelShapes) -> list[int]:
 
 
 def _launch(operator: str, direction: str, tensors: Sequence[Tensor], shapes: list[int], *scalars: float) -> Any:
+    """Call the `forward` or `backward` function of an operator, in the back end of the tensors' device."""
     device = tensors[0].device
-    backend = import_module(f"bip3d_kernels.{device.type}.{operator}")  # Lazy: CPU builds of torch lack Triton.
+    # The back end is imported on first use, because CPU builds of PyTorch come without Triton.
+    backend = import_module(f"bip3d_kernels.{device.type}.{operator}")
     contiguous = (tensor.contiguous() for tensor in tensors)
     return getattr(backend, direction)(*contiguous, level_table(tuple(shapes), device), *scalars)
 
 
 def _fakes(*tensors: Tensor) -> list[Tensor]:
+    """Return empty tensors of the same shapes, from which torch.compile learns the shapes of the gradients."""
     return [tensor.new_empty(tensor.shape) for tensor in tensors]
 
 

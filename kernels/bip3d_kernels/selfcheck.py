@@ -17,7 +17,7 @@ def check_kernels(device: torch.device, heads: int, channels: int) -> None:
         "aggregate_views": examples.aggregation_arguments([3], shapes, 12, heads, channels, points=16, bins=8),
     }
     for name, arguments in cases.items():
-        # The definition runs on the CPU, where TF32 cannot blur it.
+        # The definition runs on the CPU, where TF32 cannot lower its precision.
         expected = examples.output_and_gradients(getattr(definitions, name), arguments)
         found = examples.output_and_gradients(getattr(ops, name), examples.to_device(arguments, device))
         for key, value in expected.items():

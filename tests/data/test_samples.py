@@ -69,7 +69,7 @@ def test_targets_are_the_visible_boxes_and_point_at_their_own_names(setup):
     scan.frames = [replace(scan.frames[0], visible=[0, 1, 2])]
     scan.boxes[1, 2] = 3.5
     sample = setup.make_sample(scan, np.random.default_rng(0), setup.bundle.classes)
-    np.testing.assert_array_equal(sample.boxes, scan.boxes[[0, 2]])
+    np.testing.assert_array_equal(sample.prompts[0].boxes, scan.boxes[[0, 2]])
     batch = setup.batch(sample)
     words = [setup.bundle.tokenizer.decode(batch.prompts.ids[0, mask].tolist()) for mask in batch.targets.tokens[0]]
     assert words == [scan.labels[0], scan.labels[2]]

@@ -35,7 +35,12 @@ def gradients(setup, batch):
 @pytest.mark.parametrize(("inputs", "outputs"), [(130, 257), (257, 130), (5, 7)])
 @pytest.mark.parametrize("activation", ["none", "relu"])
 def test_onednn_gives_pytorchs_values_and_gradients(inputs, outputs, activation, monkeypatch):
+    if not torch.backends.mkldnn.is_available():
+        pytest.skip("this build of PyTorch has no oneDNN")
+    products, product = [], cpu._product
+    monkeypatch.setattr(cpu, "_HAS_ONEDNN", True)  # It is only chosen with AVX-512, but it runs on any CPU.
     monkeypatch.setattr(cpu, "_SMALLEST", 0)
+    monkeypatch.setattr(cpu, "_product", lambda *arguments: products.append(1) or product(*arguments))
     torch.manual_seed(0)
     layer, x = cpu.Linear(inputs, outputs), torch.randn(9, 3, inputs).transpose(0, 1).requires_grad_()
     found, expected = layer(x, activation), F.linear(x, layer.weight, layer.bias)
@@ -44,10 +49,11 @@ def test_onednn_gives_pytorchs_values_and_gradients(inputs, outputs, activation,
     torch.testing.assert_close(*results)
     with torch.no_grad():
         torch.testing.assert_close(layer(x, activation), expected)
+    assert len(products) == (4 if inputs > 128 else 3)  # two outputs, the input's gradient, and a large weight's
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_passes_and_recomputation_keep_the_gradients(setup, monkeypatch, device):
+def test_chunks_and_recomputation_keep_the_gradients(setup, monkeypatch, device):
     batch, calls = setup.batch(), []
     expected = gradients(setup, batch)
     monkeypatch.setattr("bip3d.models.layers.cpu._CHUNK_TOKENS", 700)
@@ -95,7 +101,7 @@ def test_blocks_compile_once_for_any_views_and_prompts(setup):
     counts = []
     for views, phrases in ((3, 10), (5, 12), (2, 17)):
         sample = setup.sample(0, range(views))
-        sample.phrases += ["lamp"] * (phrases - 10)
+        sample.prompts[0].phrases += ["lamp"] * (phrases - 10)
         batch = setup.batch(sample)
         boxes = [network(batch.views, batch.prompts).boxes for network in (setup.network, eager)]
         torch.testing.assert_close(*boxes, atol=1e-4, rtol=0)

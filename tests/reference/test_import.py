@@ -27,6 +27,8 @@ from data_shards.errors import DataError
 from data_shards.scan import Frame, Scan, pinhole
 from tests.reference.weights import DATA, released_tensors
 
+pytestmark = pytest.mark.slow
+
 ANCHORS = np.load(DATA / "scene.npz")["anchors"]
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "chair", "coffee", "table"]
 DEEP = r"encoder\.layer\.[1-9]|attn_blocks\.[1-9]|stages\.2\.blocks\.[2-9]|decoder\.layers\.(1[89]|[2-9]\d)"
@@ -128,5 +130,5 @@ def test_a_pth_file_is_read_and_never_run(tensors, folder, cli, tmp_path, monkey
     assert "the anchors, decoder.instance_bank.anchor, are missing" in cli(*command)[2]
     assert "RGB-D, plain aggregation, grounding" in cli(*command, "--anchors", folder / "kmeans.npy")[1]
     torch.save({"state_dict": Trap(os.mkdir, (str(tmp_path / "ran"),))}, path)
-    assert "holds more than data" in cli(*command)[2]
+    assert "holds more than data" in cli("import-weights", path, tmp_path / "other", "--tokenizer", folder)[2]
     assert not (tmp_path / "ran").exists()

@@ -18,6 +18,8 @@ from bip3d.models.structures import Targets, Views
 from bip3d.weights.released import load_released
 from tests.reference.weights import DATA, released_tensors
 
+pytestmark = pytest.mark.slow
+
 SCENE = np.load(DATA / "scene.npz")
 # The entries of BERT's vocabulary that the scene needs, so that this runs offline.
 VOCABULARY = {

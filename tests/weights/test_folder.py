@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import pytest
 import timm
@@ -11,7 +12,7 @@ from bip3d.errors import Bip3dError
 from bip3d.models import config
 from bip3d.models.bip3d.model import BIP3D
 from bip3d.weights import pretrained
-from bip3d.weights.folder import load_model, save_model
+from bip3d.weights.folder import describe_model, load_model, save_model
 from data_shards.errors import DataError
 from tests.helpers import Setup
 
@@ -101,3 +102,13 @@ def test_swin_loads_from_timm_and_gives_its_features(tmp_path):
         encoder(images)
         expected = source.forward_features(((images - encoder.mean) / encoder.deviation).permute(0, 3, 1, 2))
     torch.testing.assert_close(seen[0], expected, atol=1e-3, rtol=0)
+
+
+@pytest.mark.parametrize("preset", ["small", "small_seeded", "brt_small"])
+def test_the_preset_is_stored_and_filled_in_for_a_folder_that_lacks_it(rooms, tmp_path, preset):
+    save_model(replace(Setup(rooms, f"preset={preset}").bundle, preset="swin_base"), tmp_path)
+    assert describe_model(tmp_path).preset == "swin_base"
+    content = json.loads((tmp_path / "model.json").read_text())
+    del content["preset"]
+    (tmp_path / "model.json").write_text(json.dumps(content))
+    assert load_model(tmp_path).preset == preset

@@ -1,4 +1,4 @@
-"""The three backbones: Swin on colour images, a thin ResNet on depth maps, and BERT on text."""
+"""Stage 1, the backbones: Swin on colour images, a thin ResNet on depth maps, and BERT on text."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -13,58 +13,12 @@ from bip3d.models.config import NORM_GROUP, DepthEncoderConfig, ImageEncoderConf
 from bip3d.models.layers.blocks import same_group_mask
 from bip3d.models.structures import Prompts
 
-
-class Neck(nn.Module):
-    def __init__(self, stage_widths: Sequence[int], width: int) -> None:
-        super().__init__()
-        convolutions = [nn.Conv2d(stage, width, 1) for stage in stage_widths]
-        convolutions.append(nn.Conv2d(stage_widths[-1], width, 3, stride=2, padding=1))
-        self.levels = nn.ModuleList(nn.Sequential(c, nn.GroupNorm(width // NORM_GROUP, width)) for c in convolutions)
-
-    def forward(self, stages: Sequence[Tensor]) -> Tensor:
-        """Three (views, channels, height, width) maps → (views, tokens, width). The last map makes two levels."""
-        maps = (level(stage) for level, stage in zip(self.levels, [*stages, stages[-1]], strict=True))
-        return torch.cat([level.flatten(2).transpose(1, 2) for level in maps], 1)
-
-
-_MEAN, _DEVIATION = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
-
-
-@lru_cache(maxsize=64)
-@torch.inference_mode(False)  # Training may meet these again.
-def _windows(height: int, width: int, size: int, shift: int, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
-    """Return the token of each window's slots, the slot of each token, and the (windows, slots, slots) mask.
-
-    Padding is token `height × width`. The mask parts what the cyclic shift has brought together.
-    """
-    tokens = torch.arange(height * width, device=device).view(height, width)
-    tokens = F.pad(tokens, (0, -width % size, 0, -height % size), value=height * width)
-    rows, columns = (torch.arange(length, device=device) < shift for length in tokens.shape)
-    grid = torch.stack([tokens, 2 * rows[:, None] + columns], -1).roll((-shift, -shift), (0, 1))
-    tokens, regions = window_partition(grid[None], (size, size)).flatten(1, 2).unbind(-1)
-    mask = torch.where(regions[:, :, None] == regions[:, None], 0.0, -100.0)
-    tokens = tokens.flatten()
-    slots = tokens.new_empty(height * width + 1).scatter_(0, tokens, torch.arange(len(tokens), device=device))
-    return tokens, slots[:-1], mask
-
-
-class _PadFirstBlock(SwinTransformerBlock):
-    """Pads to whole windows before the cyclic shift. timm shifts first, which moves the outputs by up to 6%.
-
-    Padding, shifting and cutting into windows are one gather, and so is their undoing.
-    """
-
-    def _attn(self, x: Tensor) -> Tensor:
-        views, height, width, channels = x.shape
-        shift = self.shift_size[0]
-        tokens, slots, mask = _windows(height, width, self.window_size[0], shift, x.device)
-        windows = F.pad(x.flatten(1, 2), (0, 0, 0, 1)).index_select(1, tokens).view(-1, self.window_area, channels)
-        return (
-            self.attn(windows, mask if shift else None).view(views, -1, channels).index_select(1, slots).view(x.shape)
-        )
+_MEAN, _DEVIATION = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)  # of ImageNet's RGB values, in 0–255
 
 
 class ImageEncoder(nn.Module):
+    """timm's Swin Transformer, followed by a neck."""
+
     mean: Tensor
     deviation: Tensor
 
@@ -96,12 +50,137 @@ class ImageEncoder(nn.Module):
 
     def forward(self, images: Tensor) -> Tensor:
         """(views, height, width, 3) RGB in 0–255 → (views, tokens, width)."""
-        x = self.layers[0](self.patch_embed(((images - self.mean) / self.deviation).permute(0, 3, 1, 2)))
+        normalised = (images - self.mean) / self.deviation
+        x = self.layers[0](self.patch_embed(normalised.permute(0, 3, 1, 2)))
         stages = []
         for index, norm in enumerate(self.norms, start=1):
             x = self.layers[index](x)
             stages.append(norm(x).permute(0, 3, 1, 2))
         return self.neck(stages)
+
+
+class DepthEncoder(nn.Module):
+    """A ResNet of basic blocks with few channels, followed by a neck."""
+
+    def __init__(self, config: DepthEncoderConfig, width: int) -> None:
+        super().__init__()
+        self.stem = nn.Sequential(
+            _convolution(1, config.width, 7, 2), _FrozenNorm(config.width), nn.ReLU(), nn.MaxPool2d(3, 2, 1)
+        )
+        widths = [config.width << stage for stage in range(4)]
+        self.stages = nn.ModuleList(
+            nn.Sequential(_ResidualBlock(inputs, stage), *(_ResidualBlock(stage, stage) for _ in range(blocks - 1)))
+            for inputs, stage, blocks in zip([config.width, *widths], widths, config.blocks, strict=False)
+        )
+        self.neck = Neck(widths[1:], width)
+
+    def forward(self, depth: Tensor) -> Tensor:
+        """(views, height, width) in metres → (views, tokens, width)."""
+        # The permutation gives the channels-last layout, which is much faster with so few channels.
+        maps = [self.stem(depth[..., None].permute(0, 3, 1, 2))]
+        for stage in self.stages:
+            maps.append(stage(maps[-1]))
+        return self.neck(maps[-3:])
+
+
+class TextEncoder(nn.Module):
+    """BERT, in which a token attends only to its own phrase, followed by a projection to the model's width."""
+
+    def __init__(self, config: TextEncoderConfig, width: int) -> None:
+        super().__init__()
+        bert = BertConfig(
+            vocab_size=config.vocabulary,
+            hidden_size=config.width,
+            num_hidden_layers=config.layers,
+            num_attention_heads=config.heads,
+            intermediate_size=config.ffn_width,
+            max_position_embeddings=config.positions,
+            hidden_dropout_prob=config.dropout,
+            attention_probs_dropout_prob=config.dropout,
+        )
+        self.bert = BertModel(bert, add_pooling_layer=False)
+        self.projection = nn.Linear(config.width, width)
+
+    def forward(self, prompts: Prompts) -> Tensor:
+        """Return (scans, tokens, width)."""
+        # The mask is additive, because transformers misreads a boolean mask under eager attention.
+        mask = torch.where(same_group_mask(prompts.segments), 0.0, -torch.inf)
+        types = torch.zeros_like(prompts.ids)
+        output = self.bert(prompts.ids, attention_mask=mask, token_type_ids=types, position_ids=prompts.positions)
+        return self.projection(output.last_hidden_state)
+
+    def word_embeddings(self, prompts: Prompts) -> Tensor:
+        """Return BERT's (scans, tokens, BERT's width) input embeddings, which carry no context."""
+        return self.bert.embeddings.word_embeddings(prompts.ids)
+
+
+class Neck(nn.Module):
+    """Projects a backbone's last three stages to a four-level pyramid of one width, and flattens it into tokens."""
+
+    def __init__(self, stage_widths: Sequence[int], width: int) -> None:
+        super().__init__()
+        convolutions = [nn.Conv2d(stage, width, 1) for stage in stage_widths]
+        convolutions.append(nn.Conv2d(stage_widths[-1], width, 3, stride=2, padding=1))
+        self.levels = nn.ModuleList(nn.Sequential(c, nn.GroupNorm(width // NORM_GROUP, width)) for c in convolutions)
+
+    def forward(self, stages: Sequence[Tensor]) -> Tensor:
+        """Three (views, channels, height, width) maps → (views, tokens, width). The last map makes two levels."""
+        maps = (level(stage) for level, stage in zip(self.levels, [*stages, stages[-1]], strict=True))
+        return torch.cat([level.flatten(2).transpose(1, 2) for level in maps], 1)
+
+
+class _PadFirstBlock(SwinTransformerBlock):
+    """A Swin block that pads to whole windows before the cyclic shift, as the authors' Swin does.
+
+    timm shifts first, which changes the outputs by up to 6%. Padding, shifting and cutting into windows are done by one
+    gather, and undone by another.
+    """
+
+    def _attn(self, x: Tensor) -> Tensor:
+        views, height, width, channels = x.shape
+        shift = self.shift_size[0]
+        tokens, slots, mask = _windows(height, width, self.window_size[0], shift, x.device)
+        windows = F.pad(x.flatten(1, 2), (0, 0, 0, 1)).index_select(1, tokens).view(-1, self.window_area, channels)
+        attended = self.attn(windows, mask if shift else None)
+        return attended.view(views, -1, channels).index_select(1, slots).view(x.shape)
+
+
+@lru_cache(maxsize=64)
+@torch.inference_mode(False)  # Training may reuse the cached tensors, and cannot use inference tensors.
+def _windows(height: int, width: int, size: int, shift: int, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
+    """Return the index tables that cut a (height, width) map into shifted windows, and that put it back.
+
+    They are the token in each window slot, the slot of each token, and the (windows, slots, slots) attention mask.
+    Padding is the token `height × width`. The mask separates the regions that only the cyclic shift has made
+    neighbours.
+    """
+    tokens = torch.arange(height * width, device=device).view(height, width)
+    tokens = F.pad(tokens, (0, -width % size, 0, -height % size), value=height * width)
+    rows, columns = (torch.arange(length, device=device) < shift for length in tokens.shape)
+    grid = torch.stack([tokens, 2 * rows[:, None] + columns], -1).roll((-shift, -shift), (0, 1))
+    tokens, regions = window_partition(grid[None], (size, size)).flatten(1, 2).unbind(-1)
+    mask = torch.where(regions[:, :, None] == regions[:, None], 0.0, -100.0)
+    tokens = tokens.flatten()
+    slots = tokens.new_empty(height * width + 1).scatter_(0, tokens, torch.arange(len(tokens), device=device))
+    return tokens, slots[:-1], mask
+
+
+class _ResidualBlock(nn.Module):
+    """ResNet's basic block. It halves the resolution when it doubles the width."""
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__()
+        self.stride = stride = width // inputs
+        self.conv1, self.bn1 = _convolution(inputs, width, 3, stride), _FrozenNorm(width)
+        self.conv2, self.bn2 = _convolution(width, width, 3, 1), _FrozenNorm(width, gain=0.0)
+        shortcut = [_convolution(inputs, width, 1, 1), _FrozenNorm(width)] if stride > 1 else []
+        self.downsample = nn.Sequential(*shortcut)
+
+    def forward(self, x: Tensor) -> Tensor:
+        # The shortcut slices its input instead of using a stride. In torch 2.14, the threaded CPU backward pass of a
+        # strided 1×1 convolution on fewer than 16 channels-last channels corrupts the heap.
+        shortcut = self.downsample(x[:, :, :: self.stride, :: self.stride])
+        return F.relu(self.bn2(self.conv2(F.relu(self.bn1(self.conv1(x))))) + shortcut)
 
 
 class _FrozenNorm(nn.Module):
@@ -124,65 +203,3 @@ def _convolution(inputs: int, width: int, size: int, stride: int) -> nn.Conv2d:
     layer = nn.Conv2d(inputs, width, size, stride, padding=size // 2, bias=False)
     nn.init.kaiming_normal_(layer.weight, mode="fan_out", nonlinearity="relu")
     return layer
-
-
-class _Block(nn.Module):
-    def __init__(self, inputs: int, width: int) -> None:
-        super().__init__()
-        self.stride = stride = width // inputs
-        self.conv1, self.bn1 = _convolution(inputs, width, 3, stride), _FrozenNorm(width)
-        self.conv2, self.bn2 = _convolution(width, width, 3, 1), _FrozenNorm(width, gain=0.0)
-        shortcut = [_convolution(inputs, width, 1, 1), _FrozenNorm(width)] if stride > 1 else []
-        self.downsample = nn.Sequential(*shortcut)
-
-    def forward(self, x: Tensor) -> Tensor:
-        # Sliced, not strided: in torch 2.14, the threaded CPU backward pass of a strided 1×1 convolution on fewer
-        # than 16 channels-last channels corrupts the heap.
-        shortcut = self.downsample(x[:, :, :: self.stride, :: self.stride])
-        return F.relu(self.bn2(self.conv2(F.relu(self.bn1(self.conv1(x))))) + shortcut)
-
-
-class DepthEncoder(nn.Module):
-    def __init__(self, config: DepthEncoderConfig, width: int) -> None:
-        super().__init__()
-        self.stem = nn.Sequential(
-            _convolution(1, config.width, 7, 2), _FrozenNorm(config.width), nn.ReLU(), nn.MaxPool2d(3, 2, 1)
-        )
-        widths = [config.width << stage for stage in range(4)]
-        self.stages = nn.ModuleList(
-            nn.Sequential(_Block(inputs, stage), *(_Block(stage, stage) for _ in range(blocks - 1)))
-            for inputs, stage, blocks in zip([config.width, *widths], widths, config.blocks, strict=False)
-        )
-        self.neck = Neck(widths[1:], width)
-
-    def forward(self, depth: Tensor) -> Tensor:
-        """(views, height, width) in metres → (views, tokens, width)."""
-        maps = [self.stem(depth[..., None].permute(0, 3, 1, 2))]  # Channels last: much faster at so few channels.
-        for stage in self.stages:
-            maps.append(stage(maps[-1]))
-        return self.neck(maps[-3:])
-
-
-class TextEncoder(nn.Module):
-    def __init__(self, config: TextEncoderConfig, width: int) -> None:
-        super().__init__()
-        bert = BertConfig(
-            vocab_size=config.vocabulary,
-            hidden_size=config.width,
-            num_hidden_layers=config.layers,
-            num_attention_heads=config.heads,
-            intermediate_size=config.ffn_width,
-            max_position_embeddings=config.positions,
-            hidden_dropout_prob=config.dropout,
-            attention_probs_dropout_prob=config.dropout,
-        )
-        self.bert = BertModel(bert, add_pooling_layer=False)
-        self.projection = nn.Linear(config.width, width)
-
-    def forward(self, prompts: Prompts) -> Tensor:
-        """Return (scans, tokens, width)."""
-        # Additive, because transformers misreads a boolean mask under eager attention.
-        mask = torch.where(same_group_mask(prompts.segments), 0.0, -torch.inf)
-        types = torch.zeros_like(prompts.ids)
-        output = self.bert(prompts.ids, attention_mask=mask, token_type_ids=types, position_ids=prompts.positions)
-        return self.projection(output.last_hidden_state)

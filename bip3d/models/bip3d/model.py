@@ -1,4 +1,4 @@
-"""The whole BIP3D network."""
+"""The whole BIP3D network. `BIP3D.forward` shows its four stages, and each stage has a file beside this one."""
 
 import warnings
 from collections.abc import Callable
@@ -16,16 +16,13 @@ from bip3d.models.bip3d.proposals import QueryProposals
 from bip3d.models.bip3d.spatial_enhancer import SpatialEnhancer
 from bip3d.models.config import ModelConfig
 from bip3d.models.layers.cpu import adopt_linears, chunked_by_view
-from bip3d.models.structures import Features, NoisyQueries, Predictions, Prompts, SceneFeatures, Views
+from bip3d.models.structures import NoisyQueries, Predictions, Prompts, SceneFeatures, ViewFeatures, Views
 from bip3d_kernels.selfcheck import check_kernels
 
 
-def _for_any_views(function: Callable[..., Tensor], tokens: Tensor, **rest: Any) -> Tensor:
-    torch._dynamo.maybe_mark_dynamic(tokens, 0)
-    return function(tokens, **rest)
-
-
 class BIP3D(Network):
+    """Finds oriented 3D boxes in posed RGB or RGB-D views, and scores each box against the tokens of a prompt."""
+
     BACKBONES: ClassVar = {
         "image": tuple(f"image_encoder.{part}." for part in ("patch_embed", "layers", "norms")),
         "text": ("text_encoder.bert.",),
@@ -40,74 +37,111 @@ class BIP3D(Network):
         self.feature_enhancer = FeatureEnhancer(config)
         self.spatial_enhancer = SpatialEnhancer(config)
         self.decoder = Decoder(config)
-        self.seeding = QueryProposals(config) if config.seeds.count else None
+        self.seeding = QueryProposals(config) if config.seeds.count else None  # Stored weights have this name.
         adopt_linears(self)
 
+    def forward(self, views: Views, prompts: Prompts, noisy: NoisyQueries | None = None) -> Predictions:
+        # 1. Backbones. The text goes first, so that the backward pass allocates BERT's large gradients last, when
+        # the images' activations have been freed.
+        text = self.text_encoder(prompts)  # (scans, text tokens, width)
+        image = self._image_backbone(views)  # (views, image tokens, width)
+        depth = self._depth_backbone(views, image)  # (views, image tokens, depth width)
+
+        # 2. Feature enhancer: image and text tokens attend to themselves and to each other. Their shapes stay.
+        image, text = self.feature_enhancer(image, text, views, prompts)
+
+        # 3. Spatial enhancer: each image token predicts its depth, and gets an embedding of its 3D position.
+        image, depth_probs = self.spatial_enhancer(image, depth, views)  # (views, image tokens, width and bins)
+
+        # 4. Decoder: queries start from proposals or anchors, and each layer refines their boxes and their scores.
+        # The boxes are (layers, scans, queries, 9), and the logits (layers, scans, queries, text tokens).
+        scene = self._with_proposals(image, depth_probs, views)
+        return self.decoder(scene, text, self.text_encoder.word_embeddings(prompts), prompts, views, noisy)
+
+    def _image_backbone(self, views: Views) -> Tensor:
+        return chunked_by_view(self.image_encoder, views.tokens, views.images)
+
+    def _depth_backbone(self, views: Views, image: Tensor) -> Tensor:
+        """An RGB model returns depth tokens without channels, so that the later stages need no special case."""
+        if self.depth_encoder is None:
+            return image.new_empty(len(image), views.tokens, 0)
+        return chunked_by_view(self.depth_encoder, views.tokens, views.depth)
+
+    def _with_proposals(self, image: Tensor, depth_probs: Tensor, views: Views) -> SceneFeatures:
+        """Add the query proposals to the spatial enhancer's output. Without them, the decoder uses its anchors."""
+        if self.seeding is None:
+            return SceneFeatures(image, depth_probs, None, None)
+        proposals, votes = self.seeding(image, self.spatial_enhancer.surface_depths(depth_probs, views), views)
+        return SceneFeatures(image, depth_probs, proposals, votes if self.config.seeds.prefer_objects else None)
+
+    # Inference runs the same stages in parts, and keeps whatever does not depend on the prompt. Under early fusion
+    # that is stage 1. Under late fusion the images never meet the text before the decoder, so it is stages 1 to 3.
+
+    @property
+    def late_fusion(self) -> bool:
+        return self.config.fusion == "late"
+
+    def encode_images(self, views: Views) -> ViewFeatures:
+        image = self._image_backbone(views)
+        if self.late_fusion:
+            image = self.feature_enhancer.enhance_images(image, views)
+        return ViewFeatures(image, self._depth_backbone(views, image))
+
+    def encode_scene(self, views: Views, seen: ViewFeatures | None = None) -> ViewFeatures | SceneFeatures:
+        features = self.encode_images(views) if seen is None else seen
+        if not self.late_fusion:
+            return features
+        return self._with_proposals(*self.spatial_enhancer(features.image, features.depth, views), views)
+
+    def encode_text(self, prompts: Prompts) -> Tensor:
+        text = self.text_encoder(prompts)
+        return self.feature_enhancer.enhance_text(text, prompts) if self.late_fusion else text
+
+    def decode(
+        self, features: Any, views: Views, text: Tensor, prompts: Prompts, noisy: NoisyQueries | None = None
+    ) -> Predictions:
+        if self.late_fusion:
+            scene = features
+        else:
+            image, text = self.feature_enhancer(features.image, text, views, prompts)
+            scene = self._with_proposals(*self.spatial_enhancer(image, features.depth, views), views)
+        return self.decoder(scene, text, self.text_encoder.word_embeddings(prompts), prompts, views, noisy)
+
+    # The remaining methods serve memory, speed and the progress bar. None of them changes a result.
+
     def recompute_activations(self) -> None:
-        recompute(self._blocks())
+        recompute(self._image_blocks())
 
     def recompute_cheaply(self, device_type: str) -> None:
-        """On a CPU, passes see to the image layers."""
-        ffns = (layer.ffn for layer in (*self.feature_enhancer.image_layers, self.spatial_enhancer))
         if device_type == "cuda":
+            ffns = [layer.ffn for layer in (*self.feature_enhancer.image_layers, self.spatial_enhancer)]
             recompute([*(block.mlp for block in self.image_encoder.blocks), *ffns])
-        else:
+        else:  # On a CPU the image layers are already recomputed, view by view.
             recompute(self.text_encoder.bert.encoder.layer[:-1])
 
     def compile_blocks(self, backend: Any = "inductor") -> None:
-        torch._dynamo.config.recompile_limit = max(torch._dynamo.config.recompile_limit, 128)  # Blocks share code.
-        warnings.filterwarnings("ignore", "Dynamo detected a call to a `functools.lru_cache`")  # Ours are pure.
-        for module in self._blocks():
-            module.forward = partial(_for_any_views, torch.compile(module.forward, backend=backend, dynamic=False))  # type: ignore[method-assign]
-
-    def _blocks(self) -> list[nn.Module]:
-        return [*self.image_encoder.blocks, *self.feature_enhancer.image_layers, self.spatial_enhancer.ffn]
+        # The blocks share their code, so Dynamo counts each further block as a recompilation.
+        torch._dynamo.config.recompile_limit = max(torch._dynamo.config.recompile_limit, 128)
+        # Dynamo ignores `lru_cache` and warns of that. It is harmless here, because our cached functions are pure.
+        warnings.filterwarnings("ignore", "Dynamo detected a call to a `functools.lru_cache`")
+        for module in self._image_blocks():
+            compiled = torch.compile(module.forward, backend=backend, dynamic=False)
+            module.forward = partial(_with_dynamic_views, compiled)  # type: ignore[method-assign]
 
     def check_kernels(self, device: torch.device) -> None:
         check_kernels(device, self.config.heads, self.config.width // self.config.heads)
 
     def progress_hooks(self, views: int, questions: int) -> tuple[list[nn.Module], int]:
         layers = self.feature_enhancer.image_layers
-        return [self.image_encoder, *layers], views * (1 + (1 if self.late_fusion else questions) * len(layers))
+        enhancer_runs = 1 if self.late_fusion else questions
+        return [self.image_encoder, *layers], views * (1 + enhancer_runs * len(layers))
 
-    @property
-    def late_fusion(self) -> bool:
-        return self.config.fusion == "late"
+    def _image_blocks(self) -> list[nn.Module]:
+        """Return the layers that process every image token. They take most of the time and the memory."""
+        return [*self.image_encoder.blocks, *self.feature_enhancer.image_layers, self.spatial_enhancer.ffn]
 
-    def encode_images(self, views: Views) -> Features:
-        tokens = views.tokens
-        image = chunked_by_view(self.image_encoder, tokens, views.images)
-        if self.late_fusion:
-            image = self.feature_enhancer.image_alone(image, views)
-        if self.depth_encoder is None:
-            return Features(image, image.new_empty(len(image), tokens, 0))
-        return Features(image, chunked_by_view(self.depth_encoder, tokens, views.depth))
 
-    def encode_scene(self, views: Views, seen: Features | None = None) -> Features | SceneFeatures:
-        seen = seen or self.encode_images(views)
-        return self._place(seen.image, seen.depth, views) if self.late_fusion else seen
-
-    def encode_text(self, prompts: Prompts) -> Tensor:
-        text = self.text_encoder(prompts)
-        return self.feature_enhancer.text_alone(text, prompts) if self.late_fusion else text
-
-    def decode(
-        self,
-        features: Features | SceneFeatures,
-        views: Views,
-        text: Tensor,
-        prompts: Prompts,
-        noisy: NoisyQueries | None = None,
-    ) -> Predictions:
-        if isinstance(features, Features):
-            image, text = self.feature_enhancer(features.image, text, views, prompts)
-            features = self._place(image, features.depth, views)
-        words = self.text_encoder.bert.embeddings.word_embeddings(prompts.ids)
-        return self.decoder(features, text, words, prompts, views, noisy)
-
-    def _place(self, image: Tensor, depth: Tensor, views: Views) -> SceneFeatures:
-        image, depth_probs = self.spatial_enhancer(image, depth, views)
-        if self.seeding is None:
-            return SceneFeatures(image, depth_probs, None, None)
-        seeds, votes = self.seeding(image, self.spatial_enhancer.surface_depths(depth_probs, views), views)
-        return SceneFeatures(image, depth_probs, seeds, votes if self.config.seeds.prefer_objects else None)
+def _with_dynamic_views(compiled: Callable[..., Tensor], tokens: Tensor, **rest: Any) -> Tensor:
+    """Mark the first axis as dynamic, so that one compiled graph serves any number of views."""
+    torch._dynamo.maybe_mark_dynamic(tokens, 0)
+    return compiled(tokens, **rest)

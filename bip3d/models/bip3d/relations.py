@@ -1,6 +1,7 @@
-"""Scores a query by where it lies relative to the things that the other words of a phrase name.
+"""The relation head, which scores a query by its position relative to the objects that its description also names.
 
-This is not part of the released design, whose attention must discover such comparisons, and in a short run does not.
+The authors' design has no such head. Its attention must discover comparisons such as "nearest", and in a short run it
+does not.
 """
 
 import math
@@ -12,12 +13,12 @@ from torch import Tensor, nn
 from bip3d.models.layers.blocks import same_group_mask
 
 _CUES = 5  # see `_cues`
-_OPEN = 1.0  # the starting logit of every relation
-_SHARPNESS = 3.0  # The focal loss leaves logits timid.
+_OPEN = 1.0  # the initial logit that a query satisfies its relation
+_SHARPNESS = 3.0  # a power on the words' probabilities, which the focal loss leaves too close together
 
 
 class Relations(nn.Module):
-    """Words are read out of context here. In context, all those of a description come to mean its target."""
+    """It reads each word without context, because in context all words of a description come to mean its target."""
 
     def __init__(self, width: int, word_width: int) -> None:
         super().__init__()
@@ -28,12 +29,13 @@ class Relations(nn.Module):
         nn.init.zeros_(self.weights.bias)
 
     def forward(
-        self, queries: Tensor, centres: Tensor, ordinary: Tensor, words: Tensor, segments: Tensor
+        self, queries: Tensor, centres: Tensor, is_object: Tensor, words: Tensor, segments: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """Return what to add to the (layers, scans, queries, tokens) logits, and each word's own logits.
+        """Return a penalty to add to the (layers, scans, queries, tokens) logits, and the context-free words' logits.
 
-        `queries` are (layers, scans, queries, width), with world-frame `centres`; only `ordinary` ones can be
-        referred to. `words` are (scans, tokens, word width) embeddings.
+        `queries` are (layers, scans, queries, width), and their `centres` are in the world frame, in metres. A word can
+        refer only to object queries, which `is_object` (scans, queries) marks. `words` are (scans, tokens, word width)
+        embeddings.
         """
         words = self.norm(words)
         logits = (self.query(queries) @ self.word(words).transpose(1, 2)).float() / math.sqrt(queries.shape[-1]) - 3
@@ -41,17 +43,23 @@ class Relations(nn.Module):
         with torch.autocast(words.device.type, enabled=False):
             phrase = same_group_mask(segments)[:, 0].float()
             others = phrase * (1 - torch.eye(words.shape[1], device=words.device))
-            named = (_SHARPNESS * F.logsigmoid(logits.detach())).exp() * ordinary[..., None] @ others
-            named = named / named.sum(2, keepdim=True).clamp(min=1e-12)  # what each token's phrase refers to
+            # `named` is (layers, scans, queries, tokens): the queries that the other words of each token's phrase name.
+            named = (_SHARPNESS * F.logsigmoid(logits.detach())).exp() * is_object[..., None] @ others
+            named = named / named.sum(2, keepdim=True).clamp(min=1e-12)
+            # The words of a phrase decide together how much each cue counts.
             weights = (phrase @ own_weights / phrase.sum(-1, keepdim=True).sqrt())[:, None]
-            cues = torch.einsum("lsjt,lsijk->lsitk", named, _cues(centres, ordinary))
-            # A relation can only rule a query out, so that no distance makes up for the wrong class.
+            cues = torch.einsum("lsjt,lsijk->lsitk", named, _cues(centres, is_object))
+            # The result is never positive, so that a good position cannot make up for the wrong class.
             return F.logsigmoid(_OPEN + weights[..., 0] + (cues * weights[..., 1:]).sum(-1)), logits
 
 
-def _cues(centres: Tensor, ordinary: Tensor) -> Tensor:
-    """(layers, scans, i, j, cues): how query i lies from query j. Left is as seen from the middle of the scene."""
-    middle = (centres * ordinary[..., None]).sum(2, keepdim=True) / ordinary.sum(1)[:, None, None]
+def _cues(centres: Tensor, is_object: Tensor) -> Tensor:
+    """Return (layers, scans, i, j, 5) cues of where query i lies relative to query j.
+
+    They are two measures of the horizontal distance, the difference in height, and two of how far to the left it is, as
+    seen from the middle of the scene.
+    """
+    middle = (centres * is_object[..., None]).sum(2, keepdim=True) / is_object.sum(1)[:, None, None]
     gaze = F.normalize((centres - middle)[..., :2], dim=-1, eps=0.1)[:, :, None]
     offsets = centres[:, :, :, None] - centres[:, :, None]
     distance = offsets[..., :2].norm(dim=-1)

@@ -1,4 +1,4 @@
-"""The spatial enhancer: each image token predicts its depth, and receives an embedding of its place in the world."""
+"""Stage 3, the spatial enhancer: each image token predicts its depth, and gets an embedding of its 3D position."""
 
 import torch
 import torch.nn.functional as F
@@ -11,11 +11,12 @@ from bip3d.models.layers.cpu import chunked_by_view
 from bip3d.models.layers.positions import token_grid
 from bip3d.models.structures import Views
 
-_UNMEASURED = 0.003  # added to every bin's share, so that missing depth says nothing and wrong depth can be overruled
+# The depth prior adds this to every bin's share, so that missing depth favours no bin and wrong depth can be overruled.
+_UNMEASURED = 0.003
 
 
 class SpatialEnhancer(nn.Module):
-    bin_depths: Tensor
+    bin_depths: Tensor  # (bins,), metres
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
@@ -39,12 +40,13 @@ class SpatialEnhancer(nn.Module):
         # The paper averages the embeddings of one point for each bin. That map is affine and the weights sum to
         # one, so the embedding of the point at the expected depth is the same.
         rays = rotate(views.rays[:, None], token_grid(views.shapes, width, image.device).pixels)
-        points = views.camera_to_world[:, None, :3, 3] + rays * (probs * self.bin_depths).sum(-1, keepdim=True)
+        expected_depth = (probs * self.bin_depths).sum(-1, keepdim=True)
+        points = views.camera_to_world[:, None, :3, 3] + rays * expected_depth  # (views, tokens, 3), world frame
         return chunked_by_view(self._fuse, tokens, image, depth, points), probs
 
     @torch.no_grad()
     def surface_depths(self, probs: Tensor, views: Views) -> Tensor:
-        """Return (views, finest tokens) metres at the middle of each cell: as measured, or else as predicted."""
+        """Return the (views, finest tokens) depth in metres at each cell's centre: measured, or else predicted."""
         stride = STRIDES[0]
         measured = views.depth[:, stride // 2 :: stride, stride // 2 :: stride].flatten(1)
         predicted = (probs[:, : measured.shape[1]] * self.bin_depths).sum(-1)
@@ -64,9 +66,10 @@ class SpatialEnhancer(nn.Module):
 
 @torch.no_grad()
 def depth_histograms(depth: Tensor, config: SpatialConfig) -> Tensor:
-    """Return (views, tokens, bins): each token's depths, as shares of all its pixels, missing ones included.
+    """Return (views, tokens, bins): the share of each token's pixels that falls in each depth bin.
 
-    `depth` is (views, height / DEPTH_STEP, width / DEPTH_STEP) in metres, 0 where missing.
+    `depth` is (views, height / DEPTH_STEP, width / DEPTH_STEP) in metres, and 0 where missing. A pixel is split between
+    its two nearest bins. Missing pixels fall in no bin, so a token's shares sum to its share of valid pixels.
     """
     position = (depth.clamp(config.near, config.far) - config.near) / (config.far - config.near) * (config.bins - 1)
     low = position.floor().clamp(max=config.bins - 2)

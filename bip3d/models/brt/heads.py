@@ -1,4 +1,4 @@
-"""From queries to boxes and class scores. All layers share the heads."""
+"""The heads, which turn queries into boxes and class scores. All transformer layers share them."""
 
 import math
 
@@ -19,24 +19,27 @@ class Head(nn.Module):
         nn.init.zeros_(self.output.bias)
 
     def forward(self, queries: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the numbers of a box, and a vector to compare with class names."""
+        """Return the deltas of each query's box, and a vector to compare with class names."""
         return self.output(self.mlp(queries)), self.classes(queries)
 
 
-def solid_boxes(numbers: Tensor, centres: Tensor) -> Tensor:
-    """(..., 10) → (..., 9). A box is the same after half a turn, so its heading is a doubled angle's vector."""
-    offset, size, cos, sin, tilt = numbers.split([3, 3, 1, 1, 2], -1)
+def decode_3d_boxes(deltas: Tensor, centres: Tensor) -> Tensor:
+    """Turn (..., 10) deltas from world-frame `centres` into (..., 9) boxes with metric sizes.
+
+    A box is unchanged by half a turn, so its yaw is predicted as the cosine and the sine of twice the angle.
+    """
+    offset, size, cos, sin, tilt = deltas.split([3, 3, 1, 1, 2], -1)
     return torch.cat([centres + offset, (size - 0.3).exp(), torch.atan2(sin, cos + 0.1) / 2, tilt], -1)
 
 
-def flat_boxes(numbers: Tensor, shares: Tensor) -> Tensor:
-    """(..., 4) → the least and greatest u and v of a box near `shares`."""
-    middle, half = shares + numbers[..., :2] / 4, (numbers[..., 2:] - 1).sigmoid() / 2
+def decode_2d_boxes(deltas: Tensor, uv: Tensor) -> Tensor:
+    """Turn (..., 4) deltas from `uv` into a box's left, top, right and bottom, as shares of the image."""
+    middle, half = uv + deltas[..., :2] / 4, (deltas[..., 2:] - 1).sigmoid() / 2
     return torch.cat([middle - half, middle + half], -1)
 
 
 class ClassNames(nn.Module):
-    """A linear classifier whose row for a class is the mean of its words' rows."""
+    """A linear classifier in which the weights of a class are the mean of the embeddings of its name's words."""
 
     def __init__(self, vocabulary: int, width: int) -> None:
         super().__init__()

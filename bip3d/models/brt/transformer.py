@@ -1,4 +1,4 @@
-"""timm's ViT, whose blocks keep points and patches apart."""
+"""timm's ViT, with blocks in which points and patches never attend to each other."""
 
 import torch
 from timm.layers import resample_abs_pos_embed
@@ -11,7 +11,33 @@ from bip3d.models.layers.blocks import attend
 _GRID = 14  # patches across the position table, as in ViTs that were trained at 224 pixels
 
 
+class BridgedBlock(Block):
+    """A ViT block over a sequence of points, then queries, then patches.
+
+    Points and patches attend to their own kind and to the queries, and queries attend to everything. That is computed
+    as three attentions over slices of the sequence, so the forbidden pairs cost nothing.
+    """
+
+    def __init__(self, config: BridgedConfig) -> None:
+        super().__init__(config.width, config.heads, config.mlp_ratio, qkv_bias=True, norm_layer=_norm)
+        self.points, self.queries = config.centres[1], 2 * config.proposals
+
+    def forward(self, x: Tensor, real: Tensor) -> Tensor:  # type: ignore[override]
+        """`x` is (scans, tokens, width), and `real` (scans, tokens) is false for the patches that pad a scan."""
+        query, key, value = self.attn.qkv(self.norm1(x)).chunk(3, -1)
+        first_query, first_patch = self.points, self.points + self.queries
+        keys_of_parts = slice(first_patch), slice(None), slice(first_query, None)  # for points, queries and patches
+        parts = [
+            attend(part, key[:, keys], value[:, keys], self.attn.num_heads, real[:, None, None, keys])
+            for part, keys in zip(query.tensor_split((first_query, first_patch), 1), keys_of_parts, strict=True)
+        ]
+        x = x + self.attn.proj(torch.cat(parts, 1))
+        return x + self.mlp(self.norm2(x))
+
+
 class Patches(nn.Module):
+    """The ViT's patch embedding, with its position table resized to the image."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.patch_embed = PatchEmbed(None, PATCH, embed_dim=width)
@@ -24,28 +50,5 @@ class Patches(nn.Module):
         return self.patch_embed((images / 127.5 - 1).permute(0, 3, 1, 2)) + position
 
 
-class BridgedBlock(Block):
-    """Tokens run points, queries, patches. Each modality sees itself and the queries, and queries see everything.
-
-    That is three attentions over slices, so the pairs that are forbidden cost nothing.
-    """
-
-    def __init__(self, config: BridgedConfig) -> None:
-        super().__init__(config.width, config.heads, config.mlp_ratio, qkv_bias=True, norm_layer=_norm)
-        self.points, self.queries = config.centres[1], 2 * config.proposals
-
-    def forward(self, x: Tensor, real: Tensor) -> Tensor:  # type: ignore[override]
-        """`x` is (scans, tokens, width), and `real` (scans, tokens) is false for the patches that pad a scan."""
-        query, key, value = self.attn.qkv(self.norm1(x)).chunk(3, -1)
-        points, patches = self.points, self.points + self.queries
-        seen = slice(patches), slice(None), slice(points, None)
-        parts = [
-            attend(asking, key[:, keys], value[:, keys], self.attn.num_heads, real[:, None, None, keys])
-            for asking, keys in zip(query.tensor_split((points, patches), 1), seen, strict=True)
-        ]
-        x = x + self.attn.proj(torch.cat(parts, 1))
-        return x + self.mlp(self.norm2(x))
-
-
 def _norm(width: int, **placement: object) -> nn.LayerNorm:
-    return nn.LayerNorm(width, eps=1e-6)  # timm's, in its ViTs
+    return nn.LayerNorm(width, eps=1e-6)  # the epsilon of timm's ViTs

@@ -1,4 +1,4 @@
-"""Building blocks that recur."""
+"""Small building blocks: attention, feed-forward layers and embeddings of coordinates."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ _FFN_ELEMENTS = 1 << 21  # 8 MB of hidden activations, which stay in cache
 
 
 def same_group_mask(groups: Tensor) -> Tensor:
-    """(batch, n) group ids → (batch, 1, n, n), true where attention is allowed, as in all our masks."""
+    """Turn (batch, n) group ids into a (batch, 1, n, n) mask. As in all our masks, true allows attention."""
     return (groups[:, :, None] == groups[:, None, :])[:, None]
 
 
@@ -29,7 +29,7 @@ def init_xavier(module: nn.Module) -> None:
 
 
 class Float32Linear(nn.Linear):
-    """A linear layer that reads or writes coordinates, which half precision would round to centimetres."""
+    """A linear layer for coordinates. It stays in float32, because half precision rounds them to centimetres."""
 
     def forward(self, input: Tensor) -> Tensor:
         with torch.autocast(input.device.type, enabled=False):
@@ -47,7 +47,7 @@ class Attention(nn.Module):
 
 
 class FeedForward(nn.Module):
-    """x + Linear(ReLU(Linear(x)))"""
+    """x + Linear(ReLU(Linear(x))). Without gradients, a CPU takes the rows in chunks that stay in cache."""
 
     def __init__(self, width: int, hidden: int) -> None:
         super().__init__()
@@ -63,7 +63,7 @@ class FeedForward(nn.Module):
 
 
 class Embed(nn.Sequential):
-    """Twice over: Linear, ReLU, LayerNorm."""
+    """Embeds a few numbers, such as coordinates, with two rounds of Linear, ReLU and LayerNorm."""
 
     def __init__(self, inputs: int, width: int, first: Any = Float32Linear) -> None:
         super().__init__(

@@ -10,35 +10,16 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
-_SMALLEST = 1 << 23  # multiplications; below this, the call costs more than it saves
+_SMALLEST = 1 << 23  # multiplications; for fewer, calling oneDNN costs more than it saves
 _ACTIVATIONS = {"none": lambda x: x, "relu": torch.relu_}
 
-
-def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None, activation: str = "none") -> Tensor:
-    """The operator that torch.compile itself uses. It reads a transposed `weight` in place, but copies such an `x`."""
-    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, activation, [], "")
-
-
-class _Product(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        ctx.save_for_backward(x, weight)
-        return _product(x, weight, bias)
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        x, weight = ctx.saved_tensors
-        grad, (needs_x, _, needs_bias) = grad.contiguous(), ctx.needs_input_grad
-        if min(weight.shape) < 128:
-            by_weight = grad.T @ x
-        elif grad.shape[1] <= x.shape[1]:  # Copy the narrower one.
-            by_weight = _product(grad.T, x.T)
-        else:
-            by_weight = _product(x.T, grad.T).T.contiguous()
-        return _product(grad, weight.T) if needs_x else None, by_weight, grad.sum(0) if needs_bias else None
+_CHUNK_TOKENS = 6000  # about one 512×512 view
+_unchunked = ContextVar("unchunked", default=False)
 
 
 class Linear(nn.Linear):
+    """An `nn.Linear` that sends large float32 inputs on a CPU with AVX-512 to oneDNN, which is faster there."""
+
     def forward(self, input: Tensor, activation: str = "none") -> Tensor:
         """Without gradients, oneDNN applies the activation while each result is still in a register."""
         if not self._suits_onednn(input):
@@ -56,33 +37,56 @@ class Linear(nn.Linear):
 
 
 def adopt_linears(module: nn.Module) -> None:
-    """Turn each `nn.Linear` inside into a `Linear`, those of timm and transformers too."""
+    """Turn every `nn.Linear` in `module` into our `Linear`, including those of timm and transformers."""
     for layer in module.modules():
         if type(layer) is nn.Linear:
             layer.__class__ = Linear
 
 
-_CHUNK_TOKENS = 6000  # about one 512×512 view
-_whole = ContextVar("whole", default=False)
+class _Product(torch.autograd.Function):
+    """Gives `_product` a backward pass, which the oneDNN operator lacks."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        return _product(x, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        x, weight = ctx.saved_tensors
+        grad, (needs_x, _, needs_bias) = grad.contiguous(), ctx.needs_input_grad
+        if min(weight.shape) < 128:
+            by_weight = grad.T @ x
+        elif grad.shape[1] <= x.shape[1]:  # The first operand is copied, so it should be the narrower one.
+            by_weight = _product(grad.T, x.T)
+        else:
+            by_weight = _product(x.T, grad.T).T.contiguous()
+        by_x = _product(grad, weight.T) if needs_x else None
+        by_bias = grad.sum(0) if needs_bias else None
+        return by_x, by_weight, by_bias
 
 
-@contextmanager
-def all_at_once() -> Iterator[None]:
-    """For ZeRO-3, which needs every rank to call each module equally often, whatever its number of views."""
-    token = _whole.set(True)
-    try:
-        yield
-    finally:
-        _whole.reset(token)
+def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None, activation: str = "none") -> Tensor:
+    """Return activation(x·weightᵀ + bias), with the oneDNN operator that torch.compile itself uses.
+
+    It reads a transposed `weight` in place, but it copies a transposed `x`.
+    """
+    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, activation, [], "")
+
+
+def chunked_by_view(function: Callable[..., Tensor], tokens_per_view: int, *tensors: Tensor) -> Tensor:
+    """Apply a function that treats each view separately, in chunks of whole views."""
+    return in_chunks(function, max(_CHUNK_TOKENS // tokens_per_view, 1), *tensors)
 
 
 def in_chunks(function: Callable[..., Tensor], size: int, *tensors: Tensor) -> Tensor:
-    """Apply `function` to `size` rows at a time.
+    """On a CPU, apply `function` to `size` rows at a time. Other devices take all rows at once.
 
-    With gradients, each pass is run again in the backward pass. That costs a CPU no more than the fresh memory would.
+    With gradients, each chunk is computed again in the backward pass. On a CPU that takes no longer than allocating the
+    memory which would keep its activations.
     """
     rows = len(tensors[0])
-    if not tensors[0].is_cpu or torch.compiler.is_compiling() or rows <= size or _whole.get():
+    if not tensors[0].is_cpu or torch.compiler.is_compiling() or rows <= size or _unchunked.get():
         return function(*tensors)
     parts = zip(*(tensor.split(size) for tensor in tensors), strict=True)
     if torch.is_grad_enabled():
@@ -95,6 +99,11 @@ def in_chunks(function: Callable[..., Tensor], size: int, *tensors: Tensor) -> T
     return result
 
 
-def chunked_by_view(function: Callable[..., Tensor], tokens_per_view: int, *tensors: Tensor) -> Tensor:
-    """Apply a function that treats each view alone."""
-    return in_chunks(function, max(_CHUNK_TOKENS // tokens_per_view, 1), *tensors)
+@contextmanager
+def all_at_once() -> Iterator[None]:
+    """Turn chunking off. ZeRO-3 needs every rank to call each module equally often, whatever its number of views."""
+    token = _unchunked.set(True)
+    try:
+        yield
+    finally:
+        _unchunked.reset(token)

@@ -1,4 +1,4 @@
-"""Where each token of a pyramid stands, and sine embeddings."""
+"""The positions of a feature pyramid's tokens in their image, and sine embeddings of positions."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -28,6 +28,7 @@ class TokenGrid:
 
 @lru_cache(maxsize=8)
 def token_grid(shapes: tuple[tuple[int, int], ...], width: int, device: torch.device) -> TokenGrid:
+    """Return the grid of a pyramid whose levels have these (height, width) shapes, with `width` sine channels."""
     parts = []
     for level, ((rows, columns), stride) in enumerate(zip(shapes, STRIDES, strict=True)):
         row, column = torch.cartesian_prod(torch.arange(rows), torch.arange(columns)).float().unbind(-1)

@@ -1,4 +1,4 @@
-"""Multi-view 3D aggregation on the CPU. Forward divides the queries among threads, backward the views."""
+"""Multi-view 3D aggregation on the CPU. Threads divide the queries forwards, and the views backwards."""
 
 import numpy as np
 import torch
@@ -31,7 +31,7 @@ def backward(
     view_logits: Tensor,
     *rest: Tensor | float,
 ) -> list[Tensor]:
-    # All views add to a query's gradients, so each thread gets a copy of those.
+    # Every view adds to a query's gradients, so each thread sums into a copy of its own.
     threads = min(thread_count(), len(values))
     by_point, by_query = (tensor.new_zeros(threads, *tensor.shape) for tensor in (points, query_logits))
     by_value, by_prob, by_view = (points.new_zeros(tensor.shape) for tensor in (values, depth_probs, view_logits))
@@ -102,7 +102,8 @@ def _forward(
                 px, py, pz = points[scan, query, point, 0], points[scan, query, point, 1], points[scan, query, point, 2]
                 seen[query, point] = _seen(projections, first, last, px, py, pz)
 
-        # The first sweep finds each softmax's largest logit; the second sums. One view at a time stays in cache.
+        # The first sweep over the views finds each softmax's largest logit, and the second sums the samples.
+        # Views are the outer loop, so that one view's tokens stay in cache.
         for turn in range(2 * (last - first)):
             sweep, view = turn // (last - first), first + turn % (last - first)
             for query in own:

@@ -9,7 +9,7 @@ import torch
 from numpy import float32
 from torch import Tensor
 
-# No full fastmath: the bounds tests must still reject NaN coordinates.
+# Full fastmath would assume that there is no NaN, and the bounds checks must reject NaN coordinates.
 helper = numba.njit(cache=True, error_model="numpy", fastmath={"contract"})
 kernel = numba.njit(cache=True, error_model="numpy", fastmath={"contract"}, parallel=True, nogil=True)
 
@@ -28,7 +28,7 @@ def bilinear_tap(x: float32, y: float32, corner: int, height: int, width: int) -
 
 
 def thread_count() -> int:
-    """Follow torch's thread count, as far as Numba's pool allows."""
+    """Return PyTorch's number of threads, or the size of Numba's thread pool if that is smaller."""
     return min(torch.get_num_threads(), numba.config.NUMBA_NUM_THREADS)
 
 

@@ -1,8 +1,10 @@
 """Two vector instructions for Numba, over runs of channels in contiguous float32 arrays.
 
 LLVM leaves a loop over 8 or 32 channels scalar, since it knows neither the length nor that the arrays are
-distinct. These spell the vectors out. `lanes` is a tuple whose length, a part of its Numba type, is the
-vector width; each array is addressed by a flat element offset.
+distinct. These intrinsics emit the vector instructions directly.
+
+`lanes` is a tuple whose length is the vector width, because a length is part of the Numba type and so is known at
+compile time. Each array is addressed by a flat element offset.
 """
 
 import math
@@ -24,7 +26,7 @@ def lanes_for(channels: int) -> Lanes:
 
 
 def _vectors(context: Any, builder: Any, signature: Any, args: Any, position: int) -> Any:
-    """Point at the array `args[position]`, from the offset `args[position + 1]` on, as vectors."""
+    """Return a vector pointer into the array `args[position]`, at the element offset `args[position + 1]`."""
     data = context.make_array(signature.args[position])(context, builder, args[position]).data
     vector = ir.VectorType(ir.FloatType(), len(signature.args[0]))
     return builder.bitcast(builder.gep(data, [args[position + 1]]), vector.as_pointer())

@@ -15,7 +15,7 @@ from bip3d_kernels import levels as pyramid
 from bip3d_kernels.cuda.common import bilinear_tap, load_level
 
 MIN_DEPTH = tl.constexpr(pyramid.MIN_DEPTH)
-LOWEST = tl.constexpr(-1e30)  # a running maximum's start; finite, so that differences are never NaN
+LOWEST = tl.constexpr(-1e30)  # the start of a running maximum; it is finite, so that no difference is NaN
 
 
 def forward(values: Tensor, depth_probs: Tensor, points: Tensor, *rest: Any) -> tuple[Tensor, Tensor]:
@@ -36,7 +36,7 @@ def constants(groups: int, channels: int, levels: int, points: int, bins: int) -
     """Return the compile-time arguments, which do not depend on the numbers of views and queries."""
     blocks = {"BLOCK_POINTS": triton.next_power_of_2(points), "BLOCK_CHANNELS": triton.next_power_of_2(channels)}
     sizes = {"GROUPS": groups, "CHANNELS": channels, "LEVELS": levels, "POINTS": points, "BINS": bins}
-    return sizes | blocks | {"num_warps": 4, "maxnreg": 168}  # Left alone, ptxas spills to save registers.
+    return sizes | blocks | {"num_warps": 4, "maxnreg": 168}  # Without maxnreg, ptxas spills registers.
 
 
 def _launch(kernel: Any, inputs: tuple[Any, ...], results: tuple[Tensor, ...]) -> None:
@@ -54,7 +54,7 @@ def _apply_row(row: tl.tensor, x: tl.tensor, y: tl.tensor, z: tl.tensor) -> tl.t
 
 @triton.jit
 def _project(matrix: tl.tensor, x: tl.tensor, y: tl.tensor, z: tl.tensor, live: tl.tensor) -> tuple:
-    """Return u and v in 0–1, the depth in metres and visibility. Unseen points get harmless numbers."""
+    """Return u and v in 0–1, the depth in metres and visibility. An unseen point gets finite placeholders."""
     depth = _apply_row(matrix + 8, x, y, z)
     u = _apply_row(matrix, x, y, z) / tl.maximum(depth, MIN_DEPTH)
     v = _apply_row(matrix + 4, x, y, z) / tl.maximum(depth, MIN_DEPTH)
@@ -114,7 +114,7 @@ def forward_kernel(
     first, last = tl.load(view_starts + query // queries), tl.load(view_starts + query // queries + 1)
     px, py, pz, unseen = _load_points(points + (query * POINTS + point) * 3, live, projections, first, last)
 
-    # An online softmax for each point, merged at the end, keeps reductions out of the loop.
+    # Each point has an online softmax of its own. They are merged at the end, so the loop needs no reduction.
     peak = tl.full((BLOCK_POINTS,), LOWEST, tl.float32)
     total = tl.zeros((BLOCK_POINTS,), tl.float32)
     sums = tl.zeros((BLOCK_POINTS, BLOCK_CHANNELS), tl.float32)

@@ -69,7 +69,7 @@ def kernel(
     BLOCK_ROWS: tl.constexpr,
     BLOCK_CHANNELS: tl.constexpr,
 ) -> None:
-    """Both directions walk the same taps. Forward writes `output`; backward reads its gradient there."""
+    """One kernel serves both directions. Forward writes `output`, and backward reads the gradient from it."""
     row = tl.program_id(0).to(tl.int64) * BLOCK_ROWS + tl.arange(0, BLOCK_ROWS)
     channel = tl.arange(0, BLOCK_CHANNELS)[None, :]
     live = row < rows

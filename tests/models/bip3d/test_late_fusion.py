@@ -25,12 +25,15 @@ def grounding_sample(setup, number, frames):
 
 def test_prompts_that_share_views_teach_what_they_would_apart(setup):
     samples = grounding_sample(setup, 0, [0, 3, 6, 9]), grounding_sample(setup, 1, [2, 8])
-    phrases = [phrase for lesson in (samples[0], *samples[0].further) for phrase in lesson.phrases]
+    phrases = [phrase for prompt in samples[0].prompts for phrase in prompt.phrases]
     assert len(set(phrases)) == len(phrases) >= 3
-    apart = [replace(sample, **vars(own)) for sample in samples for own in sample.further]
-    apart = [replace(sample, further=[]) for sample in (samples[0], *apart[:2], samples[1], *apart[2:])]
+    apart = [
+        replace(sample, prompts=[prompt], denoising=[groups])
+        for sample in samples
+        for prompt, groups in zip(sample.prompts, sample.denoising, strict=True)
+    ]
     shared, expected = (losses_of(setup, setup.batch(*batch)) for batch in (samples, apart))
-    for name in ("classes", "boxes", "noisy_classes", "noisy_boxes"):
+    for name in ("classes", "boxes", "denoising_classes", "denoising_boxes"):
         torch.testing.assert_close(getattr(shared, name), getattr(expected, name), atol=0, rtol=1e-4)
     torch.testing.assert_close(3 * shared.depth, expected.depth, atol=0, rtol=1e-4)
 

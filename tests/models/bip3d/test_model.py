@@ -18,7 +18,7 @@ def setup(rooms):
 
 def test_a_scan_is_the_same_beside_one_with_more_views_and_a_longer_prompt(setup):
     short, long = setup.sample(0, [0, 6]), setup.sample(1, range(5))
-    long.phrases = [*long.phrases, "the well-lit lamp. " * 8]
+    long.prompts[0].phrases.append("the well-lit lamp. " * 8)
     alone, together = setup.batch(short), setup.batch(long, short)
     expected, found = (setup.network(batch.views, batch.prompts) for batch in (alone, together))
     _, _, queries, tokens = expected.token_logits.shape
@@ -27,9 +27,45 @@ def test_a_scan_is_the_same_beside_one_with_more_views_and_a_longer_prompt(setup
     torch.testing.assert_close(found.token_logits[:, 1:, :queries, :tokens], expected.token_logits, atol=1e-4, rtol=0)
 
     parts = [losses_of(setup, batch) for batch in (alone, setup.batch(long), together)]
-    for name in ("classes", "boxes", "noisy_classes", "noisy_boxes", "depth"):
+    for name in ("classes", "boxes", "denoising_classes", "denoising_boxes", "depth"):
         first, second, both = (getattr(part, name) for part in parts)
         torch.testing.assert_close(first + second, both, atol=0, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "design", ["preset=small", "task=grounding", "task=grounding model.fusion=late", "preset=brt_small"]
+)
+def test_three_prompts_of_unequal_length_give_what_each_would_alone(rooms, design):
+    setup = stirred(Setup(rooms, *design.split()))
+    samples = [setup.sample(number, [0, 6]) for number in range(3)]
+    for sample, extra in zip(samples, (3, 0, 9), strict=True):
+        sample.prompts[0].phrases += ["the well-lit lamp"] * extra
+    batch = setup.batch(*samples)
+    assert len(set(batch.prompts.is_real.sum(1).tolist())) == 3
+    with torch.no_grad():
+        together = setup.network(batch.views, batch.prompts)
+        alone = [setup.batch(sample) for sample in samples]
+        for row, single in enumerate(alone):
+            expected = setup.network(single.views, single.prompts)
+            logits = together.token_logits[:, row, :, : single.prompts.ids.shape[1]]
+            torch.testing.assert_close(together.boxes[:, row], expected.boxes[:, 0], atol=1e-3, rtol=0)
+            torch.testing.assert_close(logits, expected.token_logits[:, 0], atol=1e-3, rtol=0)
+        class_losses = sum(losses_of(setup, single).classes for single in alone)
+        torch.testing.assert_close(losses_of(setup, batch).classes, class_losses, atol=0, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "design", ["preset=small", "task=grounding", "task=grounding model.fusion=late", "preset=brt_small"]
+)
+def test_encoding_and_then_decoding_is_the_forward_pass(rooms, design):
+    setup = stirred(Setup(rooms, *design.split()))
+    network, batch = setup.network.eval(), setup.batch()
+    views, prompts = batch.views, batch.prompts
+    with torch.no_grad():
+        scene = network.encode_scene(views, network.encode_images(views))
+        found, expected = network.decode(scene, views, network.encode_text(prompts), prompts), network(views, prompts)
+    assert torch.equal(found.boxes, expected.boxes)
+    assert torch.equal(found.token_logits, expected.token_logits)
 
 
 def test_denoising_groups_see_only_themselves(setup):
@@ -43,7 +79,7 @@ def test_denoising_groups_see_only_themselves(setup):
     assert torch.equal(moved, before.groups == 1)
 
 
-def test_inference_in_passes_gives_the_same_boxes(setup, monkeypatch):
+def test_inference_in_chunks_gives_the_same_boxes(setup, monkeypatch):
     batch = setup.batch()
     expected = setup.network(batch.views, batch.prompts).boxes
     monkeypatch.setattr("bip3d.models.layers.cpu._CHUNK_TOKENS", 700)

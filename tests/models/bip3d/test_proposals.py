@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import torch
@@ -9,7 +7,7 @@ from hypothesis import strategies as st
 from bip3d.geometry.boxes import distances_between
 from bip3d.geometry.projection import project
 from bip3d.losses.auxiliary import vote_loss
-from bip3d.models.bip3d.proposals import choose_seeds, pool_votes
+from bip3d.models.bip3d.proposals import choose_proposals, pool_votes
 from bip3d.models.bip3d.spatial_enhancer import depth_histograms
 from bip3d.models.structures import PADDING, UNMATCHED, Votes
 from tests.helpers import Setup, assert_an_empty_view_reaches_every_parameter, losses_of, stirred
@@ -23,7 +21,7 @@ def setup(rooms):
 
 
 def chosen(points, logits, count, spacing):
-    index, real = choose_seeds(Votes(points[None], points[None], logits[None]), count, spacing)
+    index, real = choose_proposals(Votes(points[None], points[None], logits[None]), count, spacing)
     return points[index[real]]
 
 
@@ -102,7 +100,9 @@ def test_a_scan_is_the_same_beside_one_with_more_views(setup):
 def test_spare_seeds_are_never_matched(rooms):
     setup = Setup(rooms, SEEDED, "model.seeds.spacing=1.5", "loss.denoising=0")
     sample = setup.sample(0, range(12))
-    batch = setup.batch(replace(sample, boxes=sample.boxes[:2], box_phrases=sample.box_phrases[:2]))
+    (prompt,) = sample.prompts
+    prompt.boxes, prompt.box_phrases = prompt.boxes[:2], prompt.box_phrases[:2]
+    batch = setup.batch(sample)
     spare, matches = (
         setup.network(batch.views, batch.prompts, batch.noisy).groups == PADDING,
         losses_of(setup, batch).matches,

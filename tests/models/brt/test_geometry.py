@@ -71,7 +71,7 @@ def test_a_sample_moves_as_one_and_is_never_mirrored_if_it_has_descriptions(room
         arguments = stored.read([0, 4]), still.bundle.classes, descriptions
         pair = [maker(arguments[0], np.random.default_rng(0), *arguments[1:]) for maker in (still.make_sample, make)]
         assert np.sign(np.linalg.det(pair[1].views.camera_to_world)).tolist() == [handedness] * 2
-        assert not np.allclose(pair[0].boxes, pair[1].boxes, atol=0.1)
+        assert not np.allclose(pair[0].prompts[0].boxes, pair[1].prompts[0].boxes, atol=0.1)
         batches = [still.batch(sample) for sample in pair]
         flat = [image_boxes(b.targets.boxes, b.views.projections[:, None], 128, 128) for b in batches]
         torch.testing.assert_close(*flat, atol=1e-3, rtol=0)
