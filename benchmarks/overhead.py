@@ -1,4 +1,4 @@
-"""A real run's steps against those of a bare loop.
+"""Compares the step time of `bip3d train` with that of a bare PyTorch loop.
 
 A shared machine's speed drifts by more than the difference, so the two take turns of a few seconds, and each is timed
 by a clock that runs only during its own.
@@ -44,7 +44,7 @@ SETTINGS = (
 
 
 def _bare_loop(ends: Any) -> None:
-    """The run's own batches, loaded beforehand."""
+    """Train on the run's own batches, loaded beforehand, and put each step's end time and peak memory into `ends`."""
     tune_process()
     settings = load_settings(None, SETTINGS)
     bundle = initial_model(settings, shards := open_data(settings.data, settings.task)[0])
@@ -66,7 +66,7 @@ def _logged() -> list[tuple[float, float]]:
 
 
 def _turn(running: list[psutil.Process], waiting: list[psutil.Process]) -> float:
-    """Return when it began."""
+    """Let only `running` run for one turn, and return when the turn began."""
     for act, processes in ((psutil.Process.suspend, waiting), (psutil.Process.resume, running)):
         for process in processes:
             with suppress(psutil.NoSuchProcess):
@@ -92,7 +92,7 @@ def compare(start: Callable[..., subprocess.Popen]) -> None:
     while loop.is_alive() and ends.empty():
         time.sleep(0.2)
     _turn([], bare := [psutil.Process(loop.pid)])
-    atexit.register(loop.kill)  # A suspended process would ignore anything gentler.
+    atexit.register(loop.kill)  # A suspended process would not react to SIGTERM.
     run = start("train", *SETTINGS)
     while run.poll() is None and "Workers:" not in Path("log").read_text():
         time.sleep(0.2)

@@ -12,10 +12,10 @@ def relocate_caches() -> None:
     home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111 (it never raises)
     if home.is_absolute() and _is_writable(home):
         return
-    with suppress(OSError):  # With nowhere to write at all, the library that needs to will say so.
+    with suppress(OSError):  # If nothing can be written, the library that needs a cache reports that.
         root = _private_folder()
         names = ["NUMBA_CACHE_DIR", "TRITON_HOME", "TRITON_CACHE_DIR", "MPLCONFIGDIR"]
-        if not os.access(home / "huggingface", os.R_OK):  # An image may come with its models.
+        if not os.access(home / "huggingface", os.R_OK):  # A container image may ship its models there.
             names.append("HF_HOME")
         for name in names:
             os.environ.setdefault(name, str(root / name.partition("_")[0].lower()))

@@ -13,7 +13,7 @@ T = TypeVar("T")
 def setting(
     default: T, low: float = -math.inf, high: float = math.inf, choices: Sequence[Any] = (), length: int | None = None
 ) -> T:
-    """Declare a field. The bounds are inclusive, apply to each item of a list, and let None pass."""
+    """Declare a field. The bounds are inclusive and apply to each item of a list. None is not checked."""
     rules = {"low": low, "high": high, "choices": choices, "length": length}
     if isinstance(default, list):
         return dataclasses.field(default_factory=default.copy, metadata=rules)  # type: ignore[return-value]

@@ -1,4 +1,7 @@
-"""Connecting to Ray, or starting a private one."""
+"""Joins a Ray cluster, or starts a private Ray on loopback.
+
+The three functions at the end are the only code that uses Ray's private API. Check them when Ray is upgraded.
+"""
 
 import json
 import os
@@ -6,25 +9,28 @@ import secrets
 import signal
 import site
 import tempfile
-from collections.abc import Iterator, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
-from bip3d.errors import Bip3dError, require
+from bip3d.errors import Bip3dError, TerminatedError, require
 
 LOOPBACK = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, this keeps Ray's listeners on loopback.
     "GLOO_SOCKET_IFNAME": "lo",
     "NCCL_SOCKET_IFNAME": "lo",
     "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_USAGE_STATS_REPORT_URL": "nowhere",  # `ray start` would still report that it does not report.
+    "RAY_USAGE_STATS_REPORT_URL": "nowhere",  # `ray start` would still send a report that statistics are off.
     "RAY_AUTH_MODE": "token",
 }
-_NO_DASHBOARD = {"RAY_enable_metrics_collection": "0", "RAY_task_events_report_interval_ms": "0"}  # Nobody reads them.
+# A private Ray has no dashboard, so it need not collect metrics or task events.
+_NO_DASHBOARD = {"RAY_enable_metrics_collection": "0", "RAY_task_events_report_interval_ms": "0"}
 
 
 def is_private() -> bool:
-    """Whether `ray_session` starts a Ray of its own, which nobody shares and nothing enlarges."""
+    """Whether `ray_session` starts its own Ray, which no other job shares and no autoscaler enlarges."""
     return (os.environ.get("RAY_ADDRESS") or "local") == "local"
 
 
@@ -46,7 +52,7 @@ def ray_session() -> Iterator[None]:
 
 
 def joining_environment() -> dict[str, str]:
-    """Inside a session: what makes a child process join this Ray, instead of starting one."""
+    """Return the variables that make a child process join the current session's Ray, instead of starting its own."""
     import ray
 
     if not is_private():
@@ -72,13 +78,13 @@ def _join(address: str) -> Iterator[None]:
 
 @contextmanager
 def _start_private() -> Iterator[None]:
-    """A Ray head probes cloud metadata addresses unless ~/ray_bootstrap_config.yaml exists, so it gets its own HOME.
+    """Start Ray with a temporary HOME: a head probes cloud metadata addresses unless it finds a bootstrap file there.
 
-    Workers get the user's back, for its credentials and caches.
+    Workers keep the user's HOME, which holds their credentials and caches.
     """
     import ray
 
-    ray._private.ray_constants.ENABLE_RAY_CLUSTER = False  # The caller may have imported Ray before LOOPBACK was set.
+    _keep_to_loopback()
     with tempfile.TemporaryDirectory(prefix="bip3d-ray-") as home, short_tmpdir() as short, _environment(short):
         Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
         Path(home, "token").write_text(secrets.token_hex(32))
@@ -97,7 +103,7 @@ def _start_private() -> Iterator[None]:
 
 @contextmanager
 def short_tmpdir() -> Iterator[dict[str, str]]:
-    """Yield variables that give long temporary directories short names. Files still land where the user wants them.
+    """Yield variables that replace a long TMPDIR or RAY_TMPDIR by a short symbolic link to it.
 
     Ray and PyTorch's loaders put sockets there, and a socket's whole path may have only 107 bytes.
     """
@@ -118,12 +124,29 @@ def short_tmpdir() -> Iterator[dict[str, str]]:
 
 @contextmanager
 def _sigterm_blocked() -> Iterator[None]:
-    """Schedulers signal all of a job's processes. Ray's inherit this block, and so live to deliver a checkpoint."""
+    """Schedulers send SIGTERM to every process of a job. Ray's inherit this block, so a checkpoint arrives."""
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
     try:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def on_sigterm(action: Callable[[], None]) -> Iterator[None]:
+    """Call `action` on SIGTERM, in place of the handler that Ray installs."""
+    if threading.current_thread() is not threading.main_thread():  # Only the main thread may set a handler.
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda *_: action())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def terminate() -> None:
+    raise TerminatedError("stopped by SIGTERM")
 
 
 @contextmanager
@@ -139,9 +162,51 @@ def _environment(values: Mapping[str, str]) -> Iterator[None]:
 
 
 def require_lasting(url: str, name: str) -> None:
-    """A job with --working-dir runs in a copy, which Ray deletes."""
+    """Refuse an output inside the copy of --working-dir that a Ray job runs in, because Ray deletes that copy."""
     inside_copy = "://" not in url and "working_dir_files" in Path(url).expanduser().resolve().parts
     require(
         not inside_copy,
         f"{name} is {url}, inside the uploaded working directory that Ray will delete: give a URL or an absolute path",
     )
+
+
+def _keep_to_loopback() -> None:
+    """Apply LOOPBACK's first variable even if the caller imported Ray before it was set."""
+    from ray._private import ray_constants
+
+    ray_constants.ENABLE_RAY_CLUSTER = False
+
+
+def free_resources() -> list[Mapping[str, float]]:
+    """Return each node's unreserved resources. Ray's public API only gives their sum."""
+    from ray._private.state import available_resources_per_node
+
+    return list(available_resources_per_node().values())
+
+
+def torch_config(device: str, folder: str) -> Any:
+    """Return Ray Train's settings for the workers' process group. `folder` is a private one on this machine.
+
+    PyTorch's usual rendezvous listens on every interface with no authentication, so workers on loopback use a file.
+    """
+    import ray
+    from ray.train.torch import TorchConfig
+    from ray.train.torch.config import _set_torch_distributed_env_vars, _setup_torch_process_group, _TorchBackend
+
+    backend = "nccl" if device == "cuda" else "gloo"
+    if ray.util.get_node_ip_address() != "127.0.0.1":
+        return TorchConfig(backend)
+
+    class FileBackend(_TorchBackend):
+        def on_start(self, worker_group: Any, backend_config: Any) -> None:
+            store, size = Path(tempfile.mkdtemp(dir=folder), "store").as_uri(), len(worker_group)
+            worker_group.execute(_set_torch_distributed_env_vars)
+            start = worker_group.execute_single_async
+            ray.get([start(rank, _setup_torch_process_group, backend, rank, size, store) for rank in range(size)])
+
+    class FileConfig(TorchConfig):
+        @property
+        def backend_cls(self) -> type:
+            return FileBackend
+
+    return FileConfig(backend)

@@ -5,7 +5,7 @@ import re
 
 HIDDEN = "***"
 _SECRET_NAME = r"secret|pass|pwd|token|sig|credential|key|auth|jwt|bearer|session|cookie|code|\bsas\b"
-# A whole URL's user information; and `user:password@host` where the scheme is mistyped or left out.
+# The first matches a URL's user information, and the second `user:password@host` with a mistyped or missing scheme.
 _USER_IN_URL = re.compile(r"://(?:[^/\s]*|[^/\s:]*:\S*)@")
 _BARE_USER = re.compile(r"(?<![\w.%+-])[\w.%+-]+:(?!//)\S+@(?=[A-Za-z\[]|\d+\.\d+\.\d)")
 _SECRET_PARAMETER = re.compile(rf"([?&;#](?=[\w.-]*(?:{_SECRET_NAME}))[\w.-]*=)[^&;\s'\"]+", re.IGNORECASE)

@@ -47,7 +47,7 @@ available_node_types:
       IamInstanceProfile: {Name: CHANGE-ME}  # may read the shards; Ray gives only the head a role by itself
       BlockDeviceMappings: *disk
 
-setup_commands: []  # The image has it all.
+setup_commands: []  # The image already has everything.
 head_setup_commands: []
 head_start_ray_commands:
   - ray stop

@@ -24,7 +24,7 @@ PORTS = (6379, 8265, 5000, 8333)  # Ray, its dashboard and job API, MLflow, S3
 
 
 def _secret(path: Path) -> str:
-    """Made once, so that shells and stored data stay valid when the cluster starts again."""
+    """Create a secret once and keep it, so that open shells and stored data stay valid when the cluster restarts."""
     if not path.exists():
         path.touch(0o600)
         path.write_text(secrets.token_hex(20))
@@ -33,7 +33,7 @@ def _secret(path: Path) -> str:
 
 @contextmanager
 def _stand_in_home() -> Iterator[str]:
-    """Links to all of the user's HOME, for its credentials and caches, and the file that stops Ray's cloud probes."""
+    """Yield a HOME with the file that stops Ray's cloud probes, and links to the user's credentials and caches."""
     with tempfile.TemporaryDirectory(prefix="bip3d-home-") as home:
         Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
         with suppress(OSError):
@@ -117,7 +117,7 @@ def main() -> int:
     options, for_ray = parser.parse_known_args()
     folder = options.folder.resolve()
     if not options.no_s3 and shutil.which("weed") is None:
-        print("warning: with no SeaweedFS (`weed`) on the PATH, the store is moto, which forgets all when it stops")
+        print("warning: with no SeaweedFS (`weed`) on the PATH, the store is moto, which loses its data when it stops")
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     try:

@@ -28,7 +28,7 @@ def free_ports(count: int) -> list[int]:
 def answers(url: str) -> bool:
     try:
         build_opener(ProxyHandler({})).open(url, timeout=5).close()
-    except HTTPError as error:  # A refusal is an answer too.
+    except HTTPError as error:  # A server that refuses the request is running.
         return error.code < 500
     except OSError:
         return False
@@ -43,7 +43,7 @@ def serving(
     environment: Mapping[str, str],
     cwd: Path | None = None,
 ) -> Iterator[subprocess.Popen]:
-    """Run `command` in a process group of its own, so that Ctrl-C reaches it only through us, and in order."""
+    """Run `command` until the block ends. It has its own process group, so on Ctrl-C the servers stop in order."""
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("ab") as file:
         process = subprocess.Popen(

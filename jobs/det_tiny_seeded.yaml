@@ -1,5 +1,5 @@
 #!/usr/bin/env -S python jobs/train_det.py --config
-# det_tiny.yaml with queries seeded from depth: as many for any scan as the released design has at 18 views.
+# det_tiny.yaml with query proposals from depth. Any scan gets 900, as many as the anchors give at 18 views.
 # Add model.fusion=late for a model that encodes a scan once. Neither has been measured on EmbodiedScan.
 preset: swin_tiny
 init:

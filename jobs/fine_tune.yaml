@@ -1,6 +1,6 @@
 #!/usr/bin/env -S python jobs/train_det.py --config
-# Go on from a model with a few labelled captures. Give init.model, data.train and data.val.
-# The sizes, camera, anchors and preset come from the model. The length is a start, to raise with more captures.
+# Fine-tune a model on a few labelled captures. Give init.model, data.train and data.val.
+# The sizes, camera, anchors and preset come from the model. With more captures, raise train.steps.
 loss:
   class_cost_growth: 1
   class_cost: 2

@@ -1,5 +1,5 @@
 #!/usr/bin/env -S python jobs/train_grounding.py --config
-# The paper's grounding recipe: two passes over the descriptions, 1 to 10 in a sample, from a detector.
+# The paper's grounding recipe: two epochs over the descriptions, 1 to 10 in a sample, from a detector.
 # BIP3D_DETECTOR is the model folder of a det_tiny.yaml or det_tiny_rgb.yaml run, whose sizes and camera it keeps.
 preset: swin_tiny
 task: grounding

@@ -15,13 +15,13 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     )
     source = train.add_mutually_exclusive_group()
     source.add_argument("--config", metavar="YAML", help="a file of settings")
-    source.add_argument("--resume", metavar="RUN", help="go on with the run in this folder or URL, with its settings")
-    train.add_argument("--dry-run", action="store_true", help="check data, storage and cluster, and print the plan")
+    source.add_argument("--resume", metavar="RUN", help="continue the run in this folder or URL, with its settings")
+    train.add_argument("--dry-run", action="store_true", help="check everything, try one step, and print the plan")
     train.add_argument("--show", action="store_true", help="print all settings, and stop")
     train.set_defaults(run=_train)
 
     ablate = commands.add_parser(
-        "ablate", help="run a study: variants × seeds", description="Run again, it skips the runs that have finished."
+        "ablate", help="run a study: variants × seeds", description="Runs that have already finished are skipped."
     )
     ablate.add_argument("study", metavar="YAML")
     ablate.add_argument(
@@ -35,7 +35,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
     compare = commands.add_parser("compare", help="tabulate and chart the runs of an MLflow experiment")
     compare.add_argument("experiment", metavar="EXPERIMENT")
-    compare.add_argument("--uri", help="MLflow's; default: MLFLOW_TRACKING_URI, or else runs/mlflow.db")
+    compare.add_argument("--uri", help="the MLflow store; default: MLFLOW_TRACKING_URI, or else runs/mlflow.db")
     compare.add_argument("--metrics", nargs="+", metavar="KEY", help="such as 0.25/tail; default: the overall scores")
     compare.add_argument("--format", choices=("text", "markdown", "csv"), default="text")
     compare.add_argument("--out", type=Path, metavar="DIR", help="also write comparison.md, .csv and .png there")

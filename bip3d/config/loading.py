@@ -12,18 +12,17 @@ import yaml
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from bip3d.config.presets import DEFAULT_PRESET, PRESETS, preset_settings
+from bip3d.config.presets import PRESETS, default_preset, preset_settings
 from bip3d.config.schema import Settings
 from bip3d.errors import Bip3dError, require
 from bip3d.fields import lower_choices
-from bip3d.models.config import ModelConfig
 from bip3d.redaction import without_credentials
 from data_shards.io import storage
 
 CONFIG = "config.yaml"  # in a run's folder
 
 
-Layer = tuple[str, Any]  # where some settings come from, and their tree
+Layer = tuple[str, Any]  # one source of settings: its name for error messages, and its tree of values
 
 _LENGTHS = ("train.steps", "train.samples", "train.epochs")
 
@@ -52,7 +51,7 @@ def word_layer(word: str) -> Layer:
 
 
 def merge_settings(layers: Sequence[Layer], name: str | None = None) -> Settings:
-    """`name` is blamed for what is wrong with the whole."""
+    """Merge and check the layers. Errors that no single layer causes are reported under `name`."""
     for source, layer in layers:
         require(isinstance(layer, DictConfig) and len(layer) > 0, f"{source} should hold settings as `key: value`")
         with blaming(source):
@@ -89,7 +88,7 @@ def _given(layer: DictConfig) -> dict[str, Any]:
 
 
 def _defaults(layers: Sequence[Layer]) -> Settings:
-    """Return the preset for the task. A model to go on from brings its sizes, its camera and its likely preset."""
+    """Return the preset for the task. The model in `init.model` brings its own preset, sizes and camera."""
 
     def last(key: str) -> str | None:
         for source, layer in reversed(layers):
@@ -99,7 +98,7 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
         return None
 
     preset, start, stored = last("preset"), last("init.model"), None
-    # A run's own settings are complete, so it resumes even if the model that it started from is gone.
+    # A stored config.yaml states all sizes. `init.model` is then not opened, so a run resumes even if that is gone.
     sizes = {
         key
         for key in flatten(dataclasses.asdict(Settings()))
@@ -109,9 +108,8 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
         from bip3d.weights.importing import describe_any
 
         stored = describe_any(start)
-        preset = preset or max(PRESETS, key=lambda name: _likeness(PRESETS[name]().model, stored.model))
-    without_depth = last("model.use_depth") == "False"  # Seeds on predicted depth do no better than anchors.
-    preset = (preset or ("small" if without_depth else DEFAULT_PRESET)).lower()
+        preset = preset or stored.preset
+    preset = (preset or default_preset(use_depth=last("model.use_depth") != "False")).lower()
     require(preset in PRESETS, f"preset must be one of {', '.join(PRESETS)}, not {preset}")
     settings = preset_settings(preset, (last("task") or "detection").lower())
     if stored is not None:
@@ -120,14 +118,8 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
     return settings
 
 
-def _likeness(first: ModelConfig, second: ModelConfig) -> tuple[bool, ...]:
-    """What matters most comes first."""
-    backbones = (first.image.width, first.brt.width) == (second.image.width, second.brt.width)
-    return first.architecture == second.architecture, backbones, bool(first.seeds.count) == bool(second.seeds.count)
-
-
 def resumed_settings(run: str, overrides: Sequence[str]) -> Settings:
-    """Return a run's own settings with `overrides`, set to go on in its folder."""
+    """Return a run's own settings with `overrides`, set to resume in its folder."""
     settings = load_settings(f"{run.rstrip('/')}/{CONFIG}", overrides)
     require(settings.output is None, "--resume goes on in the run's own folder, so output cannot be set")
     settings.output, settings.train.resume = run, True
@@ -161,6 +153,7 @@ def _check_keys(tree: Any, source: str) -> None:
 
 @contextmanager
 def blaming(source: str) -> Iterator[None]:
+    """Turn the errors of YAML and OmegaConf into one that names `source`."""
     try:
         yield
     except OmegaConfBaseException as error:

@@ -1,16 +1,23 @@
 """The presets: named sets of default settings, one for each model size."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from bip3d.config.schema import InitConfig, OptimizerConfig, Settings, TrainConfig
+from bip3d.config.schema import InitConfig, OptimizerConfig, Settings
 from bip3d.data.config import DataConfig, WorldConfig
 from bip3d.data.transforms import CameraConfig
+from bip3d.demo import presets as demo
 from bip3d.losses.config import LossConfig
 from bip3d.models import config as sizes
 from bip3d.models.config import ModelConfig
 
 
-def _swin_base() -> Settings:
+def _swin_tiny(task: str = "detection") -> Settings:
+    """The schema's defaults are this preset."""
+    return Settings()
+
+
+def _swin_base(task: str = "detection") -> Settings:
     return Settings(
         preset="swin_base",
         model=ModelConfig(image=sizes.swin_base()),
@@ -18,38 +25,7 @@ def _swin_base() -> Settings:
     )
 
 
-def _small() -> Settings:
-    return Settings(
-        preset="small",
-        data=DataConfig(views=4, eval_views=6, depth_grid_mask=0),
-        camera=CameraConfig(width=128, height=128, focal=None, interpolation="linear"),
-        model=sizes.small(),
-        init=InitConfig(image=None, text=None, quick_start=True),
-        loss=LossConfig(class_weight=3, class_cost=0.5, class_cost_growth=40, depth_weight=10, denoising=24),
-        optimizer=OptimizerConfig(
-            lr=1.5e-3,
-            image_lr_scale=1,
-            text_lr_scale=0.5,
-            betas=[0.9, 0.98],
-            warmup_steps=100,
-            decay="linear",
-            decay_at=[0.4],
-        ),
-        train=TrainConfig(
-            steps=2700, batch_size=4, micro_batch=4, max_cpu_workers=4, checkpoint_every=900, evaluate_every=900
-        ),
-    )
-
-
-def _small_seeded() -> Settings:
-    """All else is `small`'s, so that the two compare; it too trains on 48 queries."""
-    settings = replace(_small(), preset="small_seeded")
-    settings.model.seeds, settings.model.spatial.depth_prior = sizes.SeedConfig(count=48, spacing=0.25), True
-    settings.loss.vote_weight = 3
-    return settings
-
-
-def _brt() -> Settings:
+def _brt(task: str = "detection") -> Settings:
     return Settings(
         preset="brt",
         data=DataConfig(views=8, eval_views=16, depth_grid_mask=0, world=WorldConfig(flip=0.5, turn=30, scale=0.15)),
@@ -61,39 +37,20 @@ def _brt() -> Settings:
     )
 
 
-def _brt_small() -> Settings:
-    """The views, the batches and the schedule are `small`'s, so that the two compare."""
-    small = _small()
-    return replace(
-        small,
-        preset="brt_small",
-        data=replace(small.data, world=WorldConfig(flip=0.5, turn=180, scale=0.1)),
-        model=ModelConfig(architecture="brt", brt=sizes.small_bridged()),
-        init=InitConfig(image=None, text=None),
-        loss=LossConfig(class_weight=3, class_cost=2, vote_weight=3, denoising=0),
-        optimizer=replace(small.optimizer, lr=3e-3),
-    )
-
-
-PRESETS = {
-    "small": _small,
-    "small_seeded": _small_seeded,
-    "swin_tiny": Settings,
+PRESETS: dict[str, Callable[..., Settings]] = {  # Each takes the task, on which its defaults may depend.
+    "small": demo.small,
+    "small_seeded": demo.small_seeded,
+    "swin_tiny": _swin_tiny,
     "swin_base": _swin_base,
-    "brt_small": _brt_small,
+    "brt_small": demo.brt_small,
     "brt": _brt,
 }
 
 
-DEFAULT_PRESET = "small_seeded"
+def default_preset(use_depth: bool) -> str:
+    """An RGB model keeps the anchors, because query proposals from predicted depth score no better."""
+    return "small_seeded" if use_depth else "small"
 
 
 def preset_settings(name: str, task: str) -> Settings:
-    settings = replace(PRESETS[name](), task=task)
-    if name in ("small", "small_seeded") and task == "grounding":
-        settings.init.detect_first, settings.model.decoder.relations = 0.4, True
-        settings.data = replace(settings.data, train_rooms=2400)
-        settings.loss = replace(settings.loss, class_cost=2, class_cost_growth=1, denoising=0)
-        steps = 2000 if settings.model.seeds.count else 6000
-        settings.train = replace(settings.train, steps=steps, checkpoint_every=1000, evaluate_every=2000)
-    return settings
+    return replace(PRESETS[name](task), task=task)

@@ -1,4 +1,4 @@
-"""Every setting of a run. The defaults are the paper's Swin-T recipe; presets change them."""
+"""Every setting of a run; docs/settings.md describes them. The defaults are the paper's Swin-T recipe."""
 
 from dataclasses import dataclass, field
 
@@ -12,11 +12,11 @@ from bip3d.models.config import TASKS, ModelConfig
 
 @dataclass
 class InitConfig:
-    """Where the starting weights come from. None starts that part at random."""
+    """Where the starting weights come from. A part with no source starts from random weights."""
 
-    model: str | None = None  # a model folder to go on from, with its anchors and camera; it replaces all below
+    model: str | None = None  # a model to fine-tune, with its anchors and camera; it overrides the settings below
     detect_first: float = setting(0.0, low=0)  # grounding: first train a detector for this share of train.steps
-    grounding_dino: str | None = None  # a Hugging Face model, or its folder; it takes the place of the next two
+    grounding_dino: str | None = None  # a Hugging Face model, or its folder; it overrides `image` and `text`
     image: str | None = "swin_tiny_patch4_window7_224.ms_in1k"  # a timm model
     text: str | None = "google-bert/bert-base-uncased"  # a Hugging Face model, or its folder
     quick_start: bool = False  # see bip3d/demo/quick_start.py
@@ -25,25 +25,25 @@ class InitConfig:
 @dataclass
 class OptimizerConfig:
     lr: float = setting(2e-4, low=0)
-    image_lr_scale: float = setting(0.1, low=0)  # of Swin, or of BrT's ViT
-    text_lr_scale: float = setting(0.05, low=0)  # of BERT
+    image_lr_scale: float = setting(0.1, low=0)  # multiplies the rate of Swin, or of BrT's ViT
+    text_lr_scale: float = setting(0.05, low=0)  # multiplies the rate of BERT
     betas: list[float] = setting([0.9, 0.999], low=0, high=0.99999, length=2)
     weight_decay: float = setting(5e-4, low=0)
-    clip_norm: float = setting(10.0, low=0)  # 0 turns it off
+    clip_norm: float = setting(10.0, low=0)  # the largest gradient norm; 0 turns clipping off
     warmup_steps: int = setting(500, low=0)
     decay: str = setting("steps", choices=("steps", "linear"))
-    decay_at: list[float] = setting([8 / 12, 11 / 12], low=0, high=1)  # shares of the run
+    decay_at: list[float] = setting([8 / 12, 11 / 12], low=0, high=1)  # when the rate falls, as shares of the run
 
 
 @dataclass
 class TrainConfig:
     steps: int = setting(93000, low=1)
-    samples: int | None = setting(None, low=1)  # another way to give the length, which then sets `steps`
-    epochs: float | None = setting(None, low=0.0001)  # likewise: passes over the scans, or over the descriptions
+    samples: int | None = setting(None, low=1)  # the length in samples, which then sets `steps`
+    epochs: float | None = setting(None, low=0.0001)  # the length in epochs of scans, or of descriptions
     batch_size: int = setting(8, low=1)  # samples in a step, over all workers
-    micro_batch: int = setting(1, low=1)  # at most this many in a worker's forward pass; the rest accumulate
+    micro_batch: int = setting(1, low=1)  # the most samples in one forward pass of a worker
     workers: int | None = setting(None, low=1)  # None: one for each GPU, as far as they divide the batch
-    max_cpu_workers: int = setting(1, low=1)  # the same limit without GPUs; each worker holds a whole model
+    max_cpu_workers: int = setting(1, low=1)  # the most workers without GPUs; each holds a whole model
     max_cores: int = setting(16, low=1)  # for each CPU worker
     device: str = setting("auto", choices=("auto", "cpu", "cuda"))
     precision: str = setting("auto", choices=("auto", "float32", "bfloat16", "float16"))  # auto: see `pick_dtype`
@@ -54,9 +54,9 @@ class TrainConfig:
     checkpoint_every: int = setting(2000, low=1)
     evaluate_every: int = setting(10000, low=1)
     log_every: int = setting(20, low=1)
-    resume: bool = False  # go on with the run in `output`, if there is one
-    restarts: int = setting(3, low=0)  # in a row, with no new checkpoint between them
-    wait_minutes: float = setting(30.0, low=0)  # for a cluster to have room
+    resume: bool = False  # continue the run in `output`, if there is one
+    restarts: int = setting(3, low=0)  # the most restarts in a row with no new checkpoint between them
+    wait_minutes: float = setting(30.0, low=0)  # how long to wait for a cluster to have room
 
 
 @dataclass
@@ -84,6 +84,7 @@ class Settings:
 
     @property
     def scored_descriptions(self) -> str | None:
+        """The set of descriptions that validation asks, or None for detection."""
         return self.data.val_descriptions if self.task == "grounding" else None
 
     def check(self) -> None:
@@ -109,10 +110,10 @@ class Settings:
         )
         require(self.data.prompts == 1 or self.model.fusion == "late", "data.prompts above 1 needs model.fusion=late")
         if self.model.architecture == "brt":
-            self._check_bridged()
+            self._check_brt()
 
-    def _check_bridged(self) -> None:
-        """It has no text encoder and no denoising, and its points come from depth."""
+    def _check_brt(self) -> None:
+        """BrT has no text encoder and no denoising, and its points come from depth."""
         needs = {
             "task=detection": self.task == "detection",
             "model.use_depth=true": self.model.use_depth,

@@ -9,7 +9,7 @@ from data_shards.shards.writer import is_finished, write_shards
 
 
 def with_rooms(data: DataConfig, output: str) -> DataConfig:
-    """Write the rooms that are not there yet, and return settings that name them. Validation has every camera."""
+    """Generate any missing rooms as shards, and return settings that name them. Validation uses every camera."""
     urls = []
     for split, count, cameras in (("train", data.train_rooms, data.room_cameras), ("val", data.val_rooms, [*CAMERAS])):
         shared = f"{data.rooms}/{split}-{count}-{'-'.join(cameras)}"

@@ -1,4 +1,4 @@
-"""One run of a study, in a process of its own, so that whatever happens to it spares the others."""
+"""One run of a study, in a process of its own, so that its failure cannot stop the others."""
 
 import os
 import pickle
@@ -15,11 +15,13 @@ from bip3d.tuning import tune_process
 
 
 class Child:
+    """A training process, which gets its settings on standard input and writes its output to `log`."""
+
     def __init__(self, settings: Settings, log: Path, environment: Mapping[str, str]) -> None:
         self.log = log
         with log.open("ab") as output:
             self._start = output.tell()
-            # In a session of its own, so that Ctrl-C reaches it as `stop`, which leaves a checkpoint.
+            # Its own session keeps Ctrl-C from it. The study calls `stop` instead, which leaves a checkpoint.
             self.process = subprocess.Popen(
                 [sys.executable, "-m", __name__],
                 stdin=subprocess.PIPE,
@@ -34,12 +36,12 @@ class Child:
         self._pipe.flush()
 
     def stop(self) -> None:
-        """The study's death closes the pipe too, and so no run outlives it."""
+        """Ask the run to stop by closing its input. That also happens if the study dies, so no run outlives it."""
         self._pipe.close()
 
     @property
-    def complaint(self) -> str:
-        """Say in one line why it failed."""
+    def failure(self) -> str:
+        """The reason why the process failed, in one line."""
         if self.process.returncode < 0:
             return f"killed by {signal.Signals(-self.process.returncode).name}"
         lines = self.log.read_bytes()[self._start :].decode(errors="replace").strip().splitlines() or ["no output"]
@@ -54,7 +56,7 @@ def _run() -> None:
         os.read(sys.stdin.fileno(), 1)
         os.kill(os.getpid(), signal.SIGTERM)
 
-    settings = pickle.load(sys.stdin.buffer)  # From the study's own process, never from a file.
+    settings = pickle.load(sys.stdin.buffer)  # This comes from the study's own process, never from a file.
     threading.Thread(target=watch, daemon=True).start()
     train(settings)
 

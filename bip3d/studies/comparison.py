@@ -1,4 +1,4 @@
-"""Runs grouped over their seeds, with only what tells them apart."""
+"""Groups runs that differ only in their seed, and finds the settings in which the groups differ."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -12,13 +12,13 @@ from bip3d.evaluation.scores import HEADLINES
 from bip3d.training.history import LoggedRun
 from bip3d.training.tracking import metric_name
 
-# Where a run was made and how it was watched, which changes no result.
+# These settings say where a run was made and how it was monitored. They do not change its result.
 INCIDENTAL = (
     *("output", "mlflow.", "data.cache", "data.prefetch", "data.loader_workers", "data.check_labels", "data.rooms"),
     *("train.workers", "train.max_", "train.resume", "train.restarts", "train.wait_minutes"),
     *("train.checkpoint_every", "train.evaluate_every", "train.log_every"),
 )
-# These show as a row's `data`, where fingerprints tell whether two places hold the same scans.
+# These go into a row's `data` instead of its `settings`. Fingerprints then tell whether two paths hold the same scans.
 _DATA = ("data.train", "data.val", "data.val_sources", "data.val_rooms", "data.val_descriptions", "data.eval_views")
 _MISMATCHES = {
     "task": "were scored on different tasks",
@@ -56,12 +56,12 @@ class Comparison:
 
 
 def compare(runs: Sequence[LoggedRun], metrics: Sequence[str] | None = None) -> Comparison:
-    """`runs` are oldest first. Of those that share their settings and their seed, the newest counts."""
+    """`runs` are oldest first. Among runs with the same settings and seed, only the newest counts."""
     finished = [run for run in runs if run.finished]
     require(bool(finished), f"there is nothing to compare: none of the {len(runs)} runs has finished")
     defaults = {key: str(value) for key, value in flatten(dataclasses.asdict(Settings())).items()}
     keys = [key for key in defaults if key not in ("seed", "task", *_DATA) and not key.startswith(INCIDENTAL)]
-    complete = [defaults | run.settings for run in finished]  # A setting that is newer than a run had its default.
+    complete = [defaults | run.settings for run in finished]  # A run that predates a setting had its default.
     keys = [key for key in keys if len({settings[key] for settings in complete}) > 1]
 
     groups: dict[tuple[str, ...], Row] = {}
@@ -81,14 +81,14 @@ def compare(runs: Sequence[LoggedRun], metrics: Sequence[str] | None = None) -> 
     if versions:
         notes.append(f"{'Different versions of the code' if versions[1:] else 'Code'}: {', '.join(versions)}.")
     if repeats := len(finished) - sum(len(row.runs) for row in rows):
-        notes.append(f"Left out: {repeats} older runs that a newer one repeats, seed and all.")
+        notes.append(f"Left out: {repeats} older runs with the same settings and seed as a newer one.")
     if unfinished := [run.name for run in runs if not run.finished]:
         notes.append(f"Left out, as unfinished or failed: {', '.join(unfinished)}.")
     return Comparison(rows, _metrics(rows, metrics), differing, flags, notes)
 
 
 def _drop_implied(rows: Sequence[Row]) -> None:
-    """Where presets differ, leave out the dozens of settings that every row simply has from its own."""
+    """Leave out the settings that differ only because the rows' presets do, since there can be dozens."""
     if not all(row.settings.get("preset") in PRESETS for row in rows):
         return
     presets = (load_settings(None, [f"preset={row.settings['preset']}", f"task={row.data['task']}"]) for row in rows)

@@ -24,7 +24,7 @@ _OWN = ("seed", "output", "train.resume", "mlflow.parent", "mlflow.variant")  # 
 
 @dataclass
 class _Options:
-    """What the command line may say about the study itself."""
+    """The overrides that apply to the study itself, rather than to its runs."""
 
     rooms: bool = False
     seeds: list[int] = setting([0], low=0, high=2**32 - 1)
@@ -36,7 +36,7 @@ class _Options:
 class Study:
     output: str
     parallel: int | None  # at most this many runs at once
-    runs: dict[str, Settings] = field(default_factory=dict)  # by the name of their folder; seed after seed
+    runs: dict[str, Settings] = field(default_factory=dict)  # by folder name, ordered by seed
 
     def outline(self) -> str:
         flat = {name: flatten(dataclasses.asdict(settings)) for name, settings in self.runs.items()}
@@ -61,8 +61,8 @@ def load_study(url: str, overrides: Sequence[str] = ()) -> Study:
         require(isinstance(recipe, str), f"{url}: recipe should name a YAML file")
         layers.append(yaml_layer(recipe if "://" in recipe else posixpath.join(posixpath.dirname(url), recipe)))
     layers += [_layer(base.get("settings"), f"{where}: settings"), *words]
-    stand_ins = _mapping(base.get("variants"), f"{where}: variants") if options.rooms else {}
-    variants = _variants(content.get("variants"), stand_ins, url, len(options.seeds))
+    on_rooms = _mapping(base.get("variants"), f"{where}: variants") if options.rooms else {}
+    variants = _variants(content.get("variants"), on_rooms, url, len(options.seeds))
     merged = {}
     for variant, own in variants.items():
         for source, layer in (*layers[-1 - len(words) :], *own):
@@ -110,15 +110,15 @@ def _options(content: dict[str, Any], url: str, overrides: Sequence[str]) -> tup
     return options, rest
 
 
-def _variants(given: Any, stand_ins: dict[str, Any], url: str, seeds: int) -> dict[str, list[Layer]]:
-    """One mapping of names to settings, or a list of such, whose every combination is a variant."""
+def _variants(given: Any, on_rooms: dict[str, Any], url: str, seeds: int) -> dict[str, list[Layer]]:
+    """Expand `variants`: a mapping of names to settings, or a list of mappings whose combinations are the variants."""
     axes = [_mapping(axis, f"{url}: variants") for axis in (given if isinstance(given, list) else [given])]
     require(bool(axes) and all(axes), f"{url} needs variants: names, each with the settings that it changes")
     names = [name for axis in axes for name in axis]
     for name in names:
         plain = re.fullmatch(r"\w[\w.+-]{0,59}", name) is not None
         require(plain, f"{url}: the variant {name!r} names a folder, so use letters, digits and _ . + - only")
-    for name in stand_ins:
+    for name in on_rooms:
         require(name in names, f"{url}: rooms has a variant {name}, which the study lacks")
     combinations = list(itertools.islice(itertools.product(*axes), MAX_RUNS + 1))
     require(len(combinations) * seeds <= MAX_RUNS, f"{url} has more than {MAX_RUNS} runs")
@@ -126,7 +126,7 @@ def _variants(given: Any, stand_ins: dict[str, Any], url: str, seeds: int) -> di
     require(count == 1, f"{url}: two variants are called {name}")
     return {
         "-".join(names): [
-            _layer(stand_ins.get(name, axis[name]), f"{url}: variant {name}")
+            _layer(on_rooms.get(name, axis[name]), f"{url}: variant {name}")
             for name, axis in zip(names, axes, strict=True)
         ]
         for names in combinations

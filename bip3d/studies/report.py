@@ -7,13 +7,11 @@ import statistics
 import textwrap
 
 from bip3d.studies.comparison import Comparison, Row
+from bip3d.tables import text_table
 
 
 def as_text(comparison: Comparison) -> str:
-    table = [[re.sub(r"[\x00-\x1f\x7f]", " ", cell) for cell in line] for line in _table(comparison)]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in table]
-    return "\n".join([*lines, "", *_remarks(comparison)])
+    return "\n".join([text_table(_table(comparison)), "", *_remarks(comparison)])
 
 
 def as_markdown(comparison: Comparison) -> str:
@@ -23,7 +21,7 @@ def as_markdown(comparison: Comparison) -> str:
 
 
 def as_csv(comparison: Comparison) -> str:
-    """Every line stands alone, with its data and the flags."""
+    """Every line repeats its data and the flags, so that it can be read alone."""
     first, file = comparison.rows[0], io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
     scores = [f"{name} {kind}" for name in comparison.metrics for kind in ("mean", "sd")]
@@ -72,7 +70,7 @@ def report_files(comparison: Comparison) -> dict[str, bytes]:
 
 def _table(comparison: Comparison) -> list[list[str]]:
     data = comparison.differing_data
-    if comparison.flags:  # Show all of what was scored, and not only the part that differs.
+    if comparison.flags:  # Show the split, hash and views too, even where they are equal.
         data = [key for key in comparison.rows[0].data if key in (*data, "split", "hash", "views")]
     table = [["variant", *comparison.rows[0].settings, *data, "seeds", *comparison.metrics, "minutes"]]
     for row in comparison.rows:
@@ -102,10 +100,10 @@ def _remarks(comparison: Comparison) -> list[str]:
 
 
 def _escaped(text: str) -> str:
-    """Underscores inside a word mean nothing in Markdown, and stay legible."""
+    """Escape Markdown's symbols. Underscores inside a word have no meaning there, so they stay as they are."""
     return re.sub(r"[\\`*\[\]<>|&~$!]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
 
 
 def _inert(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Quote a cell that starts like a formula, because a spreadsheet would run it."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -11,7 +11,7 @@ from bip3d.config.schema import Settings
 from bip3d.data.datasets import open_data
 from bip3d.demo.rooms import with_rooms
 from bip3d.errors import Bip3dError, require
-from bip3d.ray_session import joining_environment, ray_session, require_lasting
+from bip3d.ray_session import joining_environment, on_sigterm, ray_session, require_lasting, terminate
 from bip3d.studies.child import Child
 from bip3d.studies.comparison import INCIDENTAL, compare
 from bip3d.studies.definition import Study
@@ -21,7 +21,6 @@ from bip3d.training.history import read_runs
 from bip3d.training.ray.resources import all_nodes, describe
 from bip3d.training.reporting import say
 from bip3d.training.run_folder import RunFolder
-from bip3d.training.signals import on_sigterm, terminate
 from bip3d.training.tracking import Tracker
 from bip3d.training.train import with_steps
 from data_shards.errors import DataError
@@ -57,7 +56,7 @@ def _run_owned(study: Study, url: str) -> None:
         storage.write_file(f"{url}/{_RECORD}", json.dumps(record, indent=2).encode())
         for name, settings in pending.items():
             if settings.data.train is None:
-                with_rooms(settings.data, url)  # Here, so that no two runs write the same ones.
+                with_rooms(settings.data, url)  # Generate them now, so that parallel runs do not collide.
             pending[name] = replace(settings, mlflow=replace(settings.mlflow, uri=tracker.uri, parent=tracker.run_id))
         logs = Path("runs", url.rpartition("/")[2]).resolve() if "://" in url else Path(url)
         failures = _run_all(pending, study.parallel, logs / "logs") if pending else []
@@ -77,11 +76,11 @@ def _run_owned(study: Study, url: str) -> None:
 
 
 def _is_finished(settings: Settings) -> bool:
-    """A run that was made with other settings must never pass for this variant."""
+    """Whether the variant's run has finished. A folder that was trained with other settings or data is refused."""
     try:
         settings = with_steps(settings)
         sets = open_data(settings.data, settings.task) if settings.data.train else ()
-    except (Bip3dError, DataError):  # The run itself will say so, and the others go on.
+    except (Bip3dError, DataError):  # The run itself will report this, without stopping the others.
         return False
     folder = RunFolder(settings)
     folder.require_same_data([shards.fingerprint for shards in sets])
@@ -89,11 +88,11 @@ def _is_finished(settings: Settings) -> bool:
         key for key in folder.changes if key not in ("data.train", "data.val") and not key.startswith(INCIDENTAL)
     ]
     require(not changed, f"{folder.url} was run with another {', '.join(changed)}: remove it, or give a new output")
-    return folder.record.finished_at == settings.train.steps
+    return folder.is_finished
 
 
 def _run_all(runs: dict[str, Settings], limit: int | None, logs: Path) -> list[str]:
-    """Return the names of the runs that failed."""
+    """Run each in a process of its own, a few at a time, and return the names of those that failed."""
     logs.mkdir(parents=True, exist_ok=True)
     running: dict[str, Child] = {}
     failures = []
@@ -113,7 +112,7 @@ def _run_all(runs: dict[str, Settings], limit: int | None, logs: Path) -> list[s
                 for name, child in list(running.items()):
                     if (code := child.process.poll()) is not None:
                         running.pop(name).stop()
-                        say(f"{name}: FAILED: {child.complaint} (see {child.log})" if code else f"{name}: finished")
+                        say(f"{name}: FAILED: {child.failure} (see {child.log})" if code else f"{name}: finished")
                         failures += [name] * bool(code)
                         bar.update()
         finally:

@@ -1,1 +1,4 @@
-"""Settings, the loop, and the only code that touches Ray, DeepSpeed and MLflow."""
+"""Training. The modules at this level run on the driver; start with `train.py`.
+
+`ray/` places and launches the workers, and `worker/` is what they run.
+"""

@@ -1,6 +1,7 @@
 """Checkpoints: a model folder, Adam's moments by parameter name, and the position in the run.
 
-DeepSpeed's own are pickles tied to one world size. These execute nothing, and fit any workers and ZeRO stage.
+DeepSpeed's own checkpoints are pickles that fit one world size. Ours execute no code when loaded, and fit any number
+of workers and any ZeRO stage.
 """
 
 import json
@@ -14,19 +15,21 @@ from safetensors.torch import load, save
 from torch import Tensor
 
 from bip3d.errors import Bip3dError
-from bip3d.training.worker.optimizer import MOMENTS
 from bip3d.weights.folder import ModelBundle, load_model, model_files
 from data_shards.errors import DataError, DiskFullError, NewerFormatError, StorageError
 from data_shards.io import storage
 from data_shards.io.records import parse_versioned
 
 FORMAT, VERSION = "bip3d-checkpoint", 1
-_SEAL = "checkpoint.json"  # Until it is there, a folder is not a checkpoint.
-_NEWEST = 2  # are kept, so that a damaged one has one before it
+MOMENTS = ("exp_avg", "exp_avg_sq")  # AdamW's names for its first and second moments
+_MANIFEST = "checkpoint.json"  # It is written last, and a folder without it is not a checkpoint.
+_KEPT = 2  # newest checkpoints, so that a damaged one has a fallback
 
 
 @dataclass
 class Position:
+    """Where a run stands, apart from its weights and moments."""
+
     step: int = 0  # steps taken; with the seed and the batch size, this is the place in the data
     loss_scale: float = 2.0**10  # for float16
     unlogged: dict[str, float] = field(default_factory=dict)  # sums over the steps since the last log entry
@@ -42,38 +45,38 @@ class Checkpoint:
 def checkpoint_files(
     bundle: ModelBundle, moments: Iterable[tuple[str, dict[str, Tensor]]], position: Position
 ) -> Iterator[tuple[str, bytes]]:
-    """Yield the files one by one, as each can take a gigabyte. The last holds the others' checksums."""
+    """Yield the files one by one, as each can take a gigabyte. The last one holds the checksums of the others."""
     checksums = {"position": zlib.crc32(json.dumps(vars(position)).encode())}
     model = ((f"model/{name}", content) for name, content in model_files(bundle))
     for name, content in chain(model, ((f"{kind}.safetensors", save(tensors)) for kind, tensors in moments)):
         checksums[name] = zlib.crc32(content)
         yield name, content
         del content
-    seal = {"format": FORMAT, "version": VERSION, "position": vars(position), "crc32": checksums}
-    yield _SEAL, json.dumps(seal, indent=2).encode()
+    manifest = {"format": FORMAT, "version": VERSION, "position": vars(position), "crc32": checksums}
+    yield _MANIFEST, json.dumps(manifest, indent=2).encode()
 
 
 def load_checkpoint(folder: str) -> Checkpoint:
-    seal = parse_versioned(storage.read_file(path := f"{folder}/{_SEAL}"), path, FORMAT, VERSION)
+    manifest = parse_versioned(storage.read_file(path := f"{folder}/{_MANIFEST}"), path, FORMAT, VERSION)
 
     def read(url: str) -> bytes:
         content = storage.read_file(url)
-        if zlib.crc32(content) != seal["crc32"][url.removeprefix(f"{folder}/")]:
+        if zlib.crc32(content) != manifest["crc32"][url.removeprefix(f"{folder}/")]:
             raise DataError(f"{url} is damaged: it fails its checksum")
         return content
 
     try:
-        if zlib.crc32(json.dumps(seal["position"]).encode()) != seal["crc32"]["position"]:
+        if zlib.crc32(json.dumps(manifest["position"]).encode()) != manifest["crc32"]["position"]:
             raise DataError(f"{path} is damaged: it fails its checksum")
         bundle = load_model(f"{folder}/model", read)
         moments = {kind: load(read(f"{folder}/{kind}.safetensors")) for kind in MOMENTS}
-        return Checkpoint(bundle, moments, Position(**seal["position"]))
+        return Checkpoint(bundle, moments, Position(**manifest["position"]))
     except (KeyError, TypeError) as error:
         raise DataError(f"{path} is damaged: {error!r}") from error
 
 
 class Checkpoints:
-    """Those of one run, on disk or at a URL."""
+    """The checkpoints of one run, on disk or at a URL."""
 
     def __init__(self, output: str) -> None:
         self._root = f"{output}/checkpoints"
@@ -82,23 +85,23 @@ class Checkpoints:
         return f"{self._root}/step-{step:08d}"
 
     def steps(self) -> list[int]:
-        """Return those that were written to the end, oldest first."""
-        return [step for step in self._begun() if _SEAL in storage.listing(self.folder(step))]
+        """Return the steps of the complete checkpoints, oldest first."""
+        return [step for step in self._begun() if _MANIFEST in storage.listing(self.folder(step))]
 
     def store(self, step: int, files: Mapping[str, bytes | memoryview], spared: Collection[int]) -> None:
-        """Older ones go only once this one is whole."""
-        self._remove(step)  # An earlier try may have come this far.
+        """Write a checkpoint, and then remove older ones that are not `spared`. On a full disk, prune and retry."""
+        self._remove(step)  # An earlier attempt may have reached this step.
         try:
             self._write(step, files)
         except DiskFullError:
             self._prune(step, 1, spared)
             self._write(step, files)
-        self._prune(step, _NEWEST, spared)
+        self._prune(step, _KEPT, spared)
 
-    def shed_moments(self, before: int) -> None:
-        """Make room for a final model, which makes resuming needless. Older checkpoints keep only their models."""
+    def drop_moments(self, before: int) -> None:
+        """Free disk space for the final model by reducing older checkpoints to their models."""
         for step in (step for step in self._begun() if step < before):
-            for name in (_SEAL, *(f"{kind}.safetensors" for kind in MOMENTS)):
+            for name in (_MANIFEST, *(f"{kind}.safetensors" for kind in MOMENTS)):
                 storage.remove(f"{self.folder(step)}/{name}")
 
     def _write(self, step: int, files: Mapping[str, bytes | memoryview]) -> None:
@@ -117,12 +120,12 @@ class Checkpoints:
                 self._remove(other)
 
     def load_newest(self) -> tuple[Checkpoint | None, list[str]]:
-        """Return the newest that is sound, if any was written, and what is wrong with those after it."""
+        """Return the newest undamaged checkpoint, or None if there is none yet, and the faults of newer ones."""
         problems: list[str] = []
         for step in reversed(self.steps()):
             try:
                 return load_checkpoint(self.folder(step)), problems
-            except (NewerFormatError, StorageError):  # The checkpoint may be fine.
+            except (NewerFormatError, StorageError):  # Neither means that the checkpoint is damaged.
                 raise
             except (Bip3dError, DataError) as error:
                 problems.append(str(error))
@@ -134,5 +137,5 @@ class Checkpoints:
         return sorted(int(name[5:]) for name in storage.listing(self._root) if re.fullmatch(r"step-\d{8,}", name))
 
     def _remove(self, step: int) -> None:
-        storage.remove(f"{self.folder(step)}/{_SEAL}")  # First, so that what a kill leaves is no checkpoint.
+        storage.remove(f"{self.folder(step)}/{_MANIFEST}")  # First, so that a half-removed folder is not loaded.
         storage.remove(self.folder(step))

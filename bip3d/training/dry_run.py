@@ -1,4 +1,4 @@
-"""`--dry-run`: check all that a run needs, take one step as it would, and print its plan. It leaves no run behind."""
+"""`--dry-run`: checks all that a run needs, takes one trial step, and prints the plan. It leaves no run behind."""
 
 import secrets
 import tempfile
@@ -10,28 +10,28 @@ from pathlib import Path
 from bip3d.config.schema import Settings
 from bip3d.data.config import DataConfig
 from bip3d.data.datasets import count_labels, open_data, samples_per_epoch
+from bip3d.demo.phases import Phase, plan_phases
 from bip3d.demo.rooms import with_rooms
 from bip3d.errors import Bip3dError
 from bip3d.ray_session import is_private, ray_session
 from bip3d.training.messages import Job
-from bip3d.training.ray.resources import Layout, all_nodes, describe, require_room, wait_for_room
+from bip3d.training.ray.resources import all_nodes, describe, problems_on_nodes, require_room, wait_for_room
 from bip3d.training.reporting import say
 from bip3d.training.run_folder import RunFolder
 from bip3d.training.tracking import connected, find_experiment, tracking_uri
-from bip3d.training.train import newest_state, with_steps
+from bip3d.training.train import Splits, starting_checkpoint, with_steps
 from bip3d.weights import grounding_dino, pretrained
 from bip3d.weights.importing import describe_any
 from data_shards.errors import DataError, raise_problems
 from data_shards.io import storage
 from data_shards.io.ownership import require_unowned
 from data_shards.io.publishing import require_free
-from data_shards.shards.dataset import ShardDataset
 
-_TRIAL_ROOMS = 8  # of each split, which stand in for all generated rooms
+_TRIAL_ROOMS = 8  # training rooms that the trial step generates in place of data.train_rooms
 
 
 def dry_run(settings: Settings) -> None:
-    """One pass names every problem. Only if there is none is the step tried, which finds whatever the checks cannot."""
+    """Run every check and report all problems together. If there are none, a trial step finds what checks cannot."""
     with ExitStack() as stack:
         plan, problems = _Plan(settings, stack), list[str]()
         checks: dict[str, Callable[[], str]] = {
@@ -58,10 +58,10 @@ class _Plan:
     """Each check returns its line of the plan, and keeps what it has opened for the later ones."""
 
     def __init__(self, settings: Settings, stack: ExitStack) -> None:
-        with suppress(Bip3dError, DataError):  # Once, since it may open the data. The checks name what is wrong.
+        with suppress(Bip3dError, DataError):  # If this fails, the `schedule` check repeats it and reports why.
             settings = with_steps(settings)
         self.settings, self.stack = settings, stack
-        self.sets: tuple[ShardDataset, ShardDataset] | None = None
+        self.sets: Splits | None = None
         self.folder: RunFolder | None = None
 
     def schedule(self) -> str:
@@ -91,8 +91,8 @@ class _Plan:
         if data.train is None:
             return f"{data.train_rooms} + {data.val_rooms} generated rooms"
         train, val = self.sets = open_data(data, task)
-        passes = schedule.steps * schedule.batch_size / samples_per_epoch(train, data, task)
-        line = f"{len(train)} scans in {len(train.classes)} classes, {passes:.1f} passes; {len(val)} to validate on"
+        epochs = schedule.steps * schedule.batch_size / samples_per_epoch(train, data, task)
+        line = f"{len(train)} scans in {len(train.classes)} classes, {epochs:.1f} epochs; {len(val)} to validate on"
         line += f"; scores will be partial ({val.partial})" if val.partial else ""
         return f"\n{'':10}".join([line, *count_labels(train, data, refuse=not self._has_checkpoint())])
 
@@ -111,42 +111,43 @@ class _Plan:
         if home is not None:
             _require_writable(str(home))
             _require_writable(str(database.parent))
-        if home is None or database.exists():  # Connecting would create it.
+        if home is None or database.exists():  # Connecting would create a missing database.
             with connected(uri) as client:
-                find_experiment(client, uri, config.experiment)
-                if self.settings.init.detect_first and self.settings.init.model is None:
-                    find_experiment(client, uri, f"{config.experiment}-detectors")
+                for phase in plan_phases(self.settings, self.settings.data, folder.url):
+                    find_experiment(client, uri, phase.settings.mlflow.experiment)
         return uri
 
     def workers(self) -> str:
         self.stack.enter_context(ray_session())
         train, layout = self.settings.train, require_room(self.settings.train)
-        if self.sets is not None and not is_private():
-            _check_nodes(self.sets)
+        if (sets := self.sets) is not None and not is_private():  # Each node has its own mounts and credentials.
+            raise_problems(problems_on_nodes(lambda: [shards.scan(0).id for shards in sets]))
         return (
             f"{layout} of {describe(all_nodes())}, each {layout.accumulation} × {layout.micro_batch} samples a step; "
             f"ZeRO-{train.zero_stage}{' with offload' * train.offload}, precision {train.precision}"
         )
 
     def step(self) -> str:
-        """Build the model as the run would, and have its workers learn from one micro-batch each."""
+        """Build the model as the run would, and train it on one micro-batch for each worker."""
+        from bip3d.training.ray.launch import try_step
+
         assert self.folder is not None
-        settings = self.settings
-        if self.folder.record.finished_at == settings.train.steps:
+        run, data = self.folder, self.settings.data
+        if run.is_finished:
             return "none is left"
-        sets = self.sets or open_data(self._trial_rooms(), settings.task)
+        sets = self.sets or open_data(self._trial_rooms(), self.settings.task)
         if self.sets is None:
-            count_labels(sets[0], settings.data, refuse=not self._has_checkpoint())
-        state = newest_state(settings, self.folder, sets[0])
-        if state.position.step == settings.train.steps:
+            count_labels(sets[0], data, refuse=not self._has_checkpoint())
+        phase = Phase(self.settings, run.url, self.settings.init.model)  # The last phase, without those before it.
+        start = starting_checkpoint(phase, run, sets[0])
+        if start.position.step == phase.settings.train.steps:
             return "none is left"
         try:
-            layout = wait_for_room(replace(settings.train, wait_minutes=0), say)
+            layout = replace(wait_for_room(replace(phase.settings.train, wait_minutes=0), say), accumulation=1)
         except Bip3dError:
             return "the model was built, but the cluster is too busy to try a step"
-        train = replace(settings.train, batch_size=layout.workers * layout.micro_batch)
-        layout = replace(layout, accumulation=1)
-        _try_step(Job(replace(settings, train=train), layout, state, True, *sets, trial=True), layout)
+        train = replace(phase.settings.train, batch_size=layout.workers * layout.micro_batch)
+        try_step(Job(replace(phase.settings, train=train), layout, start, True, *sets, dry_run=True))
         return f"one was taken on {layout}, and thrown away"
 
     def _has_checkpoint(self) -> bool:
@@ -155,7 +156,7 @@ class _Plan:
         return False
 
     def _trial_rooms(self) -> DataConfig:
-        """On a cluster they go beside the run's folder, where the workers must reach the real ones too."""
+        """Generate a few rooms. On a cluster they go beside the run's folder, to prove that workers can read there."""
         assert self.folder is not None
         if is_private():
             place = self.stack.enter_context(tempfile.TemporaryDirectory(prefix="bip3d-"))
@@ -165,7 +166,7 @@ class _Plan:
 
 
 def _require_writable(url: str) -> None:
-    """A store's rights, and a disk's room, show only when something is written."""
+    """Write and remove a probe file, because missing rights and a full disk show only on a write."""
     require_free(url, [])
     if "://" in url:
         storage.make_folder(url)
@@ -173,33 +174,3 @@ def _require_writable(url: str) -> None:
         url = str(next(path for path in (Path(url), *Path(url).parents) if path.exists()))
     storage.write_file(probe := f"{url}/probe-{secrets.token_hex(4)}", bytes(1 << 20))
     storage.remove(probe)
-
-
-def _try_step(job: Job, layout: Layout) -> None:
-    import ray
-
-    from bip3d.training.ray.launch import WorkersLostError, run_workers
-
-    try:
-        run_workers(ray.put(job), layout, lambda event: None, lambda: False)
-    except WorkersLostError as error:
-        raise Bip3dError(f"the first step fails: {error}") from error
-
-
-def _check_nodes(sets: tuple[ShardDataset, ShardDataset]) -> None:
-    """Every node that may get a worker must reach the data with its own mounts and credentials."""
-    import ray
-    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
-
-    nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
-    probe = ray.remote(num_cpus=0)(lambda: [shards.scan(0).id for shards in sets])
-    tasks = [
-        probe.options(scheduling_strategy=NodeAffinitySchedulingStrategy(n["NodeID"], False)).remote() for n in nodes
-    ]
-    problems = []
-    for node, task in zip(nodes, tasks, strict=True):
-        try:
-            ray.get(task)
-        except ray.exceptions.RayError as error:
-            problems.append(f"on node {node['NodeName']}: {getattr(error, 'cause', error)}")
-    raise_problems(problems)

@@ -17,24 +17,26 @@ _RESUMED, _SCORES = "resumed_with.", "val/"
 
 @dataclass
 class LoggedRun:
+    """What `bip3d compare` needs to know about a training run."""
+
     name: str
     parent: str | None
     finished: bool
-    settings: dict[str, str]  # flat, as last resumed, with facts such as the data's fingerprints
+    settings: dict[str, str]  # by dotted key, as of the last resume; includes the data's fingerprints
     scores: dict[str, float]  # the last ones, keyed like 0.25/overall
-    seconds: float  # in training steps, so without start-up, validation or interruptions
+    seconds: float  # spent in training steps, without start-up, validation or interruptions
     versions: set[str]  # of the code
     partial: str | None
 
 
 def default_uri() -> str:
-    """Where a run with no settings would log."""
+    """Return the MLflow store that a run with default settings logs to."""
     return tracking_uri(TrackingConfig(), f"{storage.absolute(runs_folder())}/run")[0]
 
 
 def read_runs(uri: str, experiment: str) -> list[LoggedRun]:
     """Return the experiment's training runs, oldest first."""
-    if uri.startswith("sqlite:"):  # MLflow would create it.
+    if uri.startswith("sqlite:"):  # Connecting would create a missing database.
         exists = Path(uri.removeprefix("sqlite:///")).is_file()
         require(exists, f"there is no MLflow store at {uri}; give --uri, or set MLFLOW_TRACKING_URI")
     with connected(uri) as client:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import singledispatch
 
 import torch
 from tokenizers import Tokenizer
@@ -23,7 +22,7 @@ from bip3d.weights.loading import load_strict
 from data_shards.scan import spread
 from data_shards.shards.dataset import ShardDataset
 
-_WORD_SCANS = 500  # whose descriptions a new vocabulary is drawn from; other words are spelled out
+_WORD_SCANS = 500  # scans whose descriptions make a new vocabulary; other words are split into letters
 
 
 def initial_model(settings: Settings, shards: ShardDataset, report: Callable[[str], None] = print) -> ModelBundle:
@@ -31,7 +30,7 @@ def initial_model(settings: Settings, shards: ShardDataset, report: Callable[[st
     init, model, camera = settings.init, settings.model, settings.camera
     require(bool(shards.classes), f"{shards.name} names no classes, so there is nothing to learn")
     if init.model is not None:
-        return _continued(settings, shards, init.model)
+        return _from_stored_model(settings, shards, init.model)
     dino, vocabulary = init.grounding_dino, init.text
     if dino is not None:
         grounding_dino.check_available(dino, model)
@@ -42,19 +41,17 @@ def initial_model(settings: Settings, shards: ShardDataset, report: Callable[[st
     tokenizer = build_tokenizer(phrases) if vocabulary is None else pretrained.bert_tokenizer(vocabulary)
     require_distinct_tokens(tokenizer, shards.classes)
     network = _network(settings, tokenizer, shards.classes)
-    _start(network, init, statistics, report)
+    if isinstance(network, BIP3D):
+        _initialise_bip3d(network, init, statistics, report)
+    elif isinstance(network, BridgedTransformer) and init.image is not None:
+        pretrained.load_imagenet_vit(network, init.image)
     camera = replace(camera, focal=camera.focal or statistics.focal)
-    return ModelBundle(network, tokenizer, camera, shards.classes, settings.data.eval_views, settings.task)
+    views = settings.data.eval_views
+    return ModelBundle(network, tokenizer, camera, shards.classes, views, settings.task, preset=settings.preset)
 
 
-@singledispatch
-def _start(network: Network, init: InitConfig, statistics: Statistics, report: Callable[[str], None]) -> None:
-    """Give a new network its starting weights."""
-    raise TypeError(type(network))
-
-
-@_start.register
-def _(network: BIP3D, init: InitConfig, statistics: Statistics, report: Callable[[str], None]) -> None:
+def _initialise_bip3d(network: BIP3D, init: InitConfig, statistics: Statistics, report: Callable[[str], None]) -> None:
+    """Fit the anchors, and load the pretrained parts."""
     if network.seeding is None:
         decoder = network.config.decoder
         if not decoder.anchor_angles:
@@ -71,14 +68,8 @@ def _(network: BIP3D, init: InitConfig, statistics: Statistics, report: Callable
         pretrained.load_bert(network, init.text)
 
 
-@_start.register
-def _(network: BridgedTransformer, init: InitConfig, statistics: Statistics, report: Callable[[str], None]) -> None:
-    if init.image is not None:
-        pretrained.load_imagenet_vit(network, init.image)
-
-
-def _continued(settings: Settings, shards: ShardDataset, folder: str) -> ModelBundle:
-    """Keep all of a stored model. Only new words, new classes and an added relation head start afresh."""
+def _from_stored_model(settings: Settings, shards: ShardDataset, folder: str) -> ModelBundle:
+    """Start from a stored model. Only new words, new classes and an added relation head get new weights."""
     stored = open_model(folder)
     fusion = stored.network.config.fusion
     require(
@@ -92,12 +83,13 @@ def _continued(settings: Settings, shards: ShardDataset, folder: str) -> ModelBu
     network = _network(settings, tokenizer, classes)
     old, new = stored.network.state_dict(), network.state_dict()
     for name in network.GROWING:
-        if name in old and old[name].shape[1] == new[name].shape[1]:  # Or else it is refused below.
+        if name in old and old[name].shape[1] == new[name].shape[1]:  # Other widths are refused below.
             old[name] = torch.cat([old[name], new[name][len(old[name]) :]])[: len(new[name])]
     added = {name: tensor for name, tensor in new.items() if name.startswith("decoder.relations.")}
     load_strict(network, added | old, f"init.model={folder} does not fit the model's settings")
     camera = replace(settings.camera, focal=settings.camera.focal or stored.camera.focal)
-    return ModelBundle(network, tokenizer, camera, classes, settings.data.eval_views, settings.task, added_classes)
+    views = settings.data.eval_views
+    return ModelBundle(network, tokenizer, camera, classes, views, settings.task, added_classes, preset=stored.preset)
 
 
 def _measure(settings: Settings, shards: ShardDataset) -> Statistics:
@@ -117,7 +109,7 @@ def _network(settings: Settings, tokenizer: Tokenizer, classes: list[str]) -> Ne
 
 
 def _phrases(settings: Settings, shards: ShardDataset) -> Iterator[str]:
-    """Lazy, since a pretrained tokenizer needs none."""
+    """Yield the texts that the vocabulary must cover. They are read lazily, as a pretrained tokenizer needs none."""
     yield from shards.classes
     if settings.task == "grounding":
         for number in spread(len(shards), _WORD_SCANS):

@@ -24,15 +24,18 @@ from data_shards.errors import DataError, DiskFullError, StorageError
 from data_shards.io import storage
 from data_shards.io.publishing import publish
 
-_PAUSES = (10, 30, 120)  # seconds
+_PAUSES = (10, 30, 120)  # seconds before each retry of a run's final writes
 
 
 def say(text: str) -> None:
+    """Print a line above the progress bar, with credentials masked."""
     tqdm.write(without_credentials(text))
     sys.stdout.flush()
 
 
 class Reporter:
+    """The driver calls it with each event from the workers."""
+
     def __init__(self, tracker: Tracker, folder: RunFolder, steps: int, partial: str | None) -> None:
         self.tracker, self.folder, self.steps, self.partial = tracker, folder, steps, partial
         self.scores: Scores | None = None  # the final ones
@@ -45,19 +48,16 @@ class Reporter:
     def __call__(self, event: Event) -> None:
         try:
             self._handle(event)
-        except (
-            DiskFullError,
-            StorageError,
-        ) as error:  # The workers still hold everything, and the next may get through.
+        except (DiskFullError, StorageError) as error:  # The workers keep their state, and a later write may succeed.
             say(f"warning: training goes on, but step {event.step} was not stored: {error}")
 
     def finish(self) -> None:
-        """Mark the run as finished. A try that only scored the last checkpoint takes its model from there."""
+        """Mark the run as finished. If this process only scored the last checkpoint, copy the model from there."""
         if not self.has_model:
             source = f"{self.folder.checkpoints.folder(self.steps)}/model"
             self._store_model({name: storage.read_file(f"{source}/{name}") for name in storage.listing(source)})
         self.folder.record.finished_at = self.steps
-        self._insist(self.folder.save_record)
+        self._write_with_retries(self.folder.save_record)
 
     def close(self) -> None:
         if self._bar is not None:
@@ -67,7 +67,7 @@ class Reporter:
         match event:
             case Started():
                 say(f"Workers: {event.description}")
-                interval = 1 if sys.stderr.isatty() else 20  # Spare the log files.
+                interval = 1 if sys.stderr.isatty() else 20  # seconds; a log file needs few updates
                 self._bar = tqdm(
                     desc="Training", initial=event.step, total=self.steps, unit="step", mininterval=interval
                 )
@@ -82,7 +82,7 @@ class Reporter:
             case Checkpointed():
                 self._store(event)
             case Evaluated():
-                self._record(event)
+                self._record_scores(event)
 
     def _store(self, event: Checkpointed) -> None:
         best = self.folder.record.best_step
@@ -91,36 +91,36 @@ class Reporter:
         self.stored_step = event.step
 
     def _store_last(self, event: Checkpointed) -> None:
-        """The model is what the run was for, and a third of a checkpoint's size, so it is stored first."""
+        """Store the final model before its checkpoint, because it matters more and takes a third of the space."""
         self.is_trained = True
         self._store_model({n.removeprefix("model/"): c for n, c in event.files.items() if n.startswith("model/")})
         try:
             self._store(event)
         except (DiskFullError, StorageError) as error:
             say(f"warning: the model is stored, but not the last checkpoint, so the run cannot be extended: {error}")
-            self.finish()  # At once, so that nothing trains these steps again.
+            self.finish()  # Do this now, so that no restart trains these steps again.
 
     def _store_model(self, files: Mapping[str, bytes | memoryview]) -> None:
         try:
-            self._insist(lambda: self.folder.write_model(files))
+            self._write_with_retries(lambda: self.folder.write_model(files))
         except (DiskFullError, StorageError) as error:
             raise Bip3dError(f"{error}\n{_rescue(files)}") from error
         self.has_model = True
 
-    def _insist(self, write: Callable[[], None]) -> None:
-        """For the last writes of a run, which are worth more than its earlier checkpoints and some waiting."""
+    def _write_with_retries(self, write: Callable[[], None]) -> None:
+        """Make one of a run's final writes. Wait out an outage, and on a full disk free space from old checkpoints."""
         for pause in _PAUSES:
             try:
                 return write()
             except DiskFullError:
-                self.folder.checkpoints.shed_moments(before=self.steps)
+                self.folder.checkpoints.drop_moments(before=self.steps)
                 break
             except StorageError as error:
                 say(f"warning: trying again in {pause} s: {error}")
                 time.sleep(pause)
         return write()
 
-    def _record(self, event: Evaluated) -> None:
+    def _record_scores(self, event: Evaluated) -> None:
         self.tracker.log_metrics({"val": event.scores}, event.step)
         self.picture = f"pictures/step-{event.step:08d}.png"
         files = {self.picture: to_png(event.picture)}
@@ -136,14 +136,14 @@ class Reporter:
                 self.folder.write(name, content)
             except (DiskFullError, StorageError) as error:
                 say(f"warning: {error}")
-        # A step that was not stored cannot be the best one kept.
+        # The record's scores choose the best checkpoint, so they leave out steps that were not stored.
         if event.step == self.steps or event.step in self.folder.checkpoints.steps():
             self.folder.record.scores[str(event.step)] = next(iter(headline(event.scores).values()))
             self.folder.save_record()
 
 
 def _rescue(files: Mapping[str, bytes | memoryview]) -> str:
-    """Put a finished model that its own folder cannot take on any other disk, and say where."""
+    """Store a final model on any other disk when the run's folder cannot take it. Return a message that says where."""
     for place in (tempfile.gettempdir(), Path.cwd(), os.environ.get("HOME", "/")):
         with suppress(DataError, OSError):
             publish(folder := f"{place}/bip3d-model-{secrets.token_hex(4)}", ((n, bytes(c)) for n, c in files.items()))

@@ -1,4 +1,4 @@
-"""A run's folder, on disk or at a URL: whether it may be used, and what it remembers for resuming."""
+"""A run's folder, on disk or at a URL: the checks before it is used, and the record that resuming needs."""
 
 import dataclasses
 import json
@@ -21,7 +21,8 @@ from data_shards.io.records import parse_versioned
 
 FORMAT, VERSION = "bip3d-run", 1
 _RECORD = "run.json"
-# These would make it another run. The data may move, since its fingerprint is compared.
+# A resumed run may not change the settings in _FIXED, except those in _FREE. The data's paths are free because its
+# fingerprints are compared instead.
 _FIXED = ("task", "seed", "model.", "camera.", "loss.", "init.", "data.", "train.batch_size", "mlflow.experiment")
 _FREE = (
     "data.train",
@@ -37,8 +38,10 @@ _FREE = (
 
 @dataclass
 class Record:
+    """The content of run.json."""
+
     mlflow_run: str | None = None
-    mlflow_folder: str | None = None  # of its SQLite store, if it has no server
+    mlflow_folder: str | None = None  # the folder of MLflow's SQLite store, if there is no server
     fingerprints: list[str] = field(default_factory=list)  # of the training and the validation data
     scores: dict[str, float] = field(default_factory=dict)  # step → AP, or top-1, at IoU 0.25
     finished_at: int | None = None  # the step whose weights are in `model/`
@@ -47,6 +50,10 @@ class Record:
     def best_step(self) -> int | None:
         return max(map(int, self.scores), key=lambda step: (self.scores[str(step)], step), default=None)
 
+    def forget_scores_after(self, step: int) -> None:
+        """Later steps will be trained again, so their scores no longer describe any stored weights."""
+        self.scores = {key: score for key, score in self.scores.items() if int(key) <= step}
+
 
 def runs_folder() -> str:
     return (os.environ.get("BIP3D_RUNS") or "runs").rstrip("/")
@@ -54,22 +61,22 @@ def runs_folder() -> str:
 
 def output_of(settings: Settings) -> str:
     """Return the folder that was chosen, or else a new name."""
-    name = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"  # A store cannot reserve a name.
+    name = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"  # Random, as S3 cannot reserve a name.
     return settings.output or f"{runs_folder()}/{name}"
 
 
 class RunFolder:
-    """Opening one writes nothing. To write, give the `claim` by which this process owns the run."""
+    """Opening a folder writes nothing. Writing needs the `claim` that makes this process the run's owner."""
 
     def __init__(self, settings: Settings, claim: Claim | None = None) -> None:
-        self.claim = claim
+        self.settings, self.claim = settings, claim
         given = output_of(settings)
         require_lasting(given, "output")
         self.url, self.record = storage.absolute(given), Record()
         self.checkpoints = Checkpoints(self.url)
-        self.changes: dict[str, object] = {}  # settings that differ from those that the run had until now
+        self.changes: dict[str, object] = {}  # the settings that differ from the stored ones
         names = storage.listing(self.url)
-        self.resumed = settings.train.resume and CONFIG in names
+        self.resumed = self._has_settings = settings.train.resume and CONFIG in names
         if not self.resumed:
             hint = f"; to go on with its run, use --resume {given}" if CONFIG in names else "; choose another folder"
             require(not names, f"output={given} already exists and is not empty{hint}")
@@ -81,6 +88,10 @@ class RunFolder:
                 self.record = Record(**{item.name: content[item.name] for item in dataclasses.fields(Record)})
             except KeyError as error:
                 raise Bip3dError(f"{path} lacks the key {error}") from error
+
+    @property
+    def is_finished(self) -> bool:
+        return self.record.finished_at == self.settings.train.steps
 
     def _compare(self, stored: Settings, settings: Settings) -> None:
         before, now = (flatten(dataclasses.asdict(_portable(item))) for item in (stored, settings))
@@ -97,9 +108,15 @@ class RunFolder:
         assert self.claim is not None, "only a run's owner writes to its folder"
         self.claim.confirm()
 
-    def create(self, settings: Settings) -> None:
+    def mark_as_run(self) -> None:
+        """Store a new run's settings before anything else goes into its folder, so that the run can be resumed."""
+        if not self._has_settings:
+            self.save_settings()
+
+    def save_settings(self) -> None:
         storage.make_folder(self.url)
-        self.write(CONFIG, to_yaml(_portable(settings)).encode())
+        self.write(CONFIG, to_yaml(_portable(self.settings)).encode())
+        self._has_settings = True
 
     def write(self, name: str, content: bytes | memoryview) -> None:
         self.confirm_ownership()
@@ -111,7 +128,7 @@ class RunFolder:
         self.write(_RECORD, json.dumps({"format": FORMAT, "version": VERSION, **vars(self.record)}, indent=2).encode())
 
     def write_model(self, files: Mapping[str, bytes | memoryview]) -> None:
-        """`files` are those of a model folder. Its description goes last, so that part of a model does not load."""
+        """Write a model folder's files to `model/`. model.json goes last, so that an incomplete model does not load."""
         is_new = not storage.listing(f"{self.url}/model")
         try:
             for name in sorted(files, key=lambda name: name == "model.json"):
@@ -123,7 +140,7 @@ class RunFolder:
 
 
 def _portable(settings: Settings) -> Settings:
-    """Return settings that start the same run anew, from any directory."""
+    """Return the settings with absolute paths and no output, so that they start the same run from any directory."""
     places = {}
     for key, urls in (("train", settings.data.train), ("val", settings.data.val), ("rooms", settings.data.rooms)):
         if urls is not None:

@@ -1,5 +1,6 @@
-"""One MLflow run, through any number of restarts: settings, losses, throughput, scores and pictures."""
+"""Logs settings, losses, throughput, scores and pictures to one MLflow run, through any number of restarts."""
 
+import hashlib
 import logging
 import os
 import re
@@ -11,6 +12,9 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -24,19 +28,35 @@ from bip3d.redaction import without_credentials
 
 _DEFAULTS = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
-    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",  # MLflow's own would hold up checkpoints for minutes in an outage.
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",  # In an outage, MLflow's default would delay checkpoints for minutes.
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
-    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",  # It would print the URI's password.
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",  # The printed URL would include its password.
 }
 PARENT_TAG = "mlflow.parentRunId"
-_EXPERIMENT_TAGS = {"mlflow.experimentKind": "custom_model_development"}  # Or its UI opens on traces, not on runs.
-_OUTAGE_PAUSE = 60  # seconds between tries
+_EXPERIMENT_TAGS = {"mlflow.experimentKind": "custom_model_development"}  # This makes the UI open on the runs.
+_OUTAGE_PAUSE = 60  # seconds between attempts to reach a server that is down
+
+
+@cache
+def code_version() -> str:
+    """Return the release and a hash of the source, which unlike a commit covers local edits and uploaded copies."""
+    digest = hashlib.sha256()
+    for package in ("bip3d", "bip3d_kernels", "data_shards"):
+        spec = find_spec(package)
+        assert spec is not None and spec.origin is not None
+        for path in sorted(Path(spec.origin).parent.rglob("*.py")):
+            digest.update(path.read_bytes())
+    try:
+        release = version("bip3d")
+    except PackageNotFoundError:  # The code runs from a copy of the source that was never installed.
+        release = "source"
+    return f"{release}+{digest.hexdigest()[:10]}"
 
 
 def metric_name(key: str) -> str:
-    """Class names can hold anything, but MLflow takes few characters, and nothing that reads as a relative path.
+    """Make a key that MLflow accepts. Keys hold class names, but MLflow refuses most symbols and relative paths.
 
-    A name that had to change ends in a checksum of what it was, so that two classes never share a key.
+    A key that had to change ends in a checksum of the original, so that two classes never share one.
     """
     safe = re.sub(r"[^\w/. -]|(?<!\d)\.|/(?=/|$)", "_", key)
     return key if safe == key and len(key) <= 250 else f"{safe[:240]} {zlib.crc32(key.encode()):08x}"
@@ -45,7 +65,7 @@ def metric_name(key: str) -> str:
 def tracking_uri(config: TrackingConfig, output: str, earlier: str | None = None) -> tuple[str, Path | None]:
     """Return MLflow's address, and the folder for its artifacts if no server keeps them.
 
-    `earlier` is the folder that a resumed run has used, wherever it was started from.
+    `earlier` is the folder of a resumed run's SQLite store, which is kept even if the working directory has changed.
     """
     given = config.uri or os.environ.get("MLFLOW_TRACKING_URI")
     if given and not given.startswith("sqlite:"):
@@ -61,7 +81,7 @@ def tracking_uri(config: TrackingConfig, output: str, earlier: str | None = None
 def connected(uri: str) -> Iterator[Any]:
     """Yield a client, and turn its failures into one that names the store."""
     os.environ.update(_DEFAULTS | {name: os.environ[name] for name in _DEFAULTS if name in os.environ})
-    from mlflow import MlflowClient  # After the line above, part of which MLflow reads on import.
+    from mlflow import MlflowClient  # MLflow reads some of those variables on import.
 
     logging.getLogger("mlflow").setLevel(logging.CRITICAL)  # It would log a traceback for each error that we report.
     try:
@@ -80,7 +100,7 @@ def _has_run(client: Any, run_id: str) -> bool:
 
 
 def find_experiment(client: Any, uri: str, name: str) -> str | None:
-    """Return the experiment's id, if it exists. One that was deleted keeps its name, but takes no runs."""
+    """Return the experiment's id, if it exists. A deleted experiment keeps its name but accepts no runs."""
     found = client.get_experiment_by_name(name)
     if found is not None and found.lifecycle_stage != "active":
         raise Bip3dError(
@@ -92,21 +112,25 @@ def find_experiment(client: Any, uri: str, name: str) -> str | None:
 
 @dataclass
 class _Entry:
+    """One call to MLflow that has yet to succeed."""
+
     name: str
     call: Callable[[], object]
     cause: str = ""  # of its last failure
 
 
 class Tracker:
+    """An open MLflow run. Once it is open, no failure of MLflow stops the training."""
+
     def __init__(self, config: TrackingConfig, output: str, run_id: str | None, earlier: str | None) -> None:
-        """Go on with the run `run_id` if the store has it, and otherwise start one, named after `output`."""
+        """Continue the run `run_id` if the store has it, and otherwise start one, named after `output`."""
         self.uri, home = tracking_uri(config, output, earlier)
         self.folder = None if home is None else str(home)
-        self._logged: dict[str, int] = {}  # the first metric of each kind of entry → its last step
+        self._logged: dict[str, int] = {}  # the first key of each group of metrics → the last step logged
         self._waiting: list[_Entry] = []
         self._refused: list[_Entry] = []
         self._next_try = 0.0
-        # Runs that create one database at once would crash.
+        # The lock is needed because MLflow crashes if two runs create the same SQLite database at once.
         with nullcontext() if home is None else FileLock(home / ".mlflow.lock"), connected(self.uri) as client:
             if run_id is None or not _has_run(client, run_id):
                 artifacts = home and (home / "mlflow-artifacts").as_uri()
@@ -129,6 +153,7 @@ class Tracker:
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        """End the MLflow run with the block's outcome, and name whatever MLflow never received."""
         status = "FAILED"
         try:
             yield
@@ -175,13 +200,13 @@ class Tracker:
         self._send(name, upload)
 
     def _send(self, name: str, call: Callable[[], object]) -> None:
-        """An outage of the server must not cost the run, so entries wait until it is back."""
+        """Send an entry, or queue it during an outage of the server."""
         self._waiting.append(_Entry(name, call))
         if time.monotonic() >= self._next_try:
             self._flush()
 
     def _flush(self, last: bool = False) -> None:
-        """An entry that a working server refuses holds up no other, and is tried again when the run ends."""
+        """Send the queue. An entry that a working server refuses is set aside, and tried again when the run ends."""
         if last:
             self._waiting, self._refused = self._refused + self._waiting, []
         while self._waiting:
@@ -200,7 +225,7 @@ class Tracker:
         self._next_try = 0.0
 
     def _answers(self) -> bool:
-        """Whether the store takes a write, which a full disk would refuse though it can be read."""
+        """Whether the store works. We test it with a write, since a store on a full disk can still be read."""
         try:
             self._client.set_tag(self.run_id, "last_contact", str(int(time.time())))
         except Exception:

@@ -1,4 +1,4 @@
-# What each part of the seeded queries is worth.
+# What each part of the query proposals is worth.
 recipe: ../det_tiny_seeded.yaml
 seeds: [0, 1]
 variants:

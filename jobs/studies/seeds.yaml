@@ -1,4 +1,4 @@
-# Queries seeded from depth against the released anchors. The validation curves in MLflow show which learns sooner.
+# Query proposals from depth against the released anchors. The validation curves in MLflow show which learns sooner.
 recipe: ../det_tiny.yaml
 seeds: [0, 1, 2]
 variants:

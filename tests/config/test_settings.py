@@ -9,7 +9,8 @@ from bip3d.config.presets import PRESETS
 from bip3d.config.schema import OptimizerConfig, TrainConfig
 from bip3d.errors import Bip3dError
 from bip3d.losses.config import LossConfig
-from bip3d.training.ray.resources import Layout, plan_layout
+from bip3d.training.messages import Layout
+from bip3d.training.ray.resources import plan_layout
 from bip3d.training.worker.optimizer import build_optimizer, learning_rate, set_learning_rate
 from tests.helpers import Setup
 

@@ -1,4 +1,4 @@
-"""One real study, with the Ray that it starts itself. Its grounding run has both stages."""
+"""One real study, with the Ray that it starts itself. Its grounding run has both phases."""
 
 import json
 import subprocess

@@ -5,8 +5,7 @@ import pytest
 import torch
 
 from bip3d.errors import Bip3dError
-from bip3d.training.checkpoints import Checkpoints, Position, checkpoint_files
-from bip3d.training.worker.optimizer import MOMENTS
+from bip3d.training.checkpoints import MOMENTS, Checkpoints, Position, checkpoint_files
 from data_shards.errors import NewerFormatError
 from tests.helpers import Setup
 

@@ -1,51 +1,26 @@
 """Deciding how many workers to ask Ray for, and waiting for room for them."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
 from bip3d.config.schema import TrainConfig
 from bip3d.errors import require
-from bip3d.ray_session import is_private
+from bip3d.ray_session import free_resources, is_private
+from bip3d.training.messages import Layout, Resources
 
-Resources = Mapping[str, float]  # "CPU" and "GPU"
-
-_SHARES = (*range(16, 0, -1), 0.5, 0.25, 0.125)  # cores for a CPU worker; more do not help
-_PATIENCE = 10  # seconds, before planning again
-
-
-@dataclass
-class Layout:
-    """How a step's global batch is spread."""
-
-    device: str
-    workers: int
-    cpus: float  # reserved for each worker
-    micro_batch: int
-    accumulation: int
-
-    def __str__(self) -> str:
-        return f"{self.workers} × {self.device}"
-
-    @property
-    def bundle(self) -> dict[str, float]:
-        """What each worker reserves."""
-        return {"CPU": self.cpus} | ({"GPU": 1} if self.device == "cuda" else {})
-
-    def fits(self, nodes: Sequence[Resources]) -> bool:
-        places = (min(node.get(name, 0) // amount for name, amount in self.bundle.items()) for node in nodes)
-        return sum(places) >= self.workers
+_CORES = (*range(16, 0, -1), 0.5, 0.25, 0.125)  # that a CPU worker may get; more than 16 do not speed it up
+_PATIENCE = 10  # seconds to wait for one layout before planning again
 
 
 def plan_layout(config: TrainConfig, free: Sequence[Resources], has_gpus: bool) -> Layout:
-    """Spread the batch over what each node has free. If nothing fits, return the least that must become free."""
+    """Divide the batch over each node's free resources. If nothing fits, return the layout to wait for."""
     device = config.device if config.device != "auto" else "cuda" if has_gpus else "cpu"
     available = sum(int(node.get("GPU" if device == "cuda" else "CPU", 0)) for node in free)
     limit = max(available if device == "cuda" else min(available, config.max_cpu_workers), 1)
     workers = config.workers or _largest_divisor(config.batch_size, limit)
     micro_batch = _largest_divisor(config.batch_size // workers, config.micro_batch)
     accumulation = config.batch_size // workers // micro_batch
-    shares = (cpus for cpus in _SHARES if cpus <= config.max_cores)
+    shares = (cpus for cpus in _CORES if cpus <= config.max_cores)
     layouts = {cpus: Layout(device, workers, cpus, micro_batch, accumulation) for cpus in shares}
     fitting = (layout for cpus, layout in layouts.items() if (device == "cpu" or cpus <= 1) and layout.fits(free))
     return next(fitting, layouts[1])
@@ -67,7 +42,7 @@ def describe(nodes: Sequence[Resources]) -> str:
 
 
 def require_room(config: TrainConfig) -> Layout:
-    """Return the layout for the whole of the connected cluster, which must be large enough."""
+    """Return the layout for the connected cluster when it is idle, or fail if the cluster is too small."""
     nodes = all_nodes()
     layout = plan_layout(config, nodes, any(node.get("GPU") for node in nodes))
     require(layout.fits(nodes), f"train.workers and train.device ask for {layout}, but Ray has {describe(nodes)}")
@@ -75,9 +50,8 @@ def require_room(config: TrainConfig) -> Layout:
 
 
 def wait_for_room(config: TrainConfig, say: Callable[[str], None]) -> Layout:
-    """Return a layout that Ray has just proved it can place. While it waits, an autoscaler sees the demand."""
+    """Wait until Ray can place a layout, and return it. A trial placement group shows an autoscaler the demand."""
     import ray
-    from ray._private.state import available_resources_per_node
 
     if is_private():
         return require_room(config)
@@ -85,12 +59,12 @@ def wait_for_room(config: TrainConfig, say: Callable[[str], None]) -> Layout:
     try:
         while True:
             nodes, free = all_nodes(), None
-            for _ in range(10):  # The workers of a failed try let go one by one.
-                if free == (free := list(available_resources_per_node().values())):
+            for _ in range(10):  # Failed workers release their resources one by one, so wait until that settles.
+                if free == (free := free_resources()):
                     break
                 time.sleep(0.5)
             planned = plan_layout(config, free or [], any(node.get("GPU") for node in nodes))
-            if group is not None and group.wait(0.1):  # It was placed just now, which is why less looks free.
+            if group is not None and group.wait(0.1):  # Our own group was just placed, which is why less is free.
                 break
             if is_new := planned != layout:
                 if group is not None:
@@ -109,3 +83,19 @@ def wait_for_room(config: TrainConfig, say: Callable[[str], None]) -> Layout:
             ray.util.remove_placement_group(group)
     assert layout is not None
     return layout
+
+
+def problems_on_nodes(check: Callable[[], object]) -> list[str]:
+    """Run `check` on every node that may get a worker, and return the errors that it raises there."""
+    import ray
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
+    probe, problems = ray.remote(num_cpus=0)(check), []
+    places = (NodeAffinitySchedulingStrategy(node["NodeID"], soft=False) for node in nodes)
+    for node, task in zip(nodes, [probe.options(scheduling_strategy=place).remote() for place in places], strict=True):
+        try:
+            ray.get(task)
+        except ray.exceptions.RayError as error:
+            problems.append(f"on node {node['NodeName']}: {getattr(error, 'cause', error)}")
+    return problems

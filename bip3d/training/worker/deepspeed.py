@@ -1,4 +1,4 @@
-"""DeepSpeed around a finished model, and access to its state by parameter name at any ZeRO stage."""
+"""Wraps a finished model in DeepSpeed, and reads and writes its state by parameter name at any ZeRO stage."""
 
 import copy
 from collections.abc import Iterator, Mapping
@@ -13,26 +13,31 @@ from deepspeed import utils
 from torch import Tensor
 
 from bip3d.config.schema import Settings
+from bip3d.errors import Bip3dError
 from bip3d.models.base import Network
 from bip3d.models.layers.cpu import all_at_once
-from bip3d.training.ray.resources import Layout
-from bip3d.training.worker.optimizer import MOMENTS, build_optimizer, set_learning_rate
+from bip3d.training.checkpoints import MOMENTS, Position
+from bip3d.training.messages import Layout
+from bip3d.training.worker.optimizer import build_optimizer, set_learning_rate
 
-_BUCKET = 25_000_000  # elements; DeepSpeed's default would allocate 2 GB
-# By default ZeRO-3 keeps a billion weights gathered, which is all of ours.
+_BUCKET = 25_000_000  # elements that are communicated at once; DeepSpeed's default would allocate 2 GB
+# By default ZeRO-3 keeps up to a billion weights gathered, so with our models it would save no memory.
 _STAGE_3 = dict.fromkeys(
     ("stage3_max_live_parameters", "stage3_max_reuse_distance", "stage3_prefetch_bucket_size"), _BUCKET
 )
+_SCALE_GROWTH_STEPS = 500  # float16's loss scale doubles this often, and halves at each overflow
+_MIN_SCALE, _MAX_SCALE = 2.0**-10, 2.0**16
 
 
 class Engine:
-    """All ranks must call every method together."""
+    """The model and its optimiser under DeepSpeed. All ranks must call each method together."""
 
     def __init__(self, network: Network, settings: Settings, layout: Layout, dtype: torch.dtype) -> None:
-        # On a CPU, `initialize` would otherwise spend minutes compiling this, and need a compiler.
+        # On a CPU, `initialize` would otherwise compile this operator, which takes minutes and needs a compiler.
         deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
-        self.network, self.stage = network, settings.train.zero_stage
-        # ZeRO-3 leaves only slices in `network`, and hangs when ranks run it unequally often.
+        self.network, self.stage, self._is_float16 = network, settings.train.zero_stage, dtype == torch.float16
+        # ZeRO-3 leaves only slices of the weights in `network`, and hangs unless all ranks run it equally often.
+        # Validation and checkpoints therefore use a plain copy.
         self._plain = copy.deepcopy(network) if self.stage == 3 else network
         if settings.train.activation_checkpointing:
             network.recompute_activations()
@@ -54,26 +59,27 @@ class Engine:
             "gradient_accumulation_steps": layout.accumulation,
             "gradient_clipping": settings.optimizer.clip_norm,
             "zero_optimization": {"stage": self.stage, "reduce_bucket_size": bucket, **_STAGE_3, **offload},
-            "zero_force_ds_cpu_optimizer": False,  # DeepSpeed's own would need a compiler.
-            # Not DeepSpeed's `bf16` mode, which also casts the buffers that hold geometry.
+            "zero_force_ds_cpu_optimizer": False,  # DeepSpeed's CPU optimiser would need a compiler.
+            # We use autocast, because DeepSpeed's `bf16` mode also casts the buffers that hold geometry.
             "torch_autocast": {"enabled": dtype != torch.float32, "dtype": str(dtype).removeprefix("torch.")},
         }
-        if dtype == torch.float16:  # Sum gradients in float32, because they are unscaled by then.
+        if self._is_float16:  # Reduce gradients in float32: they are unscaled by then, and would underflow.
             config["torch_autocast"]["lower_precision_safe_modules"] = []
         self._engine, *_ = deepspeed.initialize(model=network, optimizer=self._optimizer, config=config)
         self._create_moments()
-        self.loss_scale = 1.0
-        if dtype == torch.float16:
-            # DeepSpeed's scaler would clip the gradients while they are scaled, and never back off after an overflow.
+        self._loss_scale = 1.0
+        if self._is_float16:
+            # We scale the loss ourselves. DeepSpeed's scaler would clip the gradients before unscaling them, and
+            # would never lower the scale after an overflow.
             self._engine.optimizer.torch_autocast_gradscaler = None
             for parameter in network.parameters():
-                parameter.register_hook(lambda gradient: gradient / self.loss_scale)
+                parameter.register_hook(lambda gradient: gradient / self._loss_scale)
 
     def _create_moments(self) -> None:
-        """AdamW would wait for its first step, but resuming needs them before it.
+        """Create Adam's moments now. AdamW would do so at its first step, but a resumed run restores them before that.
 
-        ZeRO-1 and 2 also link each parameter to its moments when only the first group has stepped, and so would
-        never find those of the others.
+        ZeRO-1 and 2 also link parameters to their moments as soon as the first parameter group has stepped, and so
+        would never find the moments of the other groups.
         """
         zero = self._engine.optimizer
         held = [tensor for group in self._optimizer.param_groups for tensor in group["params"]]
@@ -83,30 +89,51 @@ class Engine:
         if self.stage in (1, 2):
             zero._lazy_init_hp_params_optimizer_state()
 
-    def __call__(self, *inputs: Any) -> Any:
+    def forward(self, *inputs: Any) -> Any:
         with all_at_once() if self.stage == 3 else nullcontext():
             return self._engine(*inputs)
 
-    def learn(self, loss: Tensor, rate: float) -> None:
-        """Add one micro-batch's share of the global loss. The step's last one updates the weights."""
-        self._engine.backward(loss * (self._averaged_over * self.loss_scale))
+    def backward(self, loss: Tensor) -> None:
+        """`loss` is one micro-batch's share of the global loss. DeepSpeed averages shares, so we scale it to a sum."""
+        self._engine.backward(loss * (self._averaged_over * self._loss_scale))
+
+    def step(self, rate: float) -> None:
+        """Call this after every micro-batch. At a batch's last one, it clips the gradients and updates the weights."""
         set_learning_rate(self._optimizer, rate)
         self._engine.step()
 
-    @property
-    def overflowed(self) -> bool:
-        """Whether ZeRO left the last update out, on all ranks, because a gradient was not finite."""
+    def attempts(self, position: Position) -> Iterator[None]:
+        """Yield once for each attempt at a step. In float16, an overflow repeats the step at half the loss scale."""
+        if not self._is_float16:
+            yield
+            return
+        if position.step % _SCALE_GROWTH_STEPS == 0:
+            position.loss_scale = min(2 * position.loss_scale, _MAX_SCALE)
+        while position.loss_scale > _MIN_SCALE:
+            self._loss_scale = position.loss_scale
+            yield
+            if not self._overflowed():
+                return
+            position.loss_scale /= 2
+        raise Bip3dError(f"the gradients of step {position.step} overflow float16 at any scale; try bfloat16")
+
+    def overflow_metrics(self) -> dict[str, float]:
+        """Return float16's loss scale, or in other precisions whether the last update was skipped."""
+        return {"loss_scale": self._loss_scale} if self._is_float16 else {"skipped_updates": float(self._overflowed())}
+
+    def _overflowed(self) -> bool:
+        """Whether ZeRO skipped the last update, on all ranks, because a gradient was not finite."""
         return self.stage > 0 and bool(self._engine.optimizer.overflow)
 
-    def whole_network(self) -> Network:
+    def gathered_network(self) -> Network:
         """Return a network with all its weights, which ranks can run independently."""
         if self._plain is not self.network:
             for plain, sliced in zip(self._plain.parameters(), self.network.parameters(), strict=True):
                 plain.data.copy_(utils.safe_get_full_fp32_param(sliced))
         return self._plain
 
-    def moments(self, keep: bool) -> Iterator[tuple[str, dict[str, Tensor]]]:
-        """Gather each kind of Adam's moments in turn, onto the CPU of the ranks that `keep` them."""
+    def gather_moments(self, keep: bool) -> Iterator[tuple[str, dict[str, Tensor]]]:
+        """Yield Adam's first and then its second moments by parameter name, on the CPU of ranks that `keep` them."""
         for key in MOMENTS:
             state = {}
             for name, parameter in self.network.named_parameters():
@@ -123,7 +150,7 @@ class Engine:
         for name, parameter in self.network.named_parameters():
             for key in MOMENTS:
                 value = state[key][name].to(parameter.device)
-                if self.stage == 3:  # Here the full setter fails on a size that the ranks do not divide.
+                if self.stage == 3:  # DeepSpeed's full setter fails here unless the ranks divide the size.
                     slices = F.pad(value.flatten(), (0, -value.numel() % self._workers)).view(self._workers, -1)
                     utils.safe_set_local_optimizer_state(parameter, slices[dist.get_rank()], key)
                 elif self.stage:

@@ -6,11 +6,9 @@ from torch import nn
 from bip3d.config.schema import OptimizerConfig
 from bip3d.models.base import Network
 
-MOMENTS = ("exp_avg", "exp_avg_sq")  # what AdamW remembers of each parameter
-
 
 def build_optimizer(network: Network, config: OptimizerConfig) -> torch.optim.AdamW:
-    """Each group remembers its `lr_scale`, for `set_learning_rate`."""
+    """Group the parameters by backbone. Each group stores its `lr_scale`, which `set_learning_rate` applies."""
     scales = {"other": 1.0, "image": config.image_lr_scale, "text": config.text_lr_scale}
     groups: dict[str, list[nn.Parameter]] = {name: [] for name in scales}
     for name, parameter in network.named_parameters():
@@ -29,11 +27,11 @@ def build_optimizer(network: Network, config: OptimizerConfig) -> torch.optim.Ad
 
 
 def learning_rate(step: int, steps: int, config: OptimizerConfig) -> float:
-    """The base rate of `step`, counted from 0. It has no state, so a resumed run continues it exactly."""
+    """Return the base rate of `step`, counted from 0. The schedule has no state, so it resumes exactly."""
     warmup = 1.0 if step >= config.warmup_steps else 0.001 + 0.999 * step / config.warmup_steps
     if config.decay == "steps":
         decay = 0.1 ** sum(step >= share * steps for share in config.decay_at)
-    else:  # Down to zero, from the first share on.
+    else:  # The rate falls linearly to zero, starting at the smallest entry of `decay_at`.
         decay = min(1.0, (steps - step) / max(steps * (1 - min(config.decay_at, default=0)), 1))
     return config.lr * warmup * decay
 

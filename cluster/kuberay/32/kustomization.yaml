@@ -1,4 +1,4 @@
-# The same job on four nodes. It goes on with the same run, if that exists.
+# The same job on four nodes. It resumes the same run, if that exists.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [../8]

@@ -7,7 +7,7 @@ kind: RayJob
 metadata:
   name: bip3d-scaleup
 spec:
-  # The folder is fixed, so that a retry on a new cluster goes on with the run. Change it for a new run.
+  # The folder is fixed, so that a retry on a new cluster resumes the run. Change it for a new run.
   entrypoint: >-
     jobs/scaleup_arkit.yaml 'output=${oc.env:BIP3D_RUNS}/scaleup' train.resume=true train.device=cuda train.workers=8
   backoffLimit: 3
