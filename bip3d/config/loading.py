@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import io
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,6 +26,11 @@ CONFIG = "config.yaml"  # in a run's folder
 Layer = tuple[str, Any]  # one source of settings: its name for error messages, and its tree of values
 
 _LENGTHS = ("train.steps", "train.samples", "train.epochs")
+_PASTED = {
+    "```": "is a Markdown code fence: remove it",
+    r" *\t+ *[^\s#]": "is indented with a tab: use spaces",
+    "[^#\"']*\xa0": "has a no-break space: use an ordinary one",
+}
 
 
 def load_settings(config: Path | str | None = None, overrides: Sequence[str] = ()) -> Settings:
@@ -41,7 +47,21 @@ def yaml_layer(url: str) -> Layer:
         not missing_recipe, f"{url} is missing: the recipes in jobs/ need a clone of the repository, run from its root"
     )
     with blaming(url):
-        return url, OmegaConf.load(io.StringIO(storage.read_file(url).decode("utf-8-sig")))
+        text = storage.read_file(url).decode("utf-8-sig")
+        try:
+            return url, OmegaConf.load(io.StringIO(text))
+        except yaml.MarkedYAMLError as error:
+            raise Bip3dError(f"cannot read {url}: {_syntax_fault(text, error)}") from error
+
+
+def _syntax_fault(text: str, error: yaml.MarkedYAMLError) -> str:
+    """PyYAML's messages do not name the characters that pasted text brings along, and two of those are invisible."""
+    number = error.problem_mark.line + 1 if error.problem_mark else 1
+    for place, line in list(enumerate(text.split("\n")[:number], 1))[::-1]:
+        for pattern, advice in _PASTED.items():
+            if re.match(pattern, line):
+                return f"line {place} {advice}"
+    return f"line {number}: {', '.join(filter(None, (error.context, error.problem)))}"
 
 
 def word_layer(word: str) -> Layer:
@@ -50,12 +70,22 @@ def word_layer(word: str) -> Layer:
         return word, OmegaConf.from_dotlist([word])
 
 
+def tree_layer(tree: Mapping[str, Any], source: str) -> Layer:
+    """The keys of `tree` may be nested or dotted."""
+    layer = DictConfig({})
+    with blaming(source):
+        for key, value in flatten(tree).items():
+            OmegaConf.update(layer, key, value)
+    return source, layer
+
+
 def merge_settings(layers: Sequence[Layer], name: str | None = None) -> Settings:
     """Merge and check the layers. Errors that no single layer causes are reported under `name`."""
     for source, layer in layers:
         require(isinstance(layer, DictConfig) and len(layer) > 0, f"{source} should hold settings as `key: value`")
         with blaming(source):
             _check_keys(OmegaConf.to_container(layer), source)
+    layers = [tree_layer(_given(layer), source) for source, layer in layers]
     merged = OmegaConf.structured(defaults := _defaults(layers))
     for source, layer in layers:
         with blaming(source):

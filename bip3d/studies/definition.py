@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import OmegaConf
 
-from bip3d.config.loading import Layer, blaming, flatten, merge_settings, word_layer, yaml_layer
+from bip3d.config.loading import Layer, blaming, flatten, merge_settings, tree_layer, word_layer, yaml_layer
 from bip3d.config.schema import Settings
 from bip3d.errors import require
 from bip3d.fields import check_fields, setting
@@ -142,9 +142,4 @@ def _mapping(value: Any, where: str, keys: Sequence[str] = ()) -> dict[str, Any]
 
 
 def _layer(tree: Any, source: str) -> Layer:
-    """Keys may be nested or dotted."""
-    layer = DictConfig({})
-    with blaming(source):
-        for key, value in flatten(_mapping(tree, source)).items():
-            OmegaConf.update(layer, key, value)
-    return source, layer
+    return tree_layer(_mapping(tree, source), source)

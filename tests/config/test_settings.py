@@ -1,9 +1,11 @@
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
+from bip3d.cli import main
 from bip3d.config.loading import load_settings
 from bip3d.config.presets import PRESETS
 from bip3d.config.schema import OptimizerConfig, TrainConfig
@@ -12,6 +14,7 @@ from bip3d.losses.config import LossConfig
 from bip3d.training.messages import Layout
 from bip3d.training.ray.resources import plan_layout
 from bip3d.training.worker.optimizer import build_optimizer, learning_rate, set_learning_rate
+from bip3d.weights.folder import save_model
 from tests.helpers import Setup
 
 
@@ -60,6 +63,27 @@ def test_a_bad_file_is_named(tmp_path, content):
         load_settings(tmp_path / "recipe.yaml")
 
 
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("```yaml\nseed: 1\n```", "line 1 is a Markdown code fence"),
+        ("train:\n\tsteps: 1", "line 2 is indented with a tab"),
+        ("# a\xa0note\ntrain:\xa0\n  steps: 1", "line 2 has a no-break space"),
+        ("# a\xa0note\nseed: 1\nseed: 2", "line 3: .*duplicate key seed"),
+    ],
+)
+def test_a_syntax_error_is_named_with_its_line(tmp_path, content, message):
+    (tmp_path / "recipe.yaml").write_text(content)
+    with pytest.raises(Bip3dError, match=message):
+        load_settings(tmp_path / "recipe.yaml")
+
+
+def test_a_files_keys_may_be_dotted_as_on_the_command_line(tmp_path):
+    (tmp_path / "recipe.yaml").write_text("train.steps: 7\nmodel.use_depth: false\nmodel: {decoder.layers: 2}")
+    words = ["train.steps=7", "model.use_depth=false", "model.decoder.layers=2"]
+    assert load_settings(tmp_path / "recipe.yaml") == load_settings(None, words)
+
+
 @pytest.mark.parametrize("preset", PRESETS)
 def test_shown_settings_load_again(cli, tmp_path, preset):
     (tmp_path / "shown.yaml").write_text(cli("train", f"preset={preset}", "--show")[1])
@@ -85,6 +109,37 @@ def test_passwords_are_not_shown(cli):
     assert "s3cret" not in output
     assert "s3cret" not in cli("train", "mlflow.uri=postgresql://localhost/x?user=ann&password=s3cret", "--show")[1]
     assert "s3cret" not in cli("train", "data.train=nowhere://ann:s3cret@x/y", "data.val=b")[2]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--mlflow.uri=http://ann:s3cret@localhost",
+        "--mlflow.uri http://ann:s3cret@localhost",
+        "mlfow.uri=http://ann:s3cret@localhost",
+        "mlflow.uri:http://ann:s3cret@localhost",
+        "mlflow.uri=http:/ann:s3cret@localhost",
+        "mlflow.uri=ann:s3cret@localhost:5000",
+        "mlflow.uri=http://ann:s3cret/@#x@localhost",
+        "mlflow.uri=http://s3cret@localhost",
+        "mlflow.uri=http://localhost/?key=s3cret",
+        "mlflow.uri=http://localhost/?a=1&X-Amz-Signature=s3cret",
+        "mlflow.uri=[http://ann:s3cret@localhost",
+        "seed=http://ann:s3cret@localhost",
+    ],
+)
+def test_a_secret_is_masked_however_it_is_mistyped(words, capsys):
+    with suppress(SystemExit):
+        main(["train", *words.split(), "--show"])
+    printed = "".join(capsys.readouterr())
+    assert ("s3cret" in printed, "***" in printed) == (False, True), printed
+
+
+def test_a_model_to_fine_tune_states_its_preset(rooms, tmp_path):
+    """Its sizes are nearer to those of another preset."""
+    save_model(Setup(rooms, "preset=small", "model.seeds.count=8").bundle, tmp_path / "model")
+    settings = load_settings(None, [f"init.model={tmp_path}/model"])
+    assert (settings.preset, settings.model.seeds.count) == ("small", 8)
 
 
 def test_help_loads_no_heavy_library():

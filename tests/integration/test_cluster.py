@@ -136,7 +136,7 @@ def submit(head, *arguments, cwd=REPOSITORY, **environment):
 def test_a_submitted_dry_run_prints_the_plan_or_every_problem(head):
     code, output = submit(head, "--", "jobs/train_det.py", *DATA, "output=s3://runs/planned", "--dry-run")
     assert code == 0, output
-    assert re.search(r"2700 steps × 4(?s:.*)3 scans(?s:.*)1 × cpu(?s:.*)Ready to train", output)
+    assert re.search(r"2700 steps × 4(?s:.*)3 scans(?s:.*)1 × cpu(?s:.*)one was taken.*\nReady to train", output)
     assert storage.listing("s3://runs/planned") == {}
     code, output = submit(
         head,

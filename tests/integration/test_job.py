@@ -3,6 +3,8 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 import time
 from contextlib import suppress
 from types import SimpleNamespace
@@ -14,7 +16,7 @@ from mlflow import MlflowClient
 
 from bip3d.config.loading import flatten, load_settings
 from bip3d.training.checkpoints import Checkpoints
-from tests.helpers import start_job
+from tests.helpers import REPOSITORY, start_job
 
 
 @pytest.fixture(scope="module")
@@ -83,3 +85,37 @@ def test_sigterm_to_every_process_leaves_a_checkpoint(guard_log, rooms, tmp_path
     text = job.communicate()[0]
     assert (job.returncode, "bip3d train --resume" in text) == (143, True), text
     assert 0 < Checkpoints(str(tmp_path / "run")).load_newest()[0].position.step < 900
+
+
+LOCK_DOWN = """
+mount -t tmpfs -o size=1m tmpfs /dev/shm
+for folder in "$0" "$HOME"; do mount --bind "$folder" "$folder"; mount -o remount,bind,ro "$folder"; done
+exec "$@"
+"""
+
+
+def test_it_trains_with_a_read_only_install_and_home_a_small_shm_and_a_long_tmpdir(guard_log, rooms, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    (scratch := tmp_path / ("long" * 20)).mkdir()
+    caches = ("XDG_CACHE_HOME", "NUMBA_CACHE_DIR")
+    environment = {name: value for name, value in os.environ.items() if name not in caches}
+    environment |= {"HOME": str(home), "TMPDIR": str(scratch)}
+
+    def locked_down(*command):
+        command = "unshare", "--mount", "sh", "-ec", LOCK_DOWN, REPOSITORY, *command
+        return subprocess.run(command, cwd=tmp_path, env=environment, text=True, capture_output=True, timeout=1500)
+
+    if locked_down("true").returncode:
+        pytest.skip("mounting needs root")
+    words = (
+        f"data.train={rooms[0]}",
+        f"data.val={rooms[1]}",
+        "train.steps=2",
+        "train.workers=1",
+        "data.loader_workers=1",
+    )
+    result = locked_down(sys.executable, REPOSITORY / "jobs/train_det.py", *words, "output=run")
+    assert (result.returncode, "Traceback" in result.stderr) == (0, False), result.stdout + result.stderr
+    assert (tmp_path / "run/model/model.json").exists()
+    assert list(scratch.glob("ray/session_2*")), "Ray's files belong in the user's TMPDIR"
+    assert guard_log.read_text() == ""

@@ -9,15 +9,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 import ray
+import timm
 import torch
+from mlflow import MlflowClient
 from safetensors.torch import load_file
 
 from bip3d.config.loading import load_settings
 from bip3d.errors import Bip3dError
 from bip3d.training.checkpoints import Checkpoints, checkpoint_files, load_checkpoint
+from bip3d.training.ray import resources
 from bip3d.training.train import train
+from bip3d.weights import pretrained
 from data_shards.rooms.generate import generate_room
-from tests.helpers import write_scans
+from tests.helpers import REPOSITORY, write_scans
 
 
 @pytest.fixture(scope="module")
@@ -49,8 +53,12 @@ def baseline(run):
 
 @pytest.fixture
 def halfway(baseline, request):
-    """A copy of the baseline, whose newest checkpoint is damaged."""
-    copy = shutil.copytree(baseline, baseline.with_name(re.sub(r"\W", "_", request.node.name)))
+    return interrupted(baseline, re.sub(r"\W", "_", request.node.name))
+
+
+def interrupted(output, name):
+    """Return a copy of a run, whose newest checkpoint is damaged."""
+    copy = shutil.copytree(output, output.with_name(name))
     (copy / "checkpoints/step-00000004/exp_avg.safetensors").write_bytes(b"")
     (copy / "run.json").write_text(json.dumps(json.loads((copy / "run.json").read_text()) | {"finished_at": None}))
     shutil.rmtree(copy / "model")
@@ -80,6 +88,25 @@ def test_two_workers_go_on_with_one_workers_run_at_any_stage(baseline, halfway, 
     assert code == 0, errors
     assert re.search(r"falling back.*step-00000004/exp_avg.*\nResuming from .*step-00000002", output)
     assert_same_training(halfway, baseline)
+
+
+def test_one_worker_goes_on_with_two_workers_run(run, baseline, cli):
+    copy = interrupted(run("pair", "train.workers=2", "train.zero_stage=2"), "pair-resumed")
+    code, output, errors = cli("train", "--resume", copy, "train.workers=1", "train.zero_stage=1")
+    assert code == 0, errors
+    assert re.search(r"Resuming from .*step-00000002(?s:.*)Workers: 1 × cpu", output)
+    assert_same_training(copy, baseline)
+
+
+def test_an_unfinished_run_of_the_first_release_resumes_to_that_releases_weights(cluster, root, cli):
+    stored = shutil.copytree(REPOSITORY / "tests/stored/examples", root / "stored")
+    data = f"data.train={stored}/shards", f"data.val={stored}/shards", f"mlflow.uri=sqlite:///{root}/mlflow.db"
+    code, output, errors = cli("train", "--resume", stored / "run", *data)
+    assert (code, "step-00000002" in output) == (0, True), errors
+    found, expected = (load_file(stored / name / "model/model.safetensors") for name in ("run", "study/tiny-seed0"))
+    start = load_file(REPOSITORY / "tests/stored/examples/run/checkpoints/step-00000002/model/model.safetensors")
+    error, change = (sum((state[name] - expected[name]).abs().sum() for name in expected) for state in (found, start))
+    assert error < 0.02 * change
 
 
 def test_float16_backs_off_from_an_overflow_and_loses_no_step(baseline, halfway, cli):
@@ -142,3 +169,43 @@ def test_a_run_is_not_changed_or_resumed_by_accident(baseline, halfway, rooms, c
         assert (code, message in errors) == (1, True), errors
     assert before == {path: path.read_bytes() for path in halfway.rglob("*") if path.is_file()}
     assert "has finished its 4 steps" in cli("train", "--resume", baseline)[1]
+
+
+def test_the_wait_for_room_runs_out(run, root, monkeypatch):
+    monkeypatch.setenv("RAY_ADDRESS", ray.get_runtime_context().gcs_address)  # A shared cluster may yet grow.
+    monkeypatch.setattr(resources, "_PATIENCE", 0.2)
+    with pytest.raises(Bip3dError, match=r"wait_minutes=0.02 there is no room for 2 × cuda workers(?s:.*)--resume"):
+        run("waiting", "train.device=cuda", "train.workers=2", "train.wait_minutes=0.02")
+    waiting = [group for group in ray.util.placement_group_table().values() if group["state"] == "PENDING"]
+    assert waiting == []
+
+
+@pytest.fixture
+def both(cluster, root, cli, tmp_path):
+    """Return the errors of a dry run and of the run itself. Both must fail, and leave no folder."""
+
+    def both(*words):
+        data = f"data.train={root / 'data'}", f"data.val={root / 'data'}", f"mlflow.uri=sqlite:///{root}/mlflow.db"
+        results = [cli("train", *data, f"output={tmp_path}/run", *words, *more) for more in (["--dry-run"], [])]
+        assert [(code, "Ready to train" in output) for code, output, _ in results] == [(1, False)] * 2
+        assert not (tmp_path / "run").exists()
+        return [errors[errors.index("error: ") :] for *_, errors in results]
+
+    return both
+
+
+@pytest.mark.parametrize(("name", "task"), [("gone", "detection"), ("half-detectors", "grounding")])
+def test_the_dry_run_and_the_run_agree_that_the_experiment_was_deleted(both, root, name, task):
+    client = MlflowClient(f"sqlite:///{root}/mlflow.db")
+    client.delete_experiment(client.create_experiment(name))
+    planned, real = both(f"mlflow.experiment={name.partition('-')[0]}", f"task={task}")
+    assert (planned, "mlflow experiments restore --experiment-id" in real) == (real, True)
+
+
+@pytest.mark.parametrize("name", ["convnext_tiny.fb_in1k", "swin_tiny_patch4_window7_224.ms_in1k"])
+def test_the_dry_run_and_the_run_agree_that_a_backbone_does_not_fit(both, monkeypatch, name):
+    """Random weights stand in for the download."""
+    monkeypatch.setattr(pretrained, "check_available", lambda image, text: None)
+    monkeypatch.setattr(timm, "create_model", lambda name, create=timm.create_model, **_: create(name, num_classes=0))
+    planned, real = both(f"init.image={name}")
+    assert (planned, name in real) == (real, True)

@@ -93,3 +93,11 @@ def test_what_is_missing_is_named(log, cli, tmp_path, request):
     assert "no run has the score nope" in cli("compare", request.node.name, "--metrics", "nope")[2]
     assert "no MLflow store" in cli("compare", "x", "--uri", f"sqlite:///{tmp_path}/mlflow.db")[2]
     assert not list(tmp_path.iterdir())
+
+
+def test_an_earlier_report_is_not_overwritten(log, cli, tmp_path, request):
+    log(0.5)
+    (tmp_path / "comparison.csv").write_text("earlier")
+    code, _, errors = cli("compare", request.node.name, "--out", tmp_path)
+    assert (code, "comparison.csv already exists" in errors) == (1, True)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"comparison.csv": "earlier"}

@@ -1,0 +1,3 @@
+recipe: tiny.yaml
+variants:
+  tiny: {}
