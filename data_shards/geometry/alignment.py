@@ -9,6 +9,7 @@ _DIRECTIONS, _SHORTLIST, _SAMPLES = 2000, 300, 2000  # in the coarse search for 
 _TURN_ODDS, _ROLL, _PITCH, _PITCH_SPREAD = np.array([1, 0.74, 0.58, 0.74]), 0.12, -0.35, 0.45
 _REACH = 1.9  # metres; floors and ceilings are seldom farther from the camera
 _RANGE = 6.0  # metres; farther points are often outside a window, or invalid
+_EMPTY = 0.8  # metres; the least thickness of a layer without points that counts as empty
 _CLEARLY = 2.5  # the lead in score by which one up rules another out
 
 
@@ -91,5 +92,9 @@ def _surface_scores(ups: np.ndarray, surfaces: Surfaces, poses: np.ndarray) -> n
     scores = 0.7 * np.log((cosines > np.cos(0.15)).mean(1) + 0.02) + (np.abs(cosines) < 0.1).mean(1)
     points = surfaces.points[near] - poses[:, :3, 3].mean(0)
     heights = np.sort((ups @ points[:: len(points) // _SAMPLES + 1].T).astype(np.float32))
-    low, high = heights[:, heights.shape[1] // 50], heights[:, -1 - heights.shape[1] // 50]
+    count = heights.shape[1]
+    low, high = heights[:, count // 50], heights[:, -1 - count // 50]
+    # Points under an empty layer are in a pit or a reflection, and do not show how far away the floor is.
+    tops = heights[:, 1 : count // 3 + 1]
+    low = np.maximum(low, np.where(tops - heights[:, : count // 3] > _EMPTY, tops, -np.inf).max(1, initial=-np.inf))
     return scores - 2 * (np.maximum(-low, high) - _REACH).clip(0, 1.5)

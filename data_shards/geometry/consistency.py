@@ -77,6 +77,7 @@ _USUAL_RANGE = 1.7  # metres
 _DEPTH_SCALES = np.array([1, 100, 256, 1000, 4000, 5000, 10000])
 _WIDEST, _LONGEST_STEP = 500.0, 10.0  # metres that the cameras may span, and usually move between two frames
 _FEW_MATCHES = 15
+_DECISIVE_MATCHES = 6
 _FLIP = np.array([1, -1, -1, 1])
 _WAIVER = "If the cause is mirrors, motion or drift, `check=False` goes on regardless"
 
@@ -128,20 +129,29 @@ def check_images(frames: Sequence[Frame], name: str) -> None:
     ranges = np.zeros(0)
     for matches in matched_pairs(frames):
         pairs.append(matches)
-        ranges, total = np.append(ranges, triangulated(matches, matches.poses)), sum(len(p.first) for p in pairs)
-        lead = (
-            1.5 if len(pairs) < 3 else 0.9
-        )  # If the camera hardly moves, all poses fit, and more pairs will not help.
-        if len(ranges) > max(_FEW_MATCHES, 0.6 * total) and len(ranges) > lead * _best_cause(pairs)[1]:
+        ranges = np.append(ranges, triangulated(matches, matches.poses))
+        if _are_confirmed(pairs, len(ranges)):
             break
     else:
         _check_matches(pairs, len(ranges), name)
     near = ranges[np.isfinite(ranges)]
-    if len(near) > max(_FEW_MATCHES, len(ranges) / 3) and not _RANGE[0] <= (median := np.median(near)) <= _RANGE[1]:
+    if len(near) >= max(_DECISIVE_MATCHES, len(ranges) / 3) and not _RANGE[0] <= (median := np.median(near)) <= _RANGE[1]:
         raise DataError(
             f"{name}: the pose scale seems wrong: it puts what the images show {median:.3g} m away, "
             "and poses are in metres"
         )
+
+
+def _are_confirmed(pairs: Sequence[Matches], fitting: int) -> bool:
+    """Whether so many matches fit the poses that more pairs need not be read."""
+    total = sum(len(pair.first) for pair in pairs)
+    if fitting < max(_DECISIVE_MATCHES, 0.25 * total):
+        return False
+    rival = _best_cause(pairs)[1]
+    if fitting > 2.5 * rival:
+        return True
+    # If the camera hardly moves, changed poses fit as well as the given ones, and more pairs will not help.
+    return fitting > max(_FEW_MATCHES, 0.6 * total, (1.5 if len(pairs) < 3 else 0.9) * rival)
 
 
 def _best_cause(pairs: Sequence[Matches]) -> tuple[str, int]:

@@ -1,6 +1,7 @@
 """Checking a scan's boxes against the scan itself: their unit, their angles, their place, and duplicates."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -18,6 +19,7 @@ _SIGHT = 6.0  # metres around the cameras in which things may be, if there is no
 _NEARBY = 0.15  # metres; drift and loose labels keep surfaces this near to a box
 _FLOOR = 0.06  # metres; every box that stands on the floor holds some of it, wherever the box is
 _UPRIGHT = np.cos(np.radians(8))
+_FULL_TURN = 6.3  # radians, rounded up
 _GRID = np.stack(np.meshgrid(*[[-1 / 3, 0, 1 / 3]] * 3), -1).reshape(-1, 3)  # inside a box, as shares of its edges
 
 
@@ -25,11 +27,24 @@ def find_label_problems(scan: Scan, frames: Sequence[Frame]) -> list[str]:
     """Name each box that cannot be right, by its position in the scan's labels. `frames` are a sample of the scan's."""
     if not len(scan.boxes):
         return []
-    points, found = _cloud(frames), dict(scan.label_problems)
-    checks = _wrong_units(scan, frames, points), _duplicates(scan), _misplaced_yaws(scan, points)
-    for number, problem in (item for check in (*checks, _in_empty_space(scan, frames, points)) for item in check):
+    points, found = _point_cloud(frames), dict(scan.label_problems)
+    for number, problem in chain(
+        angles_in_degrees(scan.boxes),
+        _bottom_centres(scan),
+        _wrong_units(scan, frames, points),
+        _duplicates(scan),
+        _misplaced_yaws(scan, points),
+        _in_empty_space(scan, frames, points),
+    ):
         found.setdefault(number, problem)
     return [f"{scan.id}, object {number + 1} ({scan.labels[number]}): {found[number]}" for number in sorted(found)]
+
+
+def angles_in_degrees(boxes: np.ndarray) -> Iterator[tuple[int, str]]:
+    """Find the (n, 9) boxes whose angles are in degrees. Turning a box wraps its angles, so call this before that."""
+    largest = np.abs(boxes[:, 6:]).max(1)
+    for number in np.flatnonzero(largest > _FULL_TURN):
+        yield int(number), f"its angles seem to be in degrees, not radians: one is {largest[number]:g}"
 
 
 def box_agreement(scan: Scan) -> float | None:
@@ -37,11 +52,11 @@ def box_agreement(scan: Scan) -> float | None:
 
     The source's word on visibility is not taken, since ours comes from this very test.
     """
-    points = _cloud(scan.frames)
+    points = _point_cloud(scan.frames)
     if not len(points) or not len(scan.boxes):
         return None
     raised = points[points[:, 2] > _FLOOR]
-    held = np.array([_held(raised if box[2] > _FLOOR else points, box, 0.03) >= 3 for box in scan.boxes])
+    held = np.array([_count_inside(raised if box[2] > _FLOOR else points, box, 0.03) >= 3 for box in scan.boxes])
     in_view = np.zeros(len(held), bool)
     for frame in scan.frames:
         seen, distances, _ = depths_at(frame, scan.boxes[:, :3])
@@ -51,15 +66,20 @@ def box_agreement(scan: Scan) -> float | None:
     return 0.0 if len(scan.boxes) >= 3 and scan.boxes[:, 3:6].max() > 0.3 else None  # None is near the depth.
 
 
-def _cloud(frames: Sequence[Frame]) -> np.ndarray:
+def _point_cloud(frames: Sequence[Frame]) -> np.ndarray:
     """Return (n, 3) world points. Few frames are sampled more densely, so that small boxes still hold some."""
     across = int(np.sqrt(4 / 3 * _POINTS / max(len(frames), 1)))
     return np.concatenate([np.zeros((0, 3)), *(sample_points(frame, across) for frame in frames)])
 
 
-def _held(points: np.ndarray, box: np.ndarray, margin: float) -> int:
+def _count_inside(points: np.ndarray, box: np.ndarray, margin: float) -> int:
     near = points[np.abs(points[:, 0] - box[0]) <= np.linalg.norm(box[3:6] / 2 + margin)]
     return int(points_in_boxes(near, box[None], margin)[0])
+
+
+def _half_extents(boxes: np.ndarray) -> np.ndarray:
+    """Return how far each box reaches from its centre along the world's axes: (n, 3)."""
+    return (np.abs(box_rotations(boxes)) * boxes[:, None, 3:6] / 2).sum(-1)
 
 
 def _wrong_units(scan: Scan, frames: Sequence[Frame], points: np.ndarray) -> Iterator[tuple[int, str]]:
@@ -69,7 +89,7 @@ def _wrong_units(scan: Scan, frames: Sequence[Frame], points: np.ndarray) -> Ite
     low, high = np.minimum(low, cameras.min(0)) - sight, np.maximum(high, cameras.max(0)) + sight
     across = float(np.linalg.norm(high - low))
     centres, sizes = scan.boxes[:, :3], scan.boxes[:, 3:6]
-    reach = (np.abs(box_rotations(scan.boxes)) * sizes[:, None] / 2).sum(-1)  # along the world's axes
+    reach = _half_extents(scan.boxes)
     outside = np.linalg.norm(np.maximum(low - centres - reach, centres - reach - high).clip(min=0), axis=1)
     sunken = min(low[2], 0) - (centres[:, 2] - reach[:, 2]) if len(points) else -(centres[:, 2] - reach[:, 2]) - 1
     mostly_sunken = np.mean(sunken > 0.3) > 0.6 and len(sizes) >= 3
@@ -99,28 +119,44 @@ def _duplicates(scan: Scan) -> Iterator[tuple[int, str]]:
                 break
 
 
-def _misplaced_yaws(scan: Scan, points: np.ndarray) -> Iterator[tuple[int, str]]:
-    """Find boxes that lean about one level axis of the user's world, as a yaw in the wrong place makes them.
+def _bottom_centres(scan: Scan) -> Iterator[tuple[int, str]]:
+    """Find boxes that are placed by their bottom face, as MMDetection3D does, if many of the tall ones are."""
+    tall = _half_extents(scan.boxes)[:, 2] > 0.2
+    halved = tall & (np.abs(scan.boxes[:, 2]) < _FLOOR)
+    if halved.sum() >= max(2, 0.4 * tall.sum()):
+        for number in np.flatnonzero(halved):
+            yield int(number), "its centre is on the floor: give the middle of the box, not that of its bottom face"
 
-    Things do lean, so either most of the turned boxes must, or the depth must clearly fit the upright reading better.
+
+def _misplaced_yaws(scan: Scan, points: np.ndarray) -> Iterator[tuple[int, str]]:
+    """Find boxes that lean about one horizontal axis of the user's world, as a yaw in the wrong place makes them.
+
+    Real objects lean too, so it takes more evidence: most turned boxes of the scan lean in this way, or the upright
+    reading clearly holds more depth points, or only the upright reading stands on the floor.
     """
     to_user = scan.world_to_user[:3, :3]
     rotations, vertical = box_rotations(scan.boxes), int(np.abs(to_user[:, 2]).argmax())
     turns = Rotation.from_matrix(to_user @ rotations).as_rotvec()
     axis, used = np.abs(turns).argmax(1), (np.abs(turns) > 1e-6).sum(1)
     about_level_axis = (used == 1) & (axis != vertical)
-    leaning = np.flatnonzero(about_level_axis & (np.abs(rotations[:, 2]).max(1) < _UPRIGHT))
-    usual = len(leaning) >= 2 and about_level_axis.sum() > 0.8 * (used > 0).sum()
-    better = {}
-    for number in leaning:
-        upright = to_user.T @ Rotation.from_rotvec(np.eye(3)[vertical] * turns[number, axis[number]]).as_matrix()
-        readings = scan.boxes[number], np.r_[scan.boxes[number, :6], box_angles(upright)]
-        better[number] = [_held(points[points[:, 2] > _FLOOR], box, 0.02) for box in readings]
-    as_given, if_upright = np.sum([[0, 0], *better.values()], axis=0)
+    tipped = np.flatnonzero(about_level_axis & (np.abs(rotations[:, 2, vertical]) < _UPRIGHT))
+    if not len(tipped):
+        return
+    given, upright = scan.boxes[tipped], scan.boxes[tipped].copy()
+    yaws = Rotation.from_rotvec(np.outer(turns[tipped, axis[tipped]], np.eye(3)[vertical]))
+    upright[:, 6:] = box_angles(to_user.T @ yaws.as_matrix())
+    raised = points[points[:, 2] > _FLOOR]
+    held, held_upright = (np.array([_count_inside(raised, box, 0.02) for box in boxes]) for boxes in (given, upright))
+    bottom, bottom_upright = (boxes[:, 2] - _half_extents(boxes)[:, 2] for boxes in (given, upright))
+
+    # An exact quarter turn may be a convention for the axes. A slightly different one is somebody's yaw.
+    leans = np.abs(rotations[tipped, 2]).max(1) < _UPRIGHT
+    leans |= np.abs(np.sin(2 * turns[tipped, axis[tipped]])) > 0.02
+    usual = leans.sum() >= 2 and about_level_axis.sum() > 0.8 * (used > 0).sum() and held_upright.sum() >= held.sum()
+    stands = (np.abs(bottom_upright) < _FLOOR) & (np.abs(bottom) > 1.5 * _FLOOR) & (held_upright > held)
     place = {2: "first", 0: "second", 1: "last"}[vertical]
-    for number, (given, turned) in better.items():
-        if (usual and if_upright >= as_given) or turned > 1.25 * given + 20:
-            yield int(number), f"it leans over, but fits upright: here the yaw is the {place} of the three angles"
+    for number in tipped[leans & (usual | stands | (held_upright > 1.25 * held + 20))]:
+        yield int(number), f"it leans over, but fits upright: here the yaw is the {place} of the three angles"
 
 
 def _in_empty_space(scan: Scan, frames: Sequence[Frame], points: np.ndarray) -> Iterator[tuple[int, str]]:
@@ -134,5 +170,5 @@ def _in_empty_space(scan: Scan, frames: Sequence[Frame], points: np.ndarray) -> 
     raised = points[points[:, 2] > _FLOOR]
     for number in np.flatnonzero(clear >= min(2, len(frames))):
         box = scan.boxes[number]
-        if np.median(box[3:6]) > 0.1 and not _held(raised if box[2] > _NEARBY else points, box, _NEARBY):
+        if np.median(box[3:6]) > 0.1 and not _count_inside(raised if box[2] > _NEARBY else points, box, _NEARBY):
             yield int(number), "it holds only empty space: check its centre"

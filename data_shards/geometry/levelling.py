@@ -76,7 +76,7 @@ def level_frames(
             f"no floor was seen, so it is taken to be {np.median(poses[:, 2, 3]) - height:.2f} m below the cameras; "
             "if that is wrong, give `camera_height=`"
         )
-    move[:3, 3] -= *floor.find_middle(surfaces, poses), height
+    move[:3, 3] -= *floor.find_centre(surfaces, poses), height
     return Levelling(move, odd, notes)
 
 

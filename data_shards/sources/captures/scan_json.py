@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from data_shards.classes import canonical
+from data_shards.geometry.label_checks import angles_in_degrees
 from data_shards.options import camera_matrix
 from data_shards.scan import Description
 from data_shards.sources.captures.records import Capture, FrameRecord, check_count, file_in, read_json
 from data_shards.sources.parsing import as_pose, parsing
 
 _CAMERAS = ("intrinsics", "depth_intrinsics")
-_FULL_TURN = 6.3  # radians, rounded up
 
 
 def read(path: Path) -> Capture:
@@ -47,10 +47,9 @@ def read(path: Path) -> Capture:
                     "and a yaw or three angles"
                 )
             boxes.append(np.pad(box, (0, 9 - len(box))))
-            if (angle := np.abs(box[6:]).max()) > _FULL_TURN:  # Levelling the scan would hide this.
-                capture.label_problems[number - 1] = f"its angles seem to be in degrees, not radians: one is {angle:g}"
             labels.append(canonical(_words(item, "label")))
     capture.boxes, capture.labels = np.reshape(boxes, (-1, 9)), labels if "objects" in content else None
+    capture.label_problems = dict(angles_in_degrees(capture.boxes))
     for number, item in enumerate(texts):
         with parsing(f"{path}, description {number + 1},"):
             capture.descriptions.append(_description(_entries(item, ("text", "target")), number, labels))
