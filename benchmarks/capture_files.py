@@ -1,4 +1,4 @@
-"""A scan, saved as each kind of capture."""
+"""Writers that save a scan in each capture format."""
 
 import json
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 from data_shards.geometry.visibility import moved
 from data_shards.scan import Frame, Scan
 
-Options = dict[str, Any]  # that `read_capture` needs for the files
+Options = dict[str, Any]  # the arguments that `read_capture` needs for the written files
 
 Y_UP = np.eye(4)
 Y_UP[:3, :3] = Rotation.from_euler("zx", [37, -90], degrees=True).as_matrix()

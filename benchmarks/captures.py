@@ -79,7 +79,7 @@ def write_captures(kinds: dict[str, Kind], folder: str) -> None:
 
 
 def find_rugs(folder: str) -> None:
-    """By their footprints: no predicted edge is under 0.1 m, so even a perfect box would not overlap enough."""
+    """Compare footprints, since on a 2 cm rug a centimetre of error in height would decide the overlap."""
 
     def raised(boxes: np.ndarray) -> np.ndarray:
         return boxes + np.eye(9)[5] * (0.5 - boxes[..., 5:6])

@@ -34,7 +34,7 @@ from data_shards.rooms.cameras import photograph
 from data_shards.rooms.plan import furnish
 from data_shards.rooms.render import Scene
 from data_shards.scan import Description, Frame, LazyFrames, Scan, Source, pinhole
-from data_shards.shards import format
+from data_shards.shards.format import COLOR, DEPTH
 from data_shards.shards.reader import ShardSet
 from data_shards.shards.tars import Receipt
 from data_shards.shards.writer import seal, write_shards
@@ -71,7 +71,7 @@ def _read(paths: tuple[Path, Path], pose: np.ndarray, visible: list[int]) -> Fra
 
 
 def batches(url: str) -> Iterator[Batch]:
-    """One loader, with the paper's settings."""
+    """Measure one loader with the paper's settings."""
     data = DataConfig(train=url, val=url)
     shards = open_data(data, "detection")[0]
     maker, encoder = (
@@ -94,7 +94,7 @@ def against_bare_decoding(url: str) -> None:
 
     def bare() -> None:
         for members in fetched:
-            for name, flags in ((format.COLOR, cv2.IMREAD_COLOR_RGB), (format.DEPTH, cv2.IMREAD_UNCHANGED)):
+            for name, flags in ((COLOR, cv2.IMREAD_COLOR_RGB), (DEPTH, cv2.IMREAD_UNCHANGED)):
                 image = cv2.imdecode(np.frombuffer(members[name], np.uint8), flags)
                 assert image is not None
                 cv2.warpAffine(image, move, (512, 512), flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
@@ -125,7 +125,7 @@ def from_s3(url: str, folder: Path) -> None:
         rates = []
         for _ in range(5):
             for work in (local, remote):
-                seconds_each(work, 6)  # Uses up what was fetched while it stood still.
+                seconds_each(work, 6)  # This drains what was prefetched while the loader was idle.
                 rates.append(1 / seconds_each(work, SAMPLES))
         disk, s3 = statistics.median(rates[::2]), statistics.median(rates[1::2])
         print(f"S3 with 50 ms added: {s3:.1f} samples/s = {s3 / disk:.0%} of disk's {disk:.1f}")

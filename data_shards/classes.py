@@ -19,12 +19,12 @@ def embodiedscan_classes() -> dict[str, list[str]]:
 
 
 def canonical(label: str) -> str:
-    """The form in which two spellings of a class are equal."""
+    """Normalise a class name's case, spaces and Unicode form, so that its spellings compare equal."""
     return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
 def near_twins(names: Iterable[str]) -> list[tuple[str, str]]:
-    """Return the pairs that differ by one slip of the keyboard, a plural, or punctuation, and so may be one class."""
+    """Return the pairs that differ by one typo, a plural, or punctuation, and so may be one class."""
     by_variant = defaultdict(set)
     for name in names:
         bare = re.sub(r"[\W_]", "", canonical(name))

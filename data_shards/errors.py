@@ -14,7 +14,7 @@ class StorageError(DataError):
 
 
 class DiskFullError(DataError):
-    """A disk, or the user's quota on it, has no room. Trying again cannot help until someone makes some."""
+    """A disk or the user's quota is full, so a retry cannot succeed until space is freed."""
 
 
 class OwnershipError(DataError):
@@ -26,7 +26,7 @@ class NewerFormatError(DataError):
 
 
 def raise_problems(problems: Sequence[str], advice: str = "") -> None:
-    """Raise one error that names them all, if there are any."""
+    """Raise one error that lists all `problems`, if there are any."""
     if problems:
         lines = [*problems[:_LISTED]] + [f"… and {len(problems) - _LISTED} more"] * (len(problems) > _LISTED)
         heading = [f"{len(problems)} problems:"] * (len(problems) > 1)

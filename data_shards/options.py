@@ -1,4 +1,4 @@
-"""What a caller may say about a capture's camera, in place of what its files say."""
+"""The options for reading a capture, which override what its files say about the camera."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _AXES = dict(zip(("x", "y", "z", "-x", "-y", "-z"), np.vstack([np.eye(3), -np.ey
 class Options:
     intrinsics: Sequence[float] | None = None  # fx, fy, cx, cy of the colour images
     depth_scale: float | None = None  # units in a metre
-    up: str | None = None  # the world's axis, such as y or -z
+    up: str | None = None  # the world axis that points up, such as y or -z
     check: bool = True  # whether depth, images and poses must agree
     camera_height: float | None = None  # the cameras' median height above the floor, in metres
 

@@ -1,4 +1,4 @@
-"""The one form that every source becomes.
+"""Frames and scans: the common form that every dataset and capture is read into.
 
 World: metres, z up, the floor near z = 0. Camera: x right, y down, z forward. Pixel centres are at whole numbers.
 """
@@ -17,7 +17,7 @@ class Frame:
     color: np.ndarray  # (height, width, 3), uint8 RGB
     intrinsics: np.ndarray  # (3, 3), of `color`
     camera_to_world: np.ndarray  # (4, 4)
-    depth: np.ndarray | None  # (height, width) on its own grid, uint16 if stored, 0 where missing
+    depth: np.ndarray | None  # (height, width) at its own resolution; 0 where missing; uint16 in shards
     depth_intrinsics: np.ndarray  # (3, 3), of `depth`
     depth_scale: float  # units of `depth` in a metre
     visible: Sequence[int] = ()  # positions in the scan's boxes
@@ -55,7 +55,7 @@ class LazyFrames(Sequence[Frame]):
 def map_frames(
     function: Callable[[Frame], Frame], frames: Sequence[Frame], move: np.ndarray | None = None
 ) -> LazyFrames:
-    """`move` is what `function` does to the world, if anything."""
+    """Apply `function` lazily. If it transforms the poses, `move` must be that (4, 4) transform."""
     readers = (partial(lambda number: function(frames[number]), number) for number in range(len(frames)))
     poses = getattr(frames, "poses", None)
     return LazyFrames(readers, poses if poses is None or move is None else move @ poses)
@@ -90,17 +90,17 @@ class Scan:
     frames: Sequence[Frame]
     boxes: np.ndarray  # (objects, 9), world frame; see `data_shards.geometry.boxes`
     labels: list[str]
-    source_to_world: np.ndarray = field(default_factory=lambda: np.eye(4))  # how the source's own frame was moved
+    source_to_world: np.ndarray = field(default_factory=lambda: np.eye(4))  # from the source's frame to this world
     dropped: dict[str, str] = field(default_factory=dict)  # frames and descriptions left out: name → why
-    background: np.ndarray = field(default_factory=lambda: np.zeros((0, 9)))  # walls and such: named, never detected
+    background: np.ndarray = field(default_factory=lambda: np.zeros((0, 9)))  # walls and such; only for grounding
     descriptions: dict[str, list[Description]] = field(default_factory=dict)  # by set, such as "vg" or "mini_vg"
     notes: list[str] = field(default_factory=list)  # what had to be guessed while reading it
-    label_problems: dict[int, str] = field(default_factory=dict)  # by box; those that only its reader could see
+    label_problems: dict[int, str] = field(default_factory=dict)  # by box; faults that levelling would hide
     annotated_in_world: bool = False  # EmbodiedScan's files give boxes in the aligned world, and poses in another
 
     @property
     def world_to_user(self) -> np.ndarray:
-        """The (4, 4) move into the frame in which the user's own files give boxes, or else poses."""
+        """The (4, 4) transform from this world to that of the user's own boxes, or of their poses if they have none."""
         return np.eye(4) if self.annotated_in_world else np.linalg.inv(self.source_to_world)
 
     def described_boxes(self, targets: Sequence[int]) -> np.ndarray:
@@ -116,16 +116,16 @@ def source_of(scan_id: str) -> str:
 class Source:
     """A dataset whose scans are read one at a time, possibly in other processes."""
 
-    name: str  # where it lies; an unfinished output goes on only from the same one
+    name: str  # its path; an unfinished output resumes only from the same source
     classes: Sequence[str]
-    scans: dict[str, Callable[[], Scan]] = field(default_factory=dict)  # by id; picklable
+    scans: dict[str, Callable[[], Scan]] = field(default_factory=dict)  # a picklable reader for each id
     labelled: bool = True
     absent: list[str] = field(default_factory=list)  # ids that the annotations list, but whose files are not there
     dropped: dict[str, str] = field(default_factory=dict)  # whatever else was left out: name → why
     problems: list[str] = field(default_factory=list)  # damaged annotation files, each named with its cause
-    description_totals: dict[str, int] = field(default_factory=dict)  # in each set's file, whether kept or not
+    description_totals: dict[str, int] = field(default_factory=dict)  # of each set, including dropped ones
     refused: dict[str, str] = field(default_factory=dict)  # scans that can be read, but do not fit the set: id → why
-    files: dict[str, list[Path]] = field(default_factory=dict)  # by id: files or folders whose changes change a scan
+    files: dict[str, list[Path]] = field(default_factory=dict)  # by id: the files or folders that a scan is read from
 
 
 def pinhole(fx: float, fy: float, cx: float, cy: float) -> np.ndarray:
@@ -133,10 +133,10 @@ def pinhole(fx: float, fy: float, cx: float, cy: float) -> np.ndarray:
 
 
 def as_intrinsics(matrix: Any) -> np.ndarray:
-    """(3, 3) from a 3×3 or 4×4 camera matrix."""
+    """Return (3, 3) intrinsics from a 3×3 or 4×4 camera matrix."""
     numbers = np.asarray(matrix, float)[[0, 1, 0, 1], [0, 1, 2, 2]]
     if not np.isfinite(numbers).all() or numbers[:2].min() <= 0:
-        raise ValueError(f"fx, fy, cx and cy are {numbers.tolist()}")
+        raise ValueError(f"fx, fy, cx and cy should be finite, and the first two positive; they are {numbers.round(2)}")
     return pinhole(*numbers)
 
 

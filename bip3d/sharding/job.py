@@ -1,4 +1,4 @@
-"""Converting a dataset to shards, each shard a Ray task."""
+"""`bip3d shard`: converting a dataset to shards, with one Ray task for each shard."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -17,13 +17,13 @@ from data_shards.shards.tars import Receipt, ShardTask, write_shard
 from data_shards.shards.writer import is_current, is_finished, on_threads, write_shards
 from data_shards.sources import find_sources
 
-_FEW_SCANS = 32  # Up to here, threads finish about as soon as a new Ray would have started.
+_FEW_SCANS = 32  # Threads write this many scans in about the time that Ray takes to start.
 
 
 def build_shards(
     path: Path, out: str, split: str | None, root: Path | None, skip_damaged: bool, options: Options
 ) -> None:
-    """Write every split that is not finished, or whose source has changed. One that fails stops no other."""
+    """Write every split that is not finished, or whose source has changed. A failed split does not stop the others."""
     require_lasting(out, "OUT")
     sources = find_sources(path, root, options)
     if split is not None:
@@ -57,6 +57,7 @@ def build_shards(
 
 
 def _run(stack: ExitStack, tasks: Sequence[ShardTask]) -> Iterator[Receipt]:
+    """Write the shards on threads or on Ray. `stack` keeps Ray running for the later splits."""
     if not os.environ.get("RAY_ADDRESS") and sum(len(task.scans) for task in tasks) <= _FEW_SCANS:
         yield from on_threads(tasks)
         return

@@ -1,16 +1,17 @@
-"""What a set of shards holds and lacks, as text."""
+"""The summary of a set of shards that `shard` and `verify` print."""
 
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
+from bip3d.tables import text_table
 from data_shards.classes import near_twins
 from data_shards.scan import source_of
 from data_shards.shards.format import DROPPED
 from data_shards.shards.reader import ShardSet
 
-_NAMED = 3  # of those dropped for one reason
-_LISTED = 20
+_NAMED = 3  # examples that are named for each reason of dropping
+_LISTED = 20  # items that a list shows
 
 
 def contents_table(shards: ShardSet) -> str:
@@ -23,8 +24,7 @@ def contents_table(shards: ShardSet) -> str:
     if len(rows) > 1:
         rows["all"] = sum(rows.values(), Counter())
     table = [["source", *columns], *([source, *(str(row[name]) for name in columns)] for source, row in rows.items())]
-    first, *widths = (max(map(len, cells)) for cells in zip(*table, strict=True))
-    lines = ["   ".join([source.ljust(first), *map(str.rjust, cells, widths)]) for source, *cells in table]
+    lines = [text_table(table, "<>")]
     if not shards.labelled:
         lines.append("No labels: it can be predicted on, but not trained on or scored.")
     if shards.absent:
@@ -46,7 +46,7 @@ def dropped_lines(dropped: Mapping[str, str]) -> list[str]:
 
 
 def class_lines(shards: ShardSet) -> list[str]:
-    """Count the boxes of each class, and point out names that may be slips for each other."""
+    """Count the boxes of each class, and point out names that may be misspellings of each other."""
     unreadable = shards.file_problems()
     numbers = (number for number, entry in enumerate(shards.index) if entry.boxes and entry.shard not in unreadable)
     counts = Counter(label for stored in shards.scans(numbers) for label in stored.labels)

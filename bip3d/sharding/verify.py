@@ -1,11 +1,13 @@
-"""Checking shards: their bytes, their geometry, and a contact sheet for the eye."""
+"""`bip3d verify`: checking the bytes, geometry and labels of shards, and drawing a contact sheet."""
 
 import statistics
-from collections import defaultdict
+import zlib
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations, count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tqdm import tqdm
@@ -18,14 +20,16 @@ from data_shards.errors import DataError, raise_problems
 from data_shards.geometry.consistency import LOWEST_AGREEMENT, check_images, depth_agreement
 from data_shards.geometry.label_checks import FRAMES, box_agreement, find_label_problems
 from data_shards.geometry.levelling import misalignment
+from data_shards.io import storage
 from data_shards.io.prefetch import prefetch
 from data_shards.io.publishing import publish_file, require_free
 from data_shards.scan import source_of, spread
 from data_shards.shards.reader import ShardSet, find_sets
-from data_shards.shards.verify import check_shards
 
-_SHEET_SCANS, _SHEET_VIEWS, _SHEET_HEIGHT = 3, 5, 256  # scans of each source; pixels
-_LOWEST = {"depth": LOWEST_AGREEMENT, "boxes": 0.65}  # agreement that passes
+_BLOCK = 8 << 20  # bytes that are read at a time
+_THREADS = 8
+_SHEET_SCANS, _SHEET_VIEWS, _SHEET_HEIGHT = 3, 5, 256  # scans of each source, views of each scan, and pixels
+_LOWEST = {"depth": LOWEST_AGREEMENT, "boxes": 0.65}  # the least agreement that passes
 _MEANINGS = {
     "depth": "depth disagrees with poses ({:.0%} of points agree): check the depth unit, and the poses' direction",
     "boxes": "boxes disagree with depth ({:.0%} of those in view hold any): check their frame and unit",
@@ -57,7 +61,7 @@ def verify(url: str, sheet: Path | None, scans: int, quick: bool) -> None:
         if quick:
             problems += shards.file_problems().values()
         else:
-            checks = tqdm(check_shards(shards), "Checksums", len(shards.shards), unit="shard", mininterval=1, delay=1)
+            checks = tqdm(_check_files(shards), "Checksums", len(shards.shards), unit="shard", mininterval=1, delay=1)
             problems += (damaged := [problem for found in checks for problem in found])
             print(f"Checksums and counts of {len(shards.shards)} shards: {'FAILED' if damaged else 'right'}")
         try:
@@ -77,8 +81,45 @@ def verify(url: str, sheet: Path | None, scans: int, quick: bool) -> None:
     print("No problem found.")
 
 
+def _check_files(shards: ShardSet) -> Iterator[list[str]]:
+    """Read every byte, and yield each shard's differences from the manifest and the index."""
+    scans, known = defaultdict(list), shards.file_problems()
+    for number, entry in enumerate(shards.index):
+        scans[entry.shard].append(number)
+
+    def check(place: int) -> list[str]:
+        url = f"{shards.url}/{shards.shards[place].name}"
+        if place in known:
+            return [known[place]]
+        try:
+            if storage.retried(url, _checksum) != shards.shards[place].crc32:
+                return [f"{url} is damaged: it fails its checksum"]
+            return [problem for number in scans[place] for problem in _check_counts(shards, number)]
+        except DataError as error:
+            return [str(error)]
+
+    return prefetch(check, range(len(shards.shards)), _THREADS)
+
+
+def _checksum(fs: Any, path: str) -> int:
+    value = 0
+    with fs.open(path, "rb", block_size=_BLOCK, cache_type="none") as file:
+        while block := file.read(_BLOCK):
+            value = zlib.crc32(block, value)
+    return value
+
+
+def _check_counts(shards: ShardSet, number: int) -> list[str]:
+    entry, stored = shards.index[number], shards.scan(number)
+    texts = Counter({name: len(stored.descriptions(name)) for name in stored.description_spans})
+    found = len(stored.frames), len(stored.boxes), len(stored.labels), texts
+    if found == (entry.frames, entry.boxes, entry.boxes, Counter(entry.descriptions)):
+        return []
+    return [f"{stored.shard} holds other numbers of frames, boxes or descriptions for {entry.id} than the index says"]
+
+
 def _across_splits(sets: list[ShardSet]) -> Iterator[str]:
-    """Point out what would make the scores of one split misleading, for a model that was trained on another."""
+    """Point out scans that two splits share, and classes that they spell differently. Both distort scores."""
     for first, second in combinations(sets, 2):
         names = " and ".join(shards.url.rpartition("/")[2] for shards in (first, second))
         # Equal names alone mean little: captures are often numbered within each split.
@@ -92,7 +133,7 @@ def _across_splits(sets: list[ShardSet]) -> Iterator[str]:
 
 
 def _check_geometry(shards: ShardSet, scans: int, rows: dict[str, list[np.ndarray]]) -> list[str]:
-    """Check `scans` of each source, and add the pictures of a few to `rows`, with more room for doubtful ones."""
+    """Check up to `scans` scans of each source. Add pictures of a few to `rows`, and of more if they fail."""
     by_source, problems, unreadable = defaultdict(list), [], shards.file_problems()
     for number, entry in enumerate(shards.index):
         if entry.shard not in unreadable:
@@ -132,9 +173,9 @@ def _examine(shards: ShardSet, number: int) -> _Findings:
             check_images(scan.frames, scan.id)
         except DataError as error:
             problems.append(str(error))
-    # EmbodiedScan's alignment is the benchmark's own, whatever we would find.
+    # EmbodiedScan's alignment defines the benchmark, so it is not questioned.
     if not problems and not scan.annotated_in_world and (fault := misalignment(scan.frames)):
         problems.append(f"{scan.id} is not levelled: {fault}. Write its shards again")
-    if shards.label_problems is None:  # The first release did not look for them while it wrote.
+    if shards.label_problems is None:  # The first release did not check labels while writing.
         problems += find_label_problems(scan, scan.frames)
     return _Findings(problems, agreement, pictures)

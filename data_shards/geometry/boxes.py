@@ -16,7 +16,7 @@ def box_angles(axes: np.ndarray) -> np.ndarray:
 
 
 def moved_boxes(boxes: np.ndarray, move: np.ndarray) -> np.ndarray:
-    """Apply a rigid (4, 4) transform. A mere shift leaves the angles exactly as they are."""
+    """Apply a rigid (4, 4) transform. A pure translation leaves the angles exactly as they are."""
     turned = len(boxes) > 0 and not np.array_equal(move[:3, :3], np.eye(3))
     angles = box_angles(move[:3, :3] @ box_rotations(boxes)) if turned else boxes[:, 6:]
     return np.hstack([boxes[:, :3] @ move[:3, :3].T + move[:3, 3], boxes[:, 3:6], angles])

@@ -10,11 +10,11 @@ import numpy as np
 from data_shards.errors import DataError
 from data_shards.scan import Frame, poses_of, resized_intrinsics, spread
 
-_PAIRS = 12  # of frames, at most
-_SIDE = 256  # pixels along an image's longer side, at most
-_FEATURES = 400
+_PAIRS = 12  # pairs of frames that are matched, at most
+_SIDE = 320  # pixels along an image's longer side, at most
+_FEATURES = 300  # in an image, at most
 _TOLERANCE = np.radians(1.0)  # allows for drift, and for a rolling shutter
-_MOTION = np.radians(8)  # of the view between the frames of a pair; with less, any poses would fit
+_MOTION = np.radians(8)  # the wanted rotation within a pair; with less, any poses would fit
 
 
 class Matches(NamedTuple):
@@ -26,29 +26,32 @@ class Matches(NamedTuple):
 
 
 def matched_pairs(frames: Sequence[Frame]) -> Iterator[Matches]:
-    """Match pairs of nearby frames from all over a scan. It is lazy, since good poses are confirmed by a few."""
-    poses, detector = poses_of(frames), cv2.SIFT.create(_FEATURES, contrastThreshold=0.015)
+    """Match pairs of nearby frames from all over a scan, one at a time, since a few pairs confirm good poses."""
+    poses = poses_of(frames)
+    # A low corner threshold and small patches find features in plain rooms and small images.
+    detector = cv2.ORB.create(_FEATURES, 1.3, 3, edgeThreshold=16, patchSize=23, fastThreshold=7)
 
     @cache
     def features(number: int) -> tuple[np.ndarray, np.ndarray]:
         frame = frames[number]
         grey = cv2.cvtColor(frame.color, cv2.COLOR_RGB2GRAY)
         scale = min(_SIDE / max(grey.shape), 1)
-        small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        shape = [max(round(size * scale), 8) for size in grey.shape]  # ORB fails on an image of a few pixels.
+        small = cv2.resize(grey, shape[::-1], interpolation=cv2.INTER_AREA)
         points, descriptors = detector.detectAndCompute(small, None)
         pixels = np.reshape([(*point.pt, 1) for point in points], (-1, 3))
         rays = pixels @ np.linalg.inv(resized_intrinsics(frame.intrinsics, grey.shape, small.shape)).T
         return rays / np.linalg.norm(rays, axis=1, keepdims=True), descriptors
 
     pairs = [(first, _partner(poses, first)) for first in spread(len(poses) - 1, _PAIRS)]
-    # Those nearest to the wanted motion come first, since they share the most features and still tell poses apart.
-    for first, second in sorted(pairs, key=lambda pair: abs(_turns(poses[pair[0]], poses[pair[1]]) - _MOTION)):
+    # Pairs near the wanted rotation come first: they share many features, and still expose wrong poses.
+    for first, second in sorted(pairs, key=lambda pair: abs(_rotation_angles(*poses[list(pair)]) - _MOTION)):
         try:
             (rays, descriptors), (other_rays, other_descriptors) = features(first), features(second)
-        except DataError:  # Whoever needs the damaged frame reports it.
+        except DataError:  # A damaged frame is reported when it is used.
             continue
         if min(len(rays), len(other_rays)) >= 2:
-            nearest = cv2.BFMatcher().knnMatch(descriptors, other_descriptors, k=2)
+            nearest = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(descriptors, other_descriptors, k=2)
             kept = {a.trainIdx: a.queryIdx for a, b in nearest if a.distance < 0.75 * b.distance}
             yield Matches(poses[[first, second]], rays[list(kept.values())], other_rays[list(kept)])
 
@@ -82,10 +85,10 @@ def is_rigid(matches: Matches) -> bool:
 
 
 def _partner(poses: np.ndarray, first: int) -> int:
-    """Return the next frame that has turned enough, or else a near one. Distances may be in a wrong unit."""
-    turned = _turns(poses[first], poses[first + 1 :]) >= _MOTION
+    """Return the next frame that has rotated enough, or else a near one. Translations may be in a wrong unit."""
+    turned = _rotation_angles(poses[first], poses[first + 1 :]) >= _MOTION
     return first + 1 + int(turned.argmax() if turned.any() else min(max(len(poses) // _PAIRS, 3), len(turned) - 1))
 
 
-def _turns(pose: np.ndarray, others: np.ndarray) -> np.ndarray:
+def _rotation_angles(pose: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.arccos((((others[..., :3, :3] * pose[:3, :3]).sum((-2, -1)) - 1) / 2).clip(-1, 1))

@@ -1,4 +1,4 @@
-"""Bringing a frame into the form in which it is stored. Its cameras follow its pixels."""
+"""Turning and shrinking a frame for storage. Its intrinsics and pose are changed to match its pixels."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ import numpy as np
 
 from data_shards.scan import Frame, pinhole, resized_intrinsics
 
-STORED_FOCAL = 540.0  # pixels; the standard camera's longer focal length, so finer detail would never be seen
+STORED_FOCAL = 540.0  # pixels; models resample images to this focal length or less, so finer detail is never used
 
 
 def upright(frame: Frame) -> Frame:
@@ -29,8 +29,8 @@ def turn_clockwise(frame: Frame) -> Frame:
     return turned
 
 
-def with_whole_depth(frame: Frame) -> Frame:
-    """Turn depth in floating point into the 16-bit millimetres that shards hold."""
+def with_integer_depth(frame: Frame) -> Frame:
+    """Convert floating-point depth to the 16-bit millimetres that shards hold."""
     if frame.depth is None or frame.depth.dtype == np.uint16:
         return frame
     millimetres = (frame.depth * (1000 / frame.depth_scale)).round()

@@ -12,15 +12,15 @@ from data_shards.geometry.consistency import depths_at
 from data_shards.geometry.visibility import sample_points
 from data_shards.scan import Frame, Scan, poses_of
 
-FRAMES = 24  # of a scan, that its boxes are checked against
+FRAMES = 24  # frames of a scan that its boxes are checked against
 _POINTS = 60_000  # depth samples of all those frames together
-_OUTSIDE = 4.0  # metres beyond everything that was seen; a labeller may know of things just out of view
-_SIGHT = 6.0  # metres around the cameras in which things may be, if there is no depth
-_NEARBY = 0.15  # metres; drift and loose labels keep surfaces this near to a box
-_FLOOR = 0.06  # metres; every box that stands on the floor holds some of it, wherever the box is
+_OUTSIDE = 4.0  # metres that a box may lie beyond all depth, since a labeller may know of things just out of view
+_SIGHT = 6.0  # metres around the cameras that count as inside a scan without depth
+_NEARBY = 0.15  # metres; even with drift and loose labels, an object's surface is this near to its box
+_FLOOR = 0.06  # metres; lower points are floor, which a standing box contains even if it is misplaced
 _UPRIGHT = np.cos(np.radians(8))
 _FULL_TURN = 6.3  # radians, rounded up
-_GRID = np.stack(np.meshgrid(*[[-1 / 3, 0, 1 / 3]] * 3), -1).reshape(-1, 3)  # inside a box, as shares of its edges
+_GRID = np.stack(np.meshgrid(*[[-1 / 3, 0, 1 / 3]] * 3), -1).reshape(-1, 3)  # points in a unit box
 
 
 def find_label_problems(scan: Scan, frames: Sequence[Frame]) -> list[str]:
@@ -50,7 +50,7 @@ def angles_in_degrees(boxes: np.ndarray) -> Iterator[tuple[int, str]]:
 def box_agreement(scan: Scan) -> float | None:
     """Return the share of boxes that hold some depth, among those in some frame's view. None if no box counts.
 
-    The source's word on visibility is not taken, since ours comes from this very test.
+    The frames' `visible` lists are not used, because most were derived from the same depth points.
     """
     points = _point_cloud(scan.frames)
     if not len(points) or not len(scan.boxes):
@@ -63,7 +63,7 @@ def box_agreement(scan: Scan) -> float | None:
         in_view[seen[np.median(scan.boxes[seen, 3:6], axis=1) > 0.03 * distances]] = True  # Samples miss smaller ones.
     if (held | in_view).any():
         return float(held.sum() / (held | in_view).sum())
-    return 0.0 if len(scan.boxes) >= 3 and scan.boxes[:, 3:6].max() > 0.3 else None  # None is near the depth.
+    return 0.0 if len(scan.boxes) >= 3 and scan.boxes[:, 3:6].max() > 0.3 else None  # No box is near any depth.
 
 
 def _point_cloud(frames: Sequence[Frame]) -> np.ndarray:
@@ -83,6 +83,7 @@ def _half_extents(boxes: np.ndarray) -> np.ndarray:
 
 
 def _wrong_units(scan: Scan, frames: Sequence[Frame], points: np.ndarray) -> Iterator[tuple[int, str]]:
+    """Find boxes that are far too large or small for the scan, far outside it, or deep under its floor."""
     cameras = poses_of(scan.frames if getattr(scan.frames, "poses", None) is not None else frames)[:, :3, 3]
     low, high = np.percentile(points, [0.1, 99.9], axis=0) if len(points) else (cameras.min(0), cameras.max(0))
     sight = 0 if len(points) else _SIGHT
@@ -100,16 +101,14 @@ def _wrong_units(scan: Scan, frames: Sequence[Frame], points: np.ndarray) -> Ite
         elif outside[number] > _OUTSIDE:
             yield number, f"it lies {outside[number]:.0f} m outside the scan: boxes are in metres, in the poses' frame"
         elif sunken[number] > (0.3 if mostly_sunken else 1.0):
-            yield (
-                number,
-                f"it is {edges} m, and reaches {sunken[number]:.1f} m under the floor: check its centre and unit",
-            )
+            under = f"{sunken[number]:.1f} m under the floor"
+            yield number, f"it is {edges} m, and reaches {under}: check its centre and unit"
         elif size.max() < 0.005 or (len(sizes) >= 3 and sizes.max() < 0.05):
             yield number, f"it is only {edges} m: sizes are in metres"
 
 
 def _duplicates(scan: Scan) -> Iterator[tuple[int, str]]:
-    """Boxes are compared as ellipsoids, which do not depend on the order or the direction of their axes."""
+    """Find repeated boxes. They are compared as ellipsoids, so the order and signs of their axes do not matter."""
     axes, sizes = box_rotations(scan.boxes), scan.boxes[:, 3:6]
     shapes = np.hstack([scan.boxes[:, :3], ((axes * sizes[:, None]) @ axes.transpose(0, 2, 1)).reshape(-1, 9) / 2])
     for number, near in enumerate(KDTree(shapes).query_ball_point(shapes, 0.05 * sizes.min(1) + 1e-6)):

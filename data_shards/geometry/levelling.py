@@ -1,4 +1,7 @@
-"""The one way in: every recording is checked and levelled here, whether it comes from files or from a live camera."""
+"""Checking and levelling a recording. Files, datasets and live cameras all pass through here.
+
+Levelling moves a scan into the world that models expect: z up, the floor at 0, and the room around the origin.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -16,11 +19,12 @@ from data_shards.io.prefetch import prefetch
 from data_shards.options import Options
 from data_shards.scan import Frame, LazyFrames, Scan, poses_of, spread
 
-SURVEY_FRAMES = 48  # read at most, to check and level a scan
-ODD_FRAME = "its depth disagrees with the other frames'"
+SURVEY_FRAMES = 48  # frames that are read, at most, to check and level a scan
+_OUTLIER_REASON = "its depth disagrees with the other frames'"
 _Z = np.eye(3)[2]
-_LEVEL = np.cos(np.radians(2))  # Any more tilt would put the far end of a floor visibly off.
-_FLOOR_SLACK, _FARTHEST = 0.3, 20.0  # metres by which an aligned world may miss its floor, and its cameras
+_LEVEL = np.cos(np.radians(2))  # A z-up world that is tilted by more is rotated, or its floor would slope.
+_FLOOR_SLACK = 0.3  # metres between z = 0 and the floor of a world that is said to be aligned
+_FARTHEST = 20.0  # metres between such a world's origin and its nearest camera
 
 
 class World(Enum):
@@ -34,18 +38,20 @@ class World(Enum):
 @dataclass
 class Levelling:
     move: np.ndarray  # (4, 4), rigid: from the poses' world to one with z up, the floor at 0 and the room in the middle
-    odd_frames: list[int] = field(default_factory=list)  # positions of those to leave out
+    odd_frames: list[int] = field(default_factory=list)  # positions of the frames whose depth disagrees
     notes: list[str] = field(default_factory=list)  # what had to be guessed
 
 
 def level_scan(scan: Scan, name: str, options: Options, world: World, frame_names: Sequence[str]) -> Scan:
-    """Return the scan in its levelled world, without odd frames, and knowing which frames see which boxes."""
+    """Return the levelled scan, without outlier frames and with each frame's visible boxes. `name` is for errors."""
     numbers, sample = _read_sample(scan.frames)
     found = level_frames(sample, name, options, world, scan.frames)
-    if odd := {numbers[place] for place in found.odd_frames}:
-        kept = [number for number in range(len(scan.frames)) if number not in odd]
+    if outliers := {numbers[place] for place in found.odd_frames}:
+        kept = [number for number in range(len(scan.frames)) if number not in outliers]
         frames = LazyFrames((partial(scan.frames.__getitem__, number) for number in kept), poses_of(scan.frames)[kept])
-        scan = replace(scan, frames=frames, dropped=scan.dropped | {frame_names[n]: ODD_FRAME for n in sorted(odd)})
+        scan = replace(
+            scan, frames=frames, dropped=scan.dropped | {frame_names[n]: _OUTLIER_REASON for n in sorted(outliers)}
+        )
     scan = replace(moved(scan, found.move), notes=scan.notes + found.notes)
     return with_visibility(scan) if len(scan.boxes) else scan
 
@@ -53,15 +59,15 @@ def level_scan(scan: Scan, name: str, options: Options, world: World, frame_name
 def level_frames(
     sample: Sequence[Frame], name: str, options: Options, world: World, images: Sequence[Frame]
 ) -> Levelling:
-    """`sample` holds frames whose depth is in memory. The colours of `images` are read only if there is no depth."""
-    odd = check_geometry(sample, name) if options.check else []
-    frames = [frame for number, frame in enumerate(sample) if number not in odd]
+    """Check a `sample` of frames and find its levelling. The colours of `images` are read only if it has no depth."""
+    outliers = check_geometry(sample, name) if options.check else []
+    frames = [frame for number, frame in enumerate(sample) if number not in outliers]
     if options.check and not any(frame.depth is not None and frame.depth.any() for frame in frames):
         check_images(images, name)
     if world is World.ALIGNED:
         if options.check and (fault := misalignment(frames)):
             raise DataError(f"{name} is said to be aligned, but {fault}. Leave that statement out, to have it levelled")
-        return Levelling(np.eye(4), odd)
+        return Levelling(np.eye(4), outliers)
 
     poses = poses_of(frames)
     move, surfaces = _turn_upright(frames, options.up_vector, world is World.Z_UP)
@@ -77,7 +83,7 @@ def level_frames(
             "if that is wrong, give `camera_height=`"
         )
     move[:3, 3] -= *floor.find_centre(surfaces, poses), height
-    return Levelling(move, odd, notes)
+    return Levelling(move, outliers, notes)
 
 
 def misalignment(frames: Sequence[Frame]) -> str | None:
@@ -98,7 +104,7 @@ def misalignment(frames: Sequence[Frame]) -> str | None:
 
 
 def _turn_upright(frames: Sequence[Frame], up: np.ndarray | None, likely_z: bool) -> tuple[np.ndarray, Surfaces]:
-    """Return a move after which z is up, and the surfaces after it.
+    """Return a (4, 4) transform after which z is up, and the transformed surfaces.
 
     The search runs in the first camera's frame, so the world frame of the poses cannot matter.
     """
@@ -120,7 +126,7 @@ def _turn_upright(frames: Sequence[Frame], up: np.ndarray | None, likely_z: bool
 
 
 def _read_sample(frames: Sequence[Frame]) -> tuple[list[int], list[Frame]]:
-    """Read evenly spread frames, for their geometry alone. Whoever needs a damaged one reports it."""
+    """Read the geometry of evenly spread frames. A damaged frame is skipped here, and reported when it is used."""
     numbers = spread(len(frames), SURVEY_FRAMES)
     poses_only = isinstance(frames, LazyFrames) and not frames.has_depth
 

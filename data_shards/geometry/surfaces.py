@@ -14,7 +14,7 @@ class Surfaces(NamedTuple):
     """One row for each sampled pixel of some frames. All are (n, 3), in metres, in one frame of reference."""
 
     cameras: np.ndarray
-    rays: np.ndarray  # from the camera, per metre of depth
+    rays: np.ndarray  # the step from the camera for one metre of depth
     points: np.ndarray  # NaN where depth is missing
     normals: np.ndarray  # unit length and facing the camera; NaN where the surface is not flat
 
@@ -24,7 +24,7 @@ class Surfaces(NamedTuple):
 
 
 def sample_surfaces(frames: Sequence[Frame], poses: np.ndarray) -> Surfaces:
-    """`poses` are the frames' (n, 4, 4) camera-to-world transforms, in the world that the result should be in."""
+    """Sample the frames' depth, and place it by the (n, 4, 4) camera-to-world `poses` instead of their own."""
     parts = [
         _in_camera(frame).moved(pose) for frame, pose in zip(frames, poses, strict=True) if frame.depth is not None
     ]

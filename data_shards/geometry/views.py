@@ -6,24 +6,25 @@ import numpy as np
 
 from data_shards.scan import Frame, poses_of
 
-_REACH = 2.0  # metres; a view is placed by its camera, and by the point this far ahead
+_VIEW_DISTANCE = 2.0  # metres; views are compared by their cameras, and by the points this far in front of them
 
 
 def well_spread(frames: Sequence[Frame], count: int) -> list[int]:
-    """Return up to `count` positions, in order, each as unlike those before as can be, however long a camera dwelt."""
+    """Choose up to `count` frames by farthest-point sampling, so that a camera that lingers is not favoured."""
     if len(frames) <= count:
         return list(range(len(frames)))
     places = _places(frames)
     chosen, gaps = [0], np.full(len(places), np.inf)
     while len(chosen) < count:
-        gaps = np.minimum(gaps, np.linalg.norm(places - places[chosen[-1]], axis=1).round(4))  # Ties must stay ties.
+        # Rounding makes ties break the same way in every world frame.
+        gaps = np.minimum(gaps, np.linalg.norm(places - places[chosen[-1]], axis=1).round(4))
         gaps[chosen[-1]] = -1
         chosen.append(int(gaps.argmax()))
     return sorted(chosen)
 
 
 def most_redundant(frames: Sequence[Frame]) -> int:
-    """Return the later of the two most alike. Dropping the earlier would let a slow camera drag one view along."""
+    """Return the later of the two most similar frames. Dropping the earlier would erase a slow camera's whole path."""
     places = _places(frames)
     gaps = np.linalg.norm(places[:, None] - places, axis=-1).round(4)
     to_earlier = np.where(np.tri(len(places), k=-1, dtype=bool), gaps, np.inf).min(1)
@@ -32,4 +33,4 @@ def most_redundant(frames: Sequence[Frame]) -> int:
 
 def _places(frames: Sequence[Frame]) -> np.ndarray:
     poses = poses_of(frames)
-    return np.hstack([poses[:, :3, 3], poses[:, :3, 3] + _REACH * poses[:, :3, 2]])
+    return np.hstack([poses[:, :3, 3], poses[:, :3, 3] + _VIEW_DISTANCE * poses[:, :3, 2]])

@@ -1,4 +1,4 @@
-"""Which frames see which boxes, by their depth; and moving a scan's world."""
+"""Sampling a frame's depth, finding the boxes that it sees, and moving a scan to another world frame."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from data_shards.geometry.frames import shrunk
 from data_shards.scan import Frame, Scan, map_frames
 
 _POINTS_ACROSS = 64  # depth samples along a frame's longer side
-_MIN_POINTS = 4  # of a frame's samples, inside a box, for it to count as visible
+_MIN_POINTS = 4  # depth samples that a box must hold to count as visible
 
 
 def sample_points(frame: Frame, across: int = _POINTS_ACROSS) -> np.ndarray:
@@ -17,7 +17,7 @@ def sample_points(frame: Frame, across: int = _POINTS_ACROSS) -> np.ndarray:
 
 
 def geometry_of(frame: Frame) -> Frame:
-    """Shrink it, and keep only the shape of its colours."""
+    """Return the frame at its stored size and without its colour pixels, so that many fit in memory."""
     frame = shrunk(frame)
     return replace(frame, color=np.broadcast_to(np.uint8(0), frame.color.shape))
 
@@ -35,7 +35,7 @@ def visible_boxes(frame: Frame, boxes: np.ndarray, margin: float = 0.02) -> list
 
 
 def with_visibility(scan: Scan) -> Scan:
-    """Let depth decide which boxes a frame sees, unless its source has said so."""
+    """Fill in each frame's visible boxes from its depth, unless its source has listed them."""
 
     def mark(frame: Frame) -> Frame:
         return replace(frame, visible=frame.visible or visible_boxes(frame, scan.boxes))

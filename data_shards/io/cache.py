@@ -12,7 +12,7 @@ _PAGE = 16384  # bytes
 
 @dataclass(frozen=True)
 class Cache:
-    """The oldest entries make room for new ones. A failure costs only speed: readers check what they get."""
+    """The oldest entries are evicted first. Readers verify each entry, so a damaged cache only costs time."""
 
     folder: str
     max_bytes: int
@@ -49,6 +49,7 @@ class Cache:
 
     @contextmanager
     def tolerated(self) -> Iterator[None]:
+        """Turn a failure of the cache into a warning."""
         try:
             yield
         except (OSError, sqlite3.Error) as error:

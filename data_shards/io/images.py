@@ -7,7 +7,7 @@ from data_shards.errors import DataError
 
 
 def decode_color(content: bytes, name: str) -> np.ndarray:
-    """Return uint8 RGB as stored: a pose describes the stored pixels, whatever EXIF says."""
+    """Return uint8 RGB. The EXIF orientation is ignored, because a pose describes the pixels as they are stored."""
     return _decode(content, name, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
 
 

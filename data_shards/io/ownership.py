@@ -1,7 +1,7 @@
 """One writer for a folder at a time, on disk or in an object store.
 
-Claims are numbered files that are created exclusively, and the highest is the owner's. The owner keeps rewriting its
-own, so a claim that stops changing is a dead process's, and the next number takes its place.
+A process claims a folder by creating a numbered file exclusively, and the highest number owns the folder. The owner
+rewrites its file as a heartbeat. When the owner is dead, the next process takes over by creating the next number.
 """
 
 import json
@@ -18,7 +18,7 @@ from typing import Any
 from data_shards.errors import DataError, OwnershipError
 from data_shards.io import storage
 
-HEARTBEAT, SILENCE = 3.0, 30.0  # seconds between two rewrites, and without one before a claim counts as dead
+HEARTBEAT, SILENCE = 3.0, 30.0  # seconds between heartbeats, and of silence after which an owner counts as dead
 
 
 class Claim:
@@ -38,8 +38,9 @@ class Claim:
 
 @contextmanager
 def owning(folder: str) -> Iterator[Claim]:
-    """Create the folder if need be, and hold it. Refuse if a living process does."""
+    """Create the folder if needed, and own it within the block. Raise if a living process owns it."""
     is_new = "://" not in folder and not Path(folder).exists()
+    storage.listing(folder)  # This names the cause if `folder` is a file.
     storage.make_folder(folder)
     earlier = _numbers(folder)
     if earlier:
@@ -84,7 +85,7 @@ def require_unowned(folder: str) -> None:
 
 
 def _require_dead(folder: str, url: str) -> None:
-    """A process of this machine can be asked. Any other is watched, since clocks of two machines may differ."""
+    """Raise if the claim's owner lives. On another machine, whose clock may differ, we wait for a heartbeat."""
     first = _read(url)
     if first.get("machine") == _machine():
         alive = _start_of(first["pid"]) == first["started"]
@@ -108,7 +109,7 @@ def _numbers(folder: str) -> list[int]:
 
 
 def _read(url: str) -> dict[str, Any]:
-    """A claim that is gone, or is still being written, says nothing."""
+    """Return a claim's content, or nothing if it is gone or is still being written."""
 
     def read(fs: Any, path: str) -> dict[str, Any]:
         try:
@@ -120,7 +121,7 @@ def _read(url: str) -> dict[str, Any]:
 
 
 def _machine() -> str:
-    """Name the space in which process ids mean the same: one boot of one kernel, and one container in it."""
+    """Identify this boot and this container. Process ids can be compared only within both."""
     return f"{Path('/proc/sys/kernel/random/boot_id').read_text().strip()} {Path('/proc/self/ns/pid').readlink()}"
 
 

@@ -1,4 +1,4 @@
-"""An ordered map on threads that runs only a little ahead of its consumer."""
+"""An ordered map on threads, with a bounded number of results in memory."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +10,7 @@ B = TypeVar("B")
 
 
 def prefetch(function: Callable[[A], B], items: Iterable[A], threads: int) -> Iterator[B]:
-    """Holds at most `threads` results besides the one last yielded. An error is raised at its item's turn."""
+    """Yield `function(item)` in order, with at most `threads` results waiting. An error is raised in its turn."""
     pool = ThreadPoolExecutor(threads)
     pending: deque[Future[B]] = deque()
     try:

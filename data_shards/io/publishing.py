@@ -1,4 +1,4 @@
-"""A command's output: nothing is overwritten, and all of its files appear, or none."""
+"""Writing a command's output. Nothing is overwritten, and either all of its files appear or none does."""
 
 import os
 import secrets
@@ -12,7 +12,7 @@ from data_shards.io import storage
 
 
 def require_free(folder: Path | str, names: Collection[str] | None = None) -> None:
-    """Check, before any work, that `folder` can be written and lacks `names`; or with none, that it is empty."""
+    """Check that `folder` is writable and has none of `names`. Without `names`, it must be empty or absent."""
     url = storage.absolute(str(folder))
     present = storage.listing(url)
     if names is None and present:
@@ -26,13 +26,14 @@ def require_free(folder: Path | str, names: Collection[str] | None = None) -> No
 
 
 def publish(folder: Path | str, files: Iterable[tuple[str, bytes]]) -> None:
-    """Write the files, whose names may hold a slash. If one fails, or their maker does, the others are removed."""
+    """Write (name, content) pairs; a name may hold a slash. If a write or the iterator fails, nothing is left."""
     url = storage.absolute(str(folder))
     if "://" in url:
         _upload(url, files)
         return
     created = [path for path in (Path(url), *Path(url).parents) if not path.exists()]
-    draft = Path(url, f".{secrets.token_hex(4)}{storage.DRAFT}")  # Inside, since the folder may be a mount of its own.
+    # The draft lies inside the folder, because the folder may be a mount point and a rename cannot cross one.
+    draft = Path(url, f".{secrets.token_hex(4)}{storage.DRAFT}")
     try:
         for name, content in files:
             with storage.naming(f"{folder}/{name}", "write"):
@@ -58,9 +59,11 @@ def publish_file(path: Path, content: bytes) -> None:
 
 def _upload(url: str, files: Iterable[tuple[str, bytes]]) -> None:
     storage.make_folder(url)
-    written = []
+    present, written = storage.listing(url), []
     try:
         for name, content in files:
+            if (top := name.partition("/")[0]) in present:
+                raise DataError(f"{url}/{top} already exists")
             written.append(f"{url}/{name}")
             storage.write_file(written[-1], content)
     except BaseException:

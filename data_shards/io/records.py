@@ -26,7 +26,7 @@ def parse_versioned(content: bytes, path: str, name: str, version: int) -> dict[
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """Annotations and predictions are millions of small objects, which it would walk again and again."""
+    """Pause the garbage collector, which would scan millions of small parsed objects again and again."""
     enabled = gc.isenabled()
     gc.disable()
     try:

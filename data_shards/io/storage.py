@@ -18,8 +18,8 @@ from data_shards.errors import DataError, DiskFullError, StorageError
 
 T = TypeVar("T")
 
-PAUSES = (0.1, 0.4, 1.5, 4.0)  # seconds before each further try
-# Names that end like these are not a folder's content: what is being written, and the claims of `ownership`.
+PAUSES = (0.1, 0.4, 1.5, 4.0)  # seconds before each retry
+# Listings hide names with these endings: files that are still being written, and the claims of `ownership`.
 DRAFT, CLAIM = ".bip3d-draft", ".bip3d-claim"
 _S3 = {
     "signature_version": "s3v4",
@@ -63,7 +63,7 @@ def naming(url: str, verb: str = "read") -> Iterator[None]:
 
 
 def retried(url: str, action: Callable[[Any, str], T], verb: str = "read") -> T:
-    """Call `action(filesystem, path)`, again after each pause for as long as the store fails."""
+    """Call `action(filesystem, path)`. If the store fails, retry after each of `PAUSES`."""
     for pause in (*PAUSES, None):
         try:
             with naming(url, verb):
@@ -80,7 +80,7 @@ def read_file(url: str) -> bytes:
 
 
 def write_file(url: str, content: bytes | memoryview) -> None:
-    """The file appears whole or not at all."""
+    """Write a file atomically: it appears whole or not at all."""
 
     def write(fs: Any, path: str) -> None:
         if not isinstance(fs, LocalFileSystem):  # Object stores publish an upload when it ends.
@@ -106,7 +106,8 @@ def make_folder(url: str) -> None:
         if "s3a" not in fs.protocol:
             fs.makedirs(path, exist_ok=True)
             return
-        # S3 has no folders. s3fs would try to create any bucket that it may not list, as under rights to one prefix.
+        # S3 has no folders. s3fs' makedirs tries to create a bucket that it may not list, which fails for a user
+        # with rights to one prefix. So we list that prefix, and create the bucket only if it is really missing.
         bucket, key, _ = fs.split_path(path)
         try:
             fs.call_s3("list_objects_v2", Bucket=bucket, Prefix=f"{key}/", MaxKeys=1)
@@ -137,7 +138,7 @@ def remove(url: str) -> None:
     """Remove a file or a folder, if it is there."""
 
     def remove_all(fs: Any, path: str) -> None:
-        if not isinstance(fs, LocalFileSystem):  # Their `rm` would read the path as a pattern.
+        if not isinstance(fs, LocalFileSystem):  # fsspec's `rm` would treat the path as a glob pattern.
             # Only listings are used, since under rights to one prefix S3 refuses to say that a single key is missing.
             entries = _entries(fs, path)
             for entry in entries:
@@ -172,7 +173,8 @@ def _entries(fs: Any, path: str) -> list[dict[str, Any]]:
 
 
 _TIMEOUT = aiohttp.ClientTimeout(sock_connect=5, sock_read=15)
-_MAX_REFUSALS = 3  # in a row, as from a bucket that needs more headers, or a certificate that only botocore knows
+# Signed URLs are given up after this many refusals in a row. A bucket may need more headers, or a private certificate.
+_MAX_REFUSALS = 3
 _refusals: Counter[str] = Counter()
 
 
@@ -187,7 +189,7 @@ def fetch_ranges(fs: Any, path: str, starts: Sequence[int], ends: Sequence[int])
     if "s3a" in fs.protocol and _refusals[bucket] < _MAX_REFUSALS and not getproxies().keys() & {"http", "https"}:
         web = fsspec.filesystem("http", encoded=True, client_kwargs={"timeout": _TIMEOUT})
         contents = web.cat_ranges([fs.sign(path, expiration=600)] * len(starts), starts, ends)
-        # These errors are dropped, since they quote the signature. The filesystem's own try will explain.
+        # These errors are dropped, since they quote the signature. The fallback below reports the cause.
         found = {number: content for number, content in enumerate(contents) if isinstance(content, bytes)}
         refused = not found
     if rest := [number for number in range(len(starts)) if number not in found]:

@@ -12,7 +12,7 @@ from data_shards.rooms.plan import Room
 from data_shards.rooms.render import Scene
 from data_shards.scan import Frame, pinhole
 
-_MIN_PIXELS = 25  # of an object, for it to count as visible
+_MIN_PIXELS = 25  # pixels that an object must cover to count as visible
 
 
 def photograph(room: Room, count: int, random: Generator, cameras: Sequence[str] = tuple(CAMERAS)) -> list[Frame]:
@@ -33,7 +33,7 @@ def photograph(room: Room, count: int, random: Generator, cameras: Sequence[str]
 
 
 def _pose(room: Room, bearing: float, random: Generator) -> np.ndarray:
-    """Stand out from the middle along `bearing`, clear of the furniture, and look back across the room."""
+    """Place a camera away from the centre along `bearing`, clear of the furniture, looking back across the room."""
     boxes = np.array([item.box for item in room.items])
     outward = np.array([np.cos(bearing), np.sin(bearing)]) * room.size[:2] / 2
     position = np.array([*outward * random.uniform(0.5, 0.9), random.uniform(1.3, 1.8)])
@@ -47,7 +47,7 @@ def _pose(room: Room, bearing: float, random: Generator) -> np.ndarray:
 
 
 def _measure(depth: np.ndarray, facing: np.ndarray, random: Generator) -> np.ndarray:
-    """Add noise that grows with range, and holes: at grazing angles, along edges, and in blots."""
+    """Add noise that grows with range, and holes: at grazing angles, along edges, and in random patches."""
     holes = facing < 0.1
     holes[:, 1:] |= (np.abs(np.diff(depth)) > 0.3) & (random.random(depth.shape, "f")[:, 1:] < 0.5)
     rows, columns = np.ogrid[: depth.shape[0], : depth.shape[1]]

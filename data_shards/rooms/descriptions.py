@@ -1,4 +1,4 @@
-"""Sentences about a room's objects. Each is true of exactly one, by a margin that no reader would dispute."""
+"""Sentences about a room's objects. Each is true of exactly one object, by a clear margin."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -50,7 +50,7 @@ def describe(room: Room, random: Generator) -> list[Description]:
 
 
 def _facts(peers: Sequence[Item], anchors: Sequence[Item]) -> Iterator[_Fact]:
-    """Distances are between centres, on the floor plan."""
+    """Yield the relations that single out one of `peers`. Distances are between centres, on the floor plan."""
     places = np.array([peer.box[:2] for peer in peers])
 
     def single(holds: np.ndarray, fails: np.ndarray, relation: str, *names: str) -> Iterator[_Fact]:
@@ -62,7 +62,7 @@ def _facts(peers: Sequence[Item], anchors: Sequence[Item]) -> Iterator[_Fact]:
         distances = np.linalg.norm(offsets, axis=1)
         for relation, gaps in (("nearest", distances - distances.min()), ("farthest", distances.max() - distances)):
             yield from single(gaps == 0, gaps > MARGIN, relation, anchor.label)
-        if FURNITURE[anchor.label].place == "wall":  # It has a front, from where its own x axis points right.
+        if FURNITURE[anchor.label].place == "wall":  # Seen from its front, its x axis points right.
             across = offsets @ [np.cos(anchor.box[6]), np.sin(anchor.box[6])]
             for relation, side in (("left", -across), ("right", across)):
                 yield from single(side > MARGIN, side < 0, relation, anchor.label)

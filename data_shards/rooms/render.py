@@ -16,7 +16,7 @@ _SURFACES = 3  # the first materials are the walls', the floor's and the ceiling
 
 
 class Scene:
-    """A room as arrays. Colours and patterns are drawn without regard to class, so they give no label away."""
+    """A room as arrays. Colours and patterns do not depend on the class, so a model must use the shapes."""
 
     def __init__(self, room: Room, random: Generator) -> None:
         self.size = room.size

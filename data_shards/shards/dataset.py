@@ -1,4 +1,4 @@
-"""Several shard sets read as one, with only some of their sources."""
+"""Several shard sets read as one dataset, optionally limited to some of their sources."""
 
 import zlib
 from collections import Counter
@@ -12,7 +12,7 @@ from data_shards.shards.reader import ShardSet, StoredScan
 
 
 class ShardDataset:
-    """Scans are numbered set after set. Opening one checks its files' sizes, and reads no frame."""
+    """Scans are numbered through the sets in order. Opening a dataset checks its files' sizes, and reads no frame."""
 
     def __init__(self, urls: Sequence[str], sources: Sequence[str] | None = None, cache: Cache | None = None) -> None:
         self.sets: list[ShardSet] = []
@@ -54,7 +54,7 @@ class ShardDataset:
         return shards.scan(place)
 
     def description_counts(self, name: str) -> list[int]:
-        """Return each scan's share of a set of descriptions, which must not be empty."""
+        """Return each scan's number of descriptions in the set `name`. Raise if no scan has any."""
         counts = [entry.descriptions.get(name, 0) for entry in self.index]
         if not any(counts):
             others = sorted({other for entry in self.index for other in entry.descriptions})
@@ -64,7 +64,7 @@ class ShardDataset:
 
     @property
     def partial(self) -> str | None:
-        """Say what is lacking, if this is only a part of the splits that it came from."""
+        """Describe the missing scans if the dataset is only a part of its splits, and otherwise return None."""
         if not self.left_out:
             return None
         lacking = ", ".join(f"{count} of {source}" for source, count in sorted(self.left_out.items()))

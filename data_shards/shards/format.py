@@ -12,8 +12,8 @@ from data_shards.scan import Frame
 
 FORMAT, VERSION = "bip3d-shards", 1
 MANIFEST, INDEX, DROPPED, UNFINISHED = "manifest.json", "index.json", "dropped.json", "unfinished.json"
-SPLITS = ("train", "val", "test")  # the folders that a dataset with several is written to
-SOURCE = "source.json"  # where a finished set came from, and a digest of its files then
+SPLITS = ("train", "val", "test")  # the folders that a dataset's splits are written to
+SOURCE = "source.json"  # where a finished set came from, and a digest of that source
 # The members of a sample.
 COLOR, DEPTH, CAMERA, RECORD, DESCRIPTIONS = "jpg", "depth.png", "json", "scan.json", "descriptions.json"
 
@@ -55,7 +55,7 @@ def unpack(content: bytes, span: Span) -> Members | None:
     """Split the bytes of one span into its members, by extension. None if they are not what was written."""
     members, at = {}, 0
     try:
-        while at < len(content):  # tarfile would take a twentieth of a sample's time, to check what the CRC covers.
+        while at < len(content):  # tarfile is slower, and its checks only repeat what the CRC covers.
             name, size = content[at : at + 100].rstrip(b"\0").decode(), int(content[at + 124 : at + 135], 8)
             members[name.partition(".")[2]] = content[at + _BLOCK : at + _BLOCK + size]
             at += _BLOCK + abs(size) + -size % _BLOCK

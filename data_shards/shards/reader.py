@@ -16,8 +16,22 @@ from data_shards.io.prefetch import prefetch
 from data_shards.io.records import parse_versioned
 from data_shards.io.storage import fetch_ranges
 from data_shards.scan import Description, Scan, source_of
-from data_shards.shards import format
-from data_shards.shards.format import IndexEntry, Members, Span, unpack
+from data_shards.shards.format import (
+    DESCRIPTIONS,
+    FORMAT,
+    INDEX,
+    MANIFEST,
+    RECORD,
+    SPLITS,
+    UNFINISHED,
+    VERSION,
+    IndexEntry,
+    Members,
+    Span,
+    decode_frame,
+    manifest_checksum,
+    unpack,
+)
 
 
 @dataclass
@@ -36,7 +50,7 @@ class StoredScan:
     labels: list[str]
     source_to_world: np.ndarray
     background: np.ndarray  # (n, 9)
-    classes: list[str]  # that its labellers looked for; of any other class, nothing is known
+    classes: list[str]  # those that were annotated; objects of other classes may be present without a box
     shard: str  # URL
     frames: list[Span]
     description_spans: dict[str, Span]
@@ -51,17 +65,17 @@ class StoredScan:
         return read_spans(self.shard, [self.frames[number] for number in frames], self.cache)
 
     def decode(self, fetched: Iterable[Members]) -> Scan:
-        frames = [format.decode_frame(members, f"a frame of {self.id} in {self.shard}") for members in fetched]
+        frames = [decode_frame(members, f"a frame of {self.id} in {self.shard}") for members in fetched]
         scan = Scan(self.id, frames, self.boxes, self.labels, self.source_to_world, background=self.background)
         scan.annotated_in_world = self.annotated_in_world
         return scan
 
     def descriptions(self, name: str) -> list[Description]:
-        """Return the scan's share of a set of descriptions."""
+        """Return the scan's descriptions in the set `name`."""
         if name not in self.description_spans:
             return []
         (members,) = read_spans(self.shard, [self.description_spans[name]], self.cache)
-        return [Description(**record) for record in json.loads(members[format.DESCRIPTIONS])]
+        return [Description(**record) for record in json.loads(members[DESCRIPTIONS])]
 
 
 class ShardSet:
@@ -70,25 +84,25 @@ class ShardSet:
     def __init__(self, url: str, cache: Cache | None = None) -> None:
         self.url, self.cache = storage.absolute(url), cache
         self._sizes = storage.listing(self.url)
-        if format.MANIFEST not in self._sizes:
+        if MANIFEST not in self._sizes:
             raise DataError(f"{url} {_what_instead(self.url, self._sizes)}")
-        path = f"{self.url}/{format.MANIFEST}"
-        manifest = parse_versioned(storage.read_file(path), path, format.FORMAT, format.VERSION)
-        index = storage.read_file(f"{self.url}/{format.INDEX}")
+        path = f"{self.url}/{MANIFEST}"
+        manifest = parse_versioned(storage.read_file(path), path, FORMAT, VERSION)
+        index = storage.read_file(f"{self.url}/{INDEX}")
         try:
             self.classes: list[str] = list(manifest["classes"])
             self.labelled: bool = manifest["labelled"]
             self.absent: dict[str, int] = dict(manifest["absent"])  # scans of each source that the set lacks
             self.description_totals: dict[str, int] = dict(manifest["description_totals"])
-            self.label_problems: list[str] | None = manifest.get("label_problems")  # None: they were not looked for
+            self.label_problems: list[str] | None = manifest.get("label_problems")  # None in first-release sets
             self.shards = [Shard(**shard) for shard in manifest["shards"]]
-            self.fingerprint = f"{manifest['index_crc32']:08x}"  # The index holds checksums of all else.
-            if format.manifest_checksum(manifest) != manifest["crc32"]:
+            self.fingerprint = f"{manifest['index_crc32']:08x}"  # The index holds the checksums of all samples.
+            if manifest_checksum(manifest) != manifest["crc32"]:
                 raise ValueError("it fails its checksum")
         except (KeyError, TypeError, ValueError) as error:
             raise DataError(f"{path} is damaged: {error!r}") from error
         if zlib.crc32(index) != manifest["index_crc32"]:
-            raise DataError(f"{self.url}/{format.INDEX} is damaged: it fails its checksum")
+            raise DataError(f"{self.url}/{INDEX} is damaged: it fails its checksum")
         # Of the datasets' readers, only EmbodiedScan's declares these classes, and it does so for every split.
         self._has_benchmark_classes = set(embodiedscan_classes()["classes"]).issubset(self.classes)
         self.index = [IndexEntry(**entry | {"record": Span(*entry["record"])}) for entry in json.loads(index)]
@@ -99,7 +113,7 @@ class ShardSet:
     def scan(self, number: int) -> StoredScan:
         entry = self.index[number]
         shard = f"{self.url}/{self.shards[entry.shard].name}"
-        record = json.loads(read_spans(shard, [entry.record], self.cache)[0][format.RECORD])
+        record = json.loads(read_spans(shard, [entry.record], self.cache)[0][RECORD])
         boxes, background = (np.array(record[name], float).reshape(-1, 9) for name in ("boxes", "background"))
         return StoredScan(
             *(entry.id, boxes, record["labels"], np.array(record["source_to_world"]), background, self.classes, shard),
@@ -117,7 +131,7 @@ class ShardSet:
         problems = {}
         for number, shard in enumerate(self.shards):
             if (size := self._sizes.get(shard.name)) != shard.bytes:
-                state = "is missing" if size is None else f"has {size} bytes, but {format.MANIFEST} says {shard.bytes}"
+                state = "is missing" if size is None else f"has {size} bytes, but {MANIFEST} says {shard.bytes}"
                 problems[number] = f"{self.url}/{shard.name} {state}"
         return problems
 
@@ -125,19 +139,20 @@ class ShardSet:
 def find_sets(url: str) -> list[str]:
     """Return the splits in `url`, if it is a folder of them, and otherwise `url` itself."""
     names = storage.listing(storage.absolute(url))
-    inner = [] if format.MANIFEST in names else [name for name in format.SPLITS if name in names]
+    inner = [] if MANIFEST in names else [name for name in SPLITS if name in names]
     return [f"{url.rstrip('/')}/{name}" for name in inner] or [url]
 
 
 def _what_instead(url: str, names: dict[str, int]) -> str:
-    if format.UNFINISHED in names:
-        return "is unfinished: run the same `bip3d shard` command again, and it will go on"
-    if splits := [name for name in format.SPLITS if name in names]:
+    if UNFINISHED in names:
+        return "is unfinished: run the same `bip3d shard` command again, and it will resume"
+    if splits := [name for name in SPLITS if name in names]:
         return f"is a folder of splits: name one, such as {url}/{splits[0]}"
-    return f"has no {format.MANIFEST}, so `bip3d shard` did not write it" if names else "does not exist, or is empty"
+    return f"has no {MANIFEST}, so `bip3d shard` did not write it" if names else "does not exist, or is empty"
 
 
 def read_spans(url: str, spans: Sequence[Span], cache: Cache | None = None) -> list[Members]:
+    """Fetch samples of one tar, from the cache if it has them, and check each against its checksum."""
     found: dict[Span, Members] = {}
     keys = {span: f"{url.rpartition('@')[2]} {span.offset} {span.length} {span.crc32}" for span in spans}
     if cache is not None:
@@ -159,7 +174,7 @@ def read_spans(url: str, spans: Sequence[Span], cache: Cache | None = None) -> l
                     raise DataError(f"{url} is cut short: it ends at byte {size}")
             elif members := unpack(content, span):
                 found[span], fetched[keys[span]] = members, content
-            elif span in wrong:  # Once may be the network; twice is the file.
+            elif span in wrong:  # One bad checksum may be the network's fault, but a second means a damaged file.
                 raise DataError(f"{url} is damaged: the sample at byte {span.offset} fails its checksum")
             else:
                 wrong.add(span)

@@ -11,13 +11,14 @@ from webdataset import TarWriter
 
 from data_shards.errors import DataError, DiskFullError
 from data_shards.geometry import label_checks
-from data_shards.geometry.frames import shrunk, upright, with_whole_depth
+from data_shards.geometry.frames import shrunk, upright, with_integer_depth
 from data_shards.geometry.visibility import geometry_of
 from data_shards.io import storage
 from data_shards.io.prefetch import prefetch
 from data_shards.scan import Frame, Scan, spread
-from data_shards.shards import format
-from data_shards.shards.format import IndexEntry, Members, Span
+from data_shards.shards.format import DESCRIPTIONS, RECORD, IndexEntry, Members, Span, checksum, encode_frame, to_json
+
+RECEIPTS = "receipts"  # the folder in an unfinished set that holds a receipt for each finished shard
 
 
 @dataclass
@@ -26,7 +27,7 @@ class ShardTask:
     name: str
     first: int  # the number of its first scan in the whole set
     scans: dict[str, Callable[[], Scan]]
-    stamp: str  # changes with its scans and their annotations
+    stamp: str  # a digest of its scans' annotations and files
     threads: int = 1
 
     @property
@@ -34,18 +35,15 @@ class ShardTask:
         return f"{self.folder}/{RECEIPTS}/{self.name}.json"
 
 
-RECEIPTS = "receipts"
-
-
 @dataclass
 class Receipt:
-    """Stored once a shard is whole, until its set is."""
+    """The record of a finished shard. It is stored until the set is sealed, so that a new run can resume."""
 
     name: str
     stamp: str
     bytes: int = 0
     crc32: int = 0
-    index: list[dict[str, Any]] = field(default_factory=list)  # `IndexEntry`s, which do not know their shard yet
+    index: list[dict[str, Any]] = field(default_factory=list)  # `IndexEntry` fields, without the shard number
     labels: list[str] = field(default_factory=list)
     dropped: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)  # damaged files, whose frames or scans are not in the shard
@@ -54,13 +52,13 @@ class Receipt:
 
 
 def write_shard(task: ShardTask) -> Receipt:
-    """Goes on past damaged files, so that one pass names them all. Holds a few frames at a time."""
+    """Write one tar, a few frames at a time. Damaged files are recorded and skipped, so one run names them all."""
     receipt, url = Receipt(task.name, task.stamp), f"{task.folder}/{task.name}"
     with _removed_on_failure(url), storage.naming(url, "write"):
         fs, path = storage.locate(url)
         with (
             fs.open(path, "wb") as file,
-            TarWriter(_Tally(file, receipt), encoder=False, compress=False, mtime=0) as tar,
+            TarWriter(_CountingFile(file, receipt), encoder=False, compress=False, mtime=0) as tar,
         ):
             for number, read in enumerate(task.scans.values(), task.first):
                 try:
@@ -69,13 +67,13 @@ def write_shard(task: ShardTask) -> Receipt:
                     receipt.problems.append(str(error))
                 else:  # The key is a number, because a dot in an id would merge samples.
                     _write_scan(scan, f"{number:06d}", tar, receipt, task.threads)
-    storage.write_file(task.receipt_url, format.to_json(asdict(receipt)))
+    storage.write_file(task.receipt_url, to_json(asdict(receipt)))
     return receipt
 
 
 @contextmanager
 def _removed_on_failure(url: str) -> Iterator[None]:
-    """Part of a tar is of no use, and would keep a full disk full."""
+    """Remove the partial tar when the disk is full, so that it does not keep the disk full."""
     try:
         yield
     except DiskFullError:
@@ -84,7 +82,7 @@ def _removed_on_failure(url: str) -> Iterator[None]:
 
 
 @dataclass
-class _Tally:
+class _CountingFile:
     """A file that counts its bytes into a receipt."""
 
     file: BinaryIO
@@ -98,8 +96,8 @@ class _Tally:
 
 def _encode(scan: Scan, number: int) -> tuple[Members, Frame] | DataError:
     try:
-        frame = with_whole_depth(shrunk(upright(scan.frames[number])))
-        return format.encode_frame(frame), frame
+        frame = with_integer_depth(shrunk(upright(scan.frames[number])))
+        return encode_frame(frame), frame
     except DataError as error:
         return error
 
@@ -109,7 +107,7 @@ def _write_scan(scan: Scan, key: str, tar: TarWriter, receipt: Receipt, threads:
         offset = tar.tarstream.offset
         tar.write({"__key__": name, **members})
         tar.tarstream.members.clear()  # tarfile would keep every header.
-        return Span(offset, tar.tarstream.offset - offset, format.checksum(members))
+        return Span(offset, tar.tarstream.offset - offset, checksum(members))
 
     receipt.dropped |= {f"{scan.id}/{name}": why for name, why in scan.dropped.items()}
     frames: list[Span] = []
@@ -127,9 +125,9 @@ def _write_scan(scan: Scan, key: str, tar: TarWriter, receipt: Receipt, threads:
     receipt.label_problems += label_checks.find_label_problems(scan, sample)
     receipt.notes += [f"{scan.id}: {note}" for note in scan.notes]
     sets = {name: [vars(item) for item in items] for name, items in scan.descriptions.items() if items}
-    spans = {name: write(f"{key}_{name}", {format.DESCRIPTIONS: format.to_json(items)}) for name, items in sets.items()}
+    spans = {name: write(f"{key}_{name}", {DESCRIPTIONS: to_json(items)}) for name, items in sets.items()}
     record = {name: getattr(scan, name) for name in ("id", "boxes", "labels", "background", "source_to_world")}
-    span = write(key, {format.RECORD: format.to_json(record | {"frames": frames, "descriptions": spans})})
+    span = write(key, {RECORD: to_json(record | {"frames": frames, "descriptions": spans})})
     counts = {name: len(items) for name, items in sets.items()}
     receipt.index.append(vars(IndexEntry(scan.id, -1, span, len(frames), len(scan.boxes), counts)))
     receipt.labels = sorted({*receipt.labels, *scan.labels})

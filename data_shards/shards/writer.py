@@ -1,4 +1,4 @@
-"""Writes a source as a set of shards: plans them, skips those that an earlier try finished, and seals the set."""
+"""Writes a source as a set of shards: plans them, skips those that an earlier run finished, and seals the set."""
 
 import hashlib
 import json
@@ -19,14 +19,24 @@ from data_shards.io import storage
 from data_shards.io.ownership import owning
 from data_shards.io.prefetch import prefetch
 from data_shards.scan import Source, source_of
-from data_shards.shards import format
+from data_shards.shards.format import (
+    DROPPED,
+    FORMAT,
+    INDEX,
+    MANIFEST,
+    SOURCE,
+    UNFINISHED,
+    VERSION,
+    manifest_checksum,
+    to_json,
+)
 from data_shards.shards.tars import RECEIPTS, Receipt, ShardTask, write_shard
 
 Runner = Callable[[Sequence[ShardTask]], Iterable[Receipt]]  # calls `write_shard` on each, in any order
 
-_MAX_SCANS = 16  # in a shard: about 0.7 GB of ScanNet
-_MIN_SHARDS = 32  # where there are that many scans, so that small sets are written in parallel too
-_MAX_THREADS = 16  # beyond this, Python's lock is the limit
+_MAX_SCANS = 16  # scans in a shard, which is about 0.7 GB of ScanNet
+_MIN_SHARDS = 32  # small sets are cut this finely, so that they are written in parallel too
+_MAX_THREADS = 16  # more threads would only wait for the GIL
 
 
 def on_threads(tasks: Sequence[ShardTask]) -> Iterator[Receipt]:
@@ -48,13 +58,12 @@ def write_shards(
     description: str = "Sharding",
     replace_finished: bool = False,
 ) -> Written:
-    """Write to a new folder, or go on in one that the same source left unfinished."""
+    """Write to a new folder, or resume in one that the same source left unfinished."""
     folder = storage.absolute(url)
     if not source.scans:
         absent = [f"{count} scans of {name} are absent" for name, count in _by_source(source.absent).items()]
         reasons = [*source.problems, *absent, *islice(map(": ".join, source.dropped.items()), 5)]
         raise DataError("\n".join([f"{source.name} has no scans to write", *reasons]))
-    storage.listing(folder)  # It names the cause if `folder` is a file.
     with owning(folder) as claim:
         _begin(folder, source.name, replace_finished)
         tasks = _plan(source, folder)
@@ -66,15 +75,15 @@ def write_shards(
         dropped = dict.fromkeys(source.absent, "its files are absent") | source.dropped | source.refused
         dropped |= dict.fromkeys(damaged, "damaged") | {k: why for item in receipts for k, why in item.dropped.items()}
         claim.confirm()
-        storage.write_file(f"{folder}/{format.SOURCE}", _source_record(source, tasks))
+        storage.write_file(f"{folder}/{SOURCE}", _source_record(source, tasks))
         seal(source, folder, [receipt for receipt in receipts if receipt.index], dropped)
     return Written(dropped, [note for receipt in receipts for note in receipt.notes])
 
 
 def is_current(source: Source, url: str) -> bool:
-    """Whether a finished set holds `source` as it is now. One that came from elsewhere is refused."""
+    """Whether a finished set holds `source` as it is now. Raise if the set came from another source."""
     folder = storage.absolute(url)
-    stored = storage.read_file(f"{folder}/{format.SOURCE}") if format.SOURCE in storage.listing(folder) else b""
+    stored = storage.read_file(f"{folder}/{SOURCE}") if SOURCE in storage.listing(folder) else b""
     current = _source_record(source, _plan(source, folder))
     if stored.partition(b',"digest"')[0] != current.partition(b',"digest"')[0]:
         raise DataError(f"{url} is finished, but is not known to come from {source.name}: remove it to write it anew")
@@ -83,11 +92,11 @@ def is_current(source: Source, url: str) -> bool:
 
 def _source_record(source: Source, tasks: Sequence[ShardTask]) -> bytes:
     facts = [task.stamp for task in tasks], source.labelled, source.absent, source.problems, source.description_totals
-    return format.to_json({"source": source.name, "digest": hashlib.sha256(format.to_json(facts)).hexdigest()})
+    return to_json({"source": source.name, "digest": hashlib.sha256(to_json(facts)).hexdigest()})
 
 
 def _write_tasks(tasks: Sequence[ShardTask], folder: str, run: Runner, description: str) -> list[Receipt]:
-    """Return the receipts of all tasks, in order, whether they ran now or in an earlier try."""
+    """Return the receipts of all tasks, in order, whether they ran now or in an earlier run."""
     receipts = _finished(tasks, folder)
     sizes = {task.name: len(task.scans) for task in tasks}
     done = sum(sizes[name] for name in receipts)
@@ -102,30 +111,30 @@ def _write_tasks(tasks: Sequence[ShardTask], folder: str, run: Runner, descripti
 
 def is_finished(url: str) -> bool:
     names = storage.listing(storage.absolute(url))
-    return format.MANIFEST in names and format.UNFINISHED not in names
+    return MANIFEST in names and UNFINISHED not in names
 
 
 def _begin(folder: str, name: str, replace_finished: bool) -> None:
-    names, marker = storage.listing(folder), f"{folder}/{format.UNFINISHED}"
-    if set(names) <= {format.UNFINISHED} or replace_finished:
-        storage.write_file(marker, format.to_json({"source": name}))
-    elif format.UNFINISHED not in names:
+    names, marker = storage.listing(folder), f"{folder}/{UNFINISHED}"
+    if set(names) <= {UNFINISHED} or replace_finished:
+        storage.write_file(marker, to_json({"source": name}))
+    elif UNFINISHED not in names:
         raise DataError(f"{folder} already exists and is not empty; choose another place, or remove it")
-    elif storage.read_file(marker) != format.to_json({"source": name}):
+    elif storage.read_file(marker) != to_json({"source": name}):
         raise DataError(f"{folder} holds unfinished shards of another source; choose another place, or remove it")
-    storage.remove(f"{folder}/{format.MANIFEST}")  # A kill may have cut it.
+    storage.remove(f"{folder}/{MANIFEST}")  # The set must not open while it is being written.
     storage.make_folder(f"{folder}/{RECEIPTS}")
 
 
 def _plan(source: Source, folder: str) -> list[ShardTask]:
-    """The plan does not depend on the machine, so that any other can go on with it."""
+    """Divide the scans into shards. The plan does not depend on the number of cores, so any machine can resume it."""
     scans, tasks = [item for item in source.scans.items() if item[0] not in source.refused], []
     size = min(math.ceil(len(scans) / _MIN_SHARDS), _MAX_SCANS) or 1
     for number, first in enumerate(range(0, len(scans), size)):
-        share = dict(scans[first : first + size])
-        files = [_file_state(path) for name in share for path in source.files.get(name, ())]
-        stamp = hashlib.sha256(pickle.dumps((first, share)) + format.to_json(files)).hexdigest()
-        tasks.append(ShardTask(folder, f"shard-{number:05d}.tar", first, share, stamp))
+        members = dict(scans[first : first + size])
+        files = [_file_state(path) for name in members for path in source.files.get(name, ())]
+        stamp = hashlib.sha256(pickle.dumps((first, members)) + to_json(files)).hexdigest()
+        tasks.append(ShardTask(folder, f"shard-{number:05d}.tar", first, members, stamp))
     return tasks
 
 
@@ -133,7 +142,7 @@ def _file_state(path: Path) -> list[tuple[int, int]]:
     """Return the size and the time of change of a file, or of everything in a folder. Pixels are not read."""
     try:
         states = [item.stat() for item in (sorted(path.iterdir()) if path.is_dir() else [path])]
-    except OSError:  # Its reader will name it.
+    except OSError:  # The scan's reader will report the file.
         return []
     return [(state.st_size, state.st_mtime_ns) for state in states]
 
@@ -147,9 +156,9 @@ def _finished(tasks: Sequence[ShardTask], folder: str) -> dict[str, Receipt]:
             fits = (receipt.stamp, receipt.bytes) == (task.stamp, sizes.get(task.name))
             if fits and not receipt.problems:
                 return receipt
-        except (TypeError, ValueError):  # A kill cut it.
+        except (TypeError, ValueError):  # The receipt was cut short.
             pass
-        storage.remove(task.receipt_url)  # It must not vouch for a tar that is being written again.
+        storage.remove(task.receipt_url)  # Otherwise it would mark a half-rewritten tar as finished.
         return None
 
     candidates = [task for task in tasks if f"{task.name}.json" in stored]
@@ -161,14 +170,14 @@ def _by_source(ids: Iterable[str]) -> dict[str, int]:
 
 
 def seal(source: Source, folder: str, receipts: Sequence[Receipt], dropped: dict[str, str]) -> None:
-    """Write the index, and then the manifest that makes the set whole."""
+    """Write the index, and then the manifest, which marks the set as finished."""
     entries = [entry | {"shard": number} for number, receipt in enumerate(receipts) for entry in receipt.index]
     if not entries:
         raise DataError(f"no scan of {source.name} has a usable frame")
-    index = format.to_json(entries)
+    index = to_json(entries)
     manifest = {
-        "format": format.FORMAT,
-        "version": format.VERSION,
+        "format": FORMAT,
+        "version": VERSION,
         "classes": sorted({*source.classes, *(label for receipt in receipts for label in receipt.labels)}),
         "labelled": source.labelled,
         "absent": _by_source([*source.absent, *source.scans.keys() - {entry["id"] for entry in entries}]),
@@ -178,11 +187,11 @@ def seal(source: Source, folder: str, receipts: Sequence[Receipt], dropped: dict
         "shards": [{"name": receipt.name, "bytes": receipt.bytes, "crc32": receipt.crc32} for receipt in receipts],
     }
     for name in storage.listing(folder).keys() - {receipt.name for receipt in receipts}:
-        if name.startswith("shard-") and name.endswith(".tar"):  # Empty, or of an earlier plan.
+        if name.startswith("shard-") and name.endswith(".tar"):  # It is empty, or left from an earlier plan.
             storage.remove(f"{folder}/{name}")
-    storage.write_file(f"{folder}/{format.INDEX}", index)
-    storage.write_file(f"{folder}/{format.DROPPED}", json.dumps(dropped, indent=0).encode())
-    manifest["crc32"] = format.manifest_checksum(manifest)
-    storage.write_file(f"{folder}/{format.MANIFEST}", format.to_json(manifest))
-    for name in (format.UNFINISHED, RECEIPTS):
+    storage.write_file(f"{folder}/{INDEX}", index)
+    storage.write_file(f"{folder}/{DROPPED}", json.dumps(dropped, indent=0).encode())
+    manifest["crc32"] = manifest_checksum(manifest)
+    storage.write_file(f"{folder}/{MANIFEST}", to_json(manifest))
+    for name in (UNFINISHED, RECEIPTS):
         storage.remove(f"{folder}/{name}")

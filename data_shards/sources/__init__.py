@@ -1,5 +1,6 @@
 """One reader for each source format, and the recognition of a folder's format and splits."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -12,7 +13,7 @@ from data_shards.shards.format import SPLITS
 from data_shards.sources import arkitscenes, captures, embodiedscan, scannet, sunrgbd
 from data_shards.sources.discovery import Discovery, Recording, discover, split_named
 
-Openers = dict[str, Callable[[], Source]]  # by split, or by "" if there is just one
+Openers = dict[str, Callable[[], Source]]  # by split; the key is "" for a source without splits
 
 
 def find_sources(path: Path, root: Path | None = None, options: Options | None = None) -> Openers:
@@ -45,7 +46,7 @@ def find_sources(path: Path, root: Path | None = None, options: Options | None =
 
 
 def _find_benchmark(path: Path, root: Path | None, options: Options) -> Openers:
-    """These list their scans and splits in files of their own."""
+    """Recognise EmbodiedScan and SUN RGB-D, which list their scans and splits in index files."""
     if path.is_file() and path.suffix.lower() == ".pkl":
         return {"": partial(embodiedscan.open_split, path, root)}
     if splits := embodiedscan.find_infos(path):
@@ -55,19 +56,16 @@ def _find_benchmark(path: Path, root: Path | None, options: Options) -> Openers:
 
 def _refuse_options(path: Path, options: Options) -> None:
     if options.describes_camera:
-        raise DataError(f"{path} is a dataset, which describes its own cameras: only a capture's can be given")
+        raise DataError(f"{path} is a dataset, which describes its own cameras: camera options apply only to captures")
 
 
 def _by_split(root: Path, found: Discovery, options: Options) -> Openers:
-    """A recording belongs to the split of the first folder on its path that names one."""
-    splits: dict[str | None, list[tuple[str, Recording]]] = defaultdict(list)
-    for recording in found.recordings:
-        parts = list(recording.place.relative_to(root).parts)
-        level = next((level for level, part in enumerate(parts) if split_named(part)), None)
-        split = None if level is None else split_named(parts.pop(level))
-        splits[split].append(("/".join(parts) or recording.place.name, recording))
+    """Group the recordings by the split that a folder on their path names."""
+    splits = _grouped(root, found, loosely=True)
+    if None in splits or "train" not in splits or len(splits) == 1:  # Then a name such as test_lab is just a name.
+        splits = _grouped(root, found, loosely=False)
     loose = splits.pop(None, [])
-    # Beside other captures, one that is itself called "test" makes no split. Nor does one fold of ARKitScenes.
+    # A capture that is itself called "test" makes no split beside other captures. Nor does one fold of ARKitScenes.
     named_alike = loose and all(split_named(item.place.name) for items in splits.values() for _, item in items)
     one_fold = found.recordings[0].kind == "arkitscenes" and len(splits) == 1
     if not splits or named_alike or one_fold:
@@ -79,6 +77,24 @@ def _by_split(root: Path, found: Discovery, options: Options) -> Openers:
     return openers | {split: partial(_open_set, f"{root}/{split}", splits[split], [], {}, options) for split in others}
 
 
+def _grouped(root: Path, found: Discovery, loosely: bool) -> dict[str | None, list[tuple[str, Recording]]]:
+    """Return each split's (name, recording) pairs. The first folder on a recording's path that names a split counts.
+
+    With `loosely`, so does a folder of recordings that has a split's name among other words, such as val_2024.
+    """
+    splits = defaultdict(list)
+    for recording in found.recordings:
+        parts = list(recording.place.relative_to(root).parts)
+        split = next(filter(None, map(split_named, parts)), None)
+        if split is not None:
+            parts.remove(next(filter(split_named, parts)))
+        elif loosely:
+            words = (word for part in parts[:-1] for word in re.split(r"[\W\d_]+", part))
+            split = next(filter(None, map(split_named, words)), None)
+        splits[split].append(("/".join(parts) or recording.place.name, recording))
+    return splits
+
+
 def _open_set(
     name: str,
     members: list[tuple[str, Recording]],
@@ -86,12 +102,15 @@ def _open_set(
     skipped: dict[str, str],
     options: Options,
 ) -> Source:
-    """All captures of a set count as labelled for every class that any of them names. `loose` ones lie in no split."""
+    """Open one split from (name, recording) pairs. The `loose` recordings lie in no split's folder, and are refused."""
     source = Source(name, (), dropped=dict(skipped))
     places: dict[str, Path] = {}
     labelled: dict[str, bool] = {}
     for label, recording in [*members, *loose]:
         scan_id, place = _scan_id(label, recording), recording.place
+        if recording.kind == "arkitscenes" and arkitscenes.is_skipped(place):
+            source.dropped[str(place)] = "its labellers skipped it"
+            continue
         if scan_id in places:
             if recording.kind != "scannet" or place.is_dir() == places[scan_id].is_dir():
                 raise DataError(f"{places[scan_id]} and {place} would both be called {scan_id}: rename one")
@@ -100,7 +119,7 @@ def _open_set(
         places[scan_id] = place
         try:
             labelled[scan_id] = _add(source, scan_id, recording, options)
-        except DataError as error:  # It keeps its place, so that a repair does not move the others to new shards.
+        except DataError as error:  # The scan keeps its position, so that a repair does not reshuffle the shards.
             source.scans[scan_id] = partial(_refuse, str(error))
     for label, recording in loose:
         source.refused[_scan_id(label, recording)] = (
@@ -108,7 +127,7 @@ def _open_set(
         )
     if example := next((places[scan_id] for scan_id, has_labels in labelled.items() if has_labels), None):
         for scan_id in (scan_id for scan_id, has_labels in labelled.items() if not has_labels):
-            # Training would take it for an empty room.
+            # Training would treat an unlabelled capture as an empty room.
             source.refused[scan_id] = f'{example} has "objects", but {places[scan_id]} has none; [] says it is empty'
     source.labelled = example is not None
     return source
@@ -133,7 +152,7 @@ def _add(source: Source, scan_id: str, recording: Recording, options: Options) -
         return False
     capture = captures.parse_capture(recording.entry)
     source.scans[scan_id] = partial(captures.read_scan, scan_id, recording.place, capture, options)
-    source.files[scan_id] = [path for shot in capture.shots for path in (shot.color, shot.depth) if path]
+    source.files[scan_id] = [path for record in capture.frames for path in (record.color, record.depth) if path]
     return capture.labels is not None
 
 

@@ -1,6 +1,7 @@
 """ARKitScenes' 3D object detection set (3dod), as downloaded."""
 
 import json
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -10,10 +11,9 @@ from scipy.spatial.transform import Rotation
 from data_shards.errors import DataError
 from data_shards.geometry.boxes import box_angles
 from data_shards.geometry.levelling import World, level_scan
-from data_shards.geometry.poses import pose_at
 from data_shards.options import Options
 from data_shards.scan import Frame, LazyFrames, Scan, Source, pinhole
-from data_shards.sources.parsing import Cameras, parsing, read_color, read_depth, with_cameras
+from data_shards.sources.parsing import Cameras, parsing, pose_at, read_color, read_depth, with_cameras
 
 _RENAMED = {"sofa": "couch", "tv_monitor": "tv", "washer": "washing machine"}  # to EmbodiedScan's names
 CLASSES = (
@@ -28,22 +28,25 @@ def scan_id_of(folder: Path) -> str:
     return f"arkitscenes/{fold}{_video(folder)}"
 
 
+def is_skipped(folder: Path) -> bool:
+    """Whether the labellers skipped the scan. A damaged annotation is reported by `add_scan`."""
+    with suppress(DataError), parsing(path := _annotation(folder)):
+        return bool(json.loads(path.read_bytes()).get("skipped"))
+    return False
+
+
 def add_scan(source: Source, scan_id: str, folder: Path, options: Options) -> None:
     source.classes = CLASSES
-    if (objects := _read_objects(folder / f"{_video(folder)}_3dod_annotation.json")) is None:
-        source.dropped[str(folder)] = "its labellers skipped it"
-    else:
-        source.scans[scan_id] = partial(_read_scan, scan_id, folder, *objects, options)
-        source.files[scan_id] = [folder / f"{_video(folder)}_frames"]
+    with parsing(path := _annotation(folder)):
+        items = json.loads(path.read_bytes())["data"]
+        boxes = np.array([_box(item["segments"]["obbAligned"]) for item in items]).reshape(-1, 9)
+        labels = [_RENAMED.get(item["label"], str(item["label"])) for item in items]
+    source.scans[scan_id] = partial(_read_scan, scan_id, folder, boxes, labels, options)
+    source.files[scan_id] = [folder / f"{_video(folder)}_frames"]
 
 
-def _read_objects(path: Path) -> tuple[np.ndarray, list[str]] | None:
-    with parsing(path):
-        annotation = json.loads(path.read_bytes())
-        if annotation.get("skipped"):
-            return None
-        boxes = np.array([_box(item["segments"]["obbAligned"]) for item in annotation["data"]]).reshape(-1, 9)
-        return boxes, [_RENAMED.get(item["label"], str(item["label"])) for item in annotation["data"]]
+def _annotation(folder: Path) -> Path:
+    return folder / f"{_video(folder)}_3dod_annotation.json"
 
 
 def _video(folder: Path) -> str:
@@ -75,7 +78,9 @@ def _read_scan(scan_id: str, folder: Path, boxes: np.ndarray, labels: list[str],
     if not frames:
         raise DataError(f"{root / 'lowres_wide'} has no image with both a pose and intrinsics")
     if not depths:
-        raise DataError(f"{root / 'lowres_depth'} has no depth maps, which tell us what each frame sees")
+        raise DataError(
+            f"{root / 'lowres_depth'} has no depth maps, which are needed to find the objects that each frame sees"
+        )
     scan = Scan(scan_id, LazyFrames(frames, np.array([*kept.values()])), boxes, labels, dropped=dropped)
     return level_scan(scan, str(folder), options, World.Z_UP, list(kept))
 
@@ -90,7 +95,7 @@ def _by_time(folder: Path, suffix: str) -> dict[int, Path]:
 
 
 def _read_trajectory(path: Path) -> tuple[np.ndarray, np.ndarray]:
-    """Return sorted times, and camera-to-world poses. The file holds time, axis-angle and translation, inverted."""
+    """Return sorted times, and camera-to-world poses. A line holds a time and a world-to-camera pose."""
     with parsing(path):
         rows = np.loadtxt(path, ndmin=2, encoding="utf-8-sig")
         if rows.shape[1] != 7:

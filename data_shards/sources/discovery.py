@@ -1,4 +1,4 @@
-"""Walking a folder for recordings of any format, and telling the split that each one lies in."""
+"""Walking a folder for recordings of any format, and recognising the names of splits."""
 
 import difflib
 import os
@@ -27,7 +27,7 @@ class Recording:
 @dataclass
 class Discovery:
     recordings: list[Recording] = field(default_factory=list)
-    skipped: dict[str, str] = field(default_factory=dict)  # what may be meant as a recording, but is not read: why
+    skipped: dict[str, str] = field(default_factory=dict)  # what looks like a recording but is not read: path → why
     folders: int = 0
 
 
@@ -53,10 +53,10 @@ def split_named(folder: str) -> str | None:
 
 
 def _walk(folder: Path, found: Discovery, above: tuple[Path, ...]) -> None:
-    """`above` are the real paths of the folders that led here, since a link may lead back to one."""
+    """Add the recordings under `folder`. `above` holds the real paths of its parents, to stop at a looping link."""
     found.folders += 1
     if found.folders > MAX_FOLDERS or len(above) > _MAX_DEPTH:
-        raise DataError(f"{folder} is past the limit of {MAX_FOLDERS} folders, {_MAX_DEPTH} deep: name one nearer in")
+        raise DataError(f"{folder} is past the limit of {MAX_FOLDERS} folders, {_MAX_DEPTH} deep: name a subfolder")
     if (real := folder.resolve()) in above:
         return
     with parsing(folder), os.scandir(folder) as entries:
@@ -84,7 +84,7 @@ def _walk(folder: Path, found: Discovery, above: tuple[Path, ...]) -> None:
 
 
 def _recognise(folder: Path, files: dict[str, str], folders: list[str]) -> list[Recording]:
-    """`files` maps names in lower case to the names as they are."""
+    """Return the recordings directly in `folder`. `files` maps lower-case file names to their real spelling."""
     for name in DESCRIPTION_FILES:
         if name in files:
             return [Recording("capture", folder, folder / files[name])]

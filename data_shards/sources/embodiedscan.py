@@ -1,7 +1,8 @@
 """EmbodiedScan v1 and v2: its annotations, over the files of ScanNet, 3RScan, Matterport3D and ARKitScenes."""
 
 import json
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
@@ -14,13 +15,14 @@ from data_shards.classes import EMBODIEDSCAN_SOURCES, embodiedscan_classes
 from data_shards.errors import DataError
 from data_shards.geometry.visibility import visible_boxes
 from data_shards.io.records import gc_paused
-from data_shards.scan import Frame, LazyFrames, Scan, Source, as_intrinsics, source_of
+from data_shards.scan import Description, Frame, LazyFrames, Scan, Source, as_intrinsics, source_of
 from data_shards.shards.format import SPLITS
-from data_shards.sources import grounding, rscan, scannet
-from data_shards.sources.parsing import Cameras, Folder, Recording, as_pose, parsing, read_frame
+from data_shards.sources import rscan, scannet
+from data_shards.sources.parsing import Cameras, Folder, ImageReader, as_pose, parsing, read_frame
 from data_shards.sources.pickles import load_pickle
 
-_DEPTH_KEYS = ("depth_cam2img", "cam2depth", "depth2img")  # its names in successive releases
+_DEPTH_KEYS = ("depth_cam2img", "cam2depth", "depth2img")  # the depth intrinsics' key in successive releases
+_DESCRIPTION_SETS = ("vg", "mini_vg", "vg_all")
 _SPELLINGS = {"step": "steps"}
 
 
@@ -37,7 +39,7 @@ def find_infos(folder: Path) -> dict[str, Path]:
 
 @gc_paused()
 def open_split(infos: Path, root: Path | None = None) -> Source:
-    """`root` holds the sources' folders. By default it is the nearest above `infos` that has one."""
+    """Open the split that `infos` annotates. `root` holds the sources' folders, by default beside or above it."""
     root = root or next(
         (p for p in infos.parents[:2] if any(_folder(p, name).is_dir() for name in EMBODIEDSCAN_SOURCES)), infos.parent
     )
@@ -53,11 +55,11 @@ def open_split(infos: Path, root: Path | None = None) -> Source:
         source.labelled = any(record.get("instances") for record in records.values())
 
     sets = {}
-    for name in grounding.SETS:
+    for name in _DESCRIPTION_SETS:
         path = infos.with_name(f"{infos.stem.replace('_infos', '')}_{name}.json")
         try:
             if path.exists():
-                sets[name], source.description_totals[name] = grounding.read_grounding(path)
+                sets[name], source.description_totals[name] = _read_descriptions(path)
         except DataError as error:
             source.problems.append(str(error))
     for scan_id, record in records.items():
@@ -77,7 +79,7 @@ def open_split(infos: Path, root: Path | None = None) -> Source:
 
 @cache
 def _folder(root: Path, name: str) -> Path:
-    """The annotations say 3rscan, where a download is called 3RScan."""
+    """Find a source's folder in any letter case, since the annotations say 3rscan and the download 3RScan."""
     alike = (path for path in root.iterdir() if path.name.casefold() == name.casefold())
     return root / name if (root / name).exists() else next(alike, root / name)
 
@@ -93,7 +95,7 @@ def _locate(scan_id: str, record: Mapping[str, Any], root: Path) -> Path | None:
     """Return the folder or archive with the scan's pixels, if it was downloaded."""
     if not record["images"]:
         return None
-    ends = (record["images"][0], record["images"][-1])  # An extraction that was stopped lacks one of these.
+    ends = (record["images"][0], record["images"][-1])  # An interrupted extraction lacks one of these.
     images = [_inside(root, image[key]) for image in ends for key in ("img_path", "depth_path") if image.get(key)]
     match source_of(scan_id):
         case "scannet":
@@ -103,14 +105,14 @@ def _locate(scan_id: str, record: Mapping[str, Any], root: Path) -> Path | None:
     return images[0].parent if images[0].parent.is_dir() else None
 
 
-def _open(scan_id: str, place: Path, poses: Mapping[Path, np.ndarray]) -> Recording:
+def _open(scan_id: str, place: Path, poses: Mapping[Path, np.ndarray]) -> ImageReader:
     match source_of(scan_id):
         case "scannet":
             recording = scannet.open_recording(place)
             scannet.check_numbering(recording, poses)
             return recording
         case "3rscan":
-            return rscan.Sequence(place)
+            return rscan.Frames(place)
         case "matterport3d":
             return Folder(depth_scale=4000)
     return Folder(depth_scale=1000)
@@ -132,7 +134,7 @@ def _read_scan(
         counts = Counter(ids)
         by_id = {ids[instance]: place for instance, place in position.items() if counts[ids[instance]] == 1}
         for name, packed in texts.items():
-            scan.descriptions[name], dropped = grounding.resolve(packed, by_id if labelled else None)
+            scan.descriptions[name], dropped = _resolve_targets(packed, by_id if labelled else None)
             scan.dropped |= {f"{name} {number}": why for number, why in dropped.items()}
 
         poses, rest = {}, []
@@ -178,6 +180,59 @@ def _objects(record: Mapping[str, Any], names: Mapping[int, str]) -> tuple[Scan,
     return scan, objects + background
 
 
-def _read_frame(recording: Recording, boxes: np.ndarray, visible: list[int] | None, *arguments: Any) -> Frame:
+def _read_frame(recording: ImageReader, boxes: np.ndarray, visible: list[int] | None, *arguments: Any) -> Frame:
     frame = read_frame(recording, *arguments)
     return replace(frame, visible=visible_boxes(frame, boxes) if visible is None else visible)
+
+
+def _read_descriptions(path: Path) -> tuple[dict[str, bytes], int]:
+    """Return each scan's descriptions and the file's total. They are kept as JSON, since there are up to a million."""
+    by_scan = defaultdict(list)
+    with parsing(path):
+        records = json.loads(path.read_bytes())
+        if not isinstance(records, list):
+            raise ValueError("it should be a list of records")
+    for number, record in enumerate(records):
+        with parsing(f"{path}, record {number + 1},"):
+            by_scan[str(record["scan_id"])].append(_parse_description(record, number))
+    return {scan: json.dumps(rows).encode() for scan, rows in by_scan.items()}, len(records)
+
+
+def _parse_description(record: dict[str, Any], number: int) -> list[Any]:
+    """Return the fields of a `Description`, whose targets are still the file's ids."""
+    text, given = record["text"], record.get("target_id")
+    if not isinstance(text, str):
+        raise ValueError('"text" should be a string')
+    if given is None:
+        return [text, number]
+    ids = [int(item) for item in (given if isinstance(given, list) else [given])]
+    names = record.get("target", "")
+    names = [str(name) for name in names] if isinstance(names, list) else [str(names)] * len(ids)
+    positive = record.get("tokens_positive") or []
+    if isinstance(positive, dict):
+        spans = [positive.get(str(item), []) for item in ids]
+    elif isinstance(given, list):
+        spans = [[span] for span in positive] if len(positive) == len(ids) else [[] for _ in ids]
+    else:
+        spans = [positive]
+    spans = [[[int(a), int(b)] for a, b in ranges if 0 <= int(a) < int(b) <= len(text)] for ranges in spans]
+    for ranges, name in zip(spans, names, strict=False):
+        if not ranges and name and (match := re.search(rf"(?<!\w){re.escape(name)}", text, re.IGNORECASE)):
+            ranges.append(list(match.span()))
+    return [text, number, ids, names, spans, len(record.get("distractor_ids") or ())]
+
+
+def _resolve_targets(packed: bytes, positions: Mapping[int, int] | None) -> tuple[list[Description], dict[int, str]]:
+    """Replace target ids by box `positions` (None if unlabelled). Also return the dropped descriptions, and why."""
+    kept, dropped = [], {}
+    for description in (Description(*row) for row in json.loads(packed)):
+        if positions is None:  # A submission needs every sentence.
+            kept.append(Description(description.text, description.number))
+        elif not description.text.strip():
+            dropped[description.number] = "a description is empty"
+        elif not description.targets or not all(target in positions for target in description.targets):
+            dropped[description.number] = "a description's target is not exactly one object"
+        else:
+            description.targets = [positions[target] for target in description.targets]
+            kept.append(description)
+    return kept, dropped

@@ -13,9 +13,10 @@ from data_shards.sources.parsing import MAX_PIXELS, Cameras, as_pose, with_camer
 def live_frame(
     color: Any, pose: Any, intrinsics: Any, depth: Any, depth_scale: float | None, depth_intrinsics: Any
 ) -> Frame:
+    """Check and copy a camera's arrays. The arguments are those of `bip3d.make_frame`."""
     try:
         color, depth, scale = np.asarray(color), None if depth is None else np.asarray(depth), depth_scale or 1.0
-        Options(depth_scale=depth_scale)
+        Options(depth_scale=depth_scale)  # This validates the scale.
         if color.dtype != np.uint8 or color.ndim != 3 or color.shape[2] != 3:
             raise ValueError(f"color should be (height, width, 3) uint8 RGB, not {color.shape} {color.dtype}")
         if depth is not None and (depth.ndim != 2 or depth.dtype.kind not in "uif"):

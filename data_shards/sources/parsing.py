@@ -1,4 +1,4 @@
-"""What all readers share: errors that name the file, and checked matrices and frames."""
+"""What all readers share: errors that name the file, and checked images, poses and frames."""
 
 import struct
 import zipfile
@@ -10,19 +10,23 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from PIL import Image
+from scipy.spatial.transform import Rotation
 
 from data_shards.errors import DataError
 from data_shards.io.images import decode_color, decode_depth
 from data_shards.scan import Frame, resized_intrinsics
 
 MAX_PIXELS = 64_000_000
-_SATURATED, _SATURATED_SIGNED = 65_500, 32_767  # Sensors write these codes, or the few above the first, for no depth.
-_INDOORS, _BEYOND_RANGE = 20, 50  # metres
+_SATURATED, _SATURATED_SIGNED = 65_500, 32_767  # Sensors mark missing depth with 65500 and above, or with 32767.
+_INDOORS, _BEYOND_RANGE = 20, 50  # metres; if a depth map has values below the first, those above the second are noise
+_SAME_TIME = 0.005  # seconds within which a tracked pose is used as it is
+_LONGEST_GAP = 0.25  # seconds across which poses are interpolated; a hand-held camera does not move evenly for longer
 _MALFORMED = (AttributeError, EOFError, IndexError, OverflowError, RuntimeError, TypeError, ValueError)
 
 
 @contextmanager
 def parsing(path: Path | str) -> Iterator[None]:
+    """Turn the errors of reading or parsing a file into a `DataError` that names it."""
     try:
         yield
     except OSError as error:
@@ -39,7 +43,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def _image_bytes(path: Path) -> bytes:
-    """Refuse a huge image by its header. What else is wrong with a file, reading and decoding will say."""
+    """Read an image file, unless its header states too many pixels. Other faults are reported by the decoder."""
     try:
         with Image.open(path) as image:
             too_large = image.width * image.height > MAX_PIXELS
@@ -67,7 +71,7 @@ def read_depth(path: Path) -> np.ndarray:
 
 
 def valid_depth(depth: np.ndarray, scale: float) -> np.ndarray:
-    """Return uint16 or float32 depth, with 0 for each of the ways in which sensors say that they measured nothing."""
+    """Return uint16 or float32 depth, with 0 in place of every code that sensors use for a missing value."""
     if depth.dtype != np.uint16:
         depth = np.where(np.isfinite(depth) & (depth > 0), depth, 0).clip(max=1e30).astype(np.float32)
     if (farthest := float(depth.max())) >= _SATURATED_SIGNED:
@@ -79,7 +83,7 @@ def valid_depth(depth: np.ndarray, scale: float) -> np.ndarray:
 
 
 def text_matrix(content: bytes) -> np.ndarray:
-    numbers = np.array(content.decode("utf-8-sig").split(), float)
+    numbers = np.array(content.decode("utf-8-sig").replace(",", " ").split(), float)
     if len(numbers) != 16:
         raise ValueError(f"it has {len(numbers)} numbers, not the 16 of a 4×4 matrix")
     return numbers.reshape(4, 4)
@@ -100,14 +104,32 @@ def as_pose(matrix: Any) -> np.ndarray | None:
     return np.vstack([pose[:3], [0, 0, 0, 1]])
 
 
+def pose_at(time: float, times: np.ndarray, poses: np.ndarray) -> np.ndarray | None:
+    """Interpolate (n, 4, 4) camera-to-world poses at sorted `times`. None where tracking was lost or absent."""
+    after = int(np.searchsorted(times, time))
+    nearest = min({max(after - 1, 0), min(after, len(times) - 1)}, key=lambda number: abs(times[number] - time))
+    if abs(times[nearest] - time) <= _SAME_TIME:
+        return poses[nearest] if np.isfinite(poses[nearest]).all() else None
+    if not 0 < after < len(times) or times[after] - times[after - 1] > _LONGEST_GAP:
+        return None
+    first, second = poses[after - 1 : after + 1]
+    if not np.isfinite([first, second]).all():
+        return None
+    share = (time - times[after - 1]) / (times[after] - times[after - 1])
+    pose = first + share * (second - first)
+    turn = Rotation.from_matrix(first[:3, :3].T @ second[:3, :3])
+    pose[:3, :3] = first[:3, :3] @ Rotation.from_rotvec(share * turn.as_rotvec()).as_matrix()
+    return pose
+
+
 class Cameras(NamedTuple):
     color: np.ndarray  # (3, 3)
     depth: np.ndarray | None  # None: the same view as colour's, at the depth map's size
     size: tuple[int, int] | None = None  # the width and height that `color` describes, if the format states them
 
 
-class Recording(Protocol):
-    """One scan's pixels, wherever they lie. Frames go by the paths that they have once extracted."""
+class ImageReader(Protocol):
+    """One scan's images, in a folder or an archive. Each is named by the path that it has when extracted."""
 
     depth_scale: float
 
@@ -117,7 +139,7 @@ class Recording(Protocol):
 
 
 def read_frame(
-    recording: Recording, color_path: Path, depth_path: Path | None, cameras: Cameras, pose: np.ndarray
+    recording: ImageReader, color_path: Path, depth_path: Path | None, cameras: Cameras, pose: np.ndarray
 ) -> Frame:
     color, depth = recording.color(color_path), None if depth_path is None else recording.depth(depth_path)
     return with_cameras(color, depth, recording.depth_scale, cameras, pose, (color_path, depth_path))
@@ -131,7 +153,7 @@ def with_cameras(
     pose: np.ndarray,
     names: tuple[Any, Any],
 ) -> Frame:
-    """Make a frame whose intrinsics fit its images. `names` are the two images', for an error."""
+    """Make a frame whose intrinsics fit its images. `names` name the colour and depth images in errors."""
     intrinsics, depth_intrinsics = _fitted(cameras, color.shape, names[0]), cameras.depth
     if depth_intrinsics is None:
         depth_intrinsics = resized_intrinsics(intrinsics, color.shape, (color if depth is None else depth).shape)
@@ -143,7 +165,7 @@ def with_cameras(
 
 
 def _fitted(cameras: Cameras, shape: tuple[int, ...], name: Any) -> np.ndarray:
-    """Scale the colour intrinsics to an image that has the stated shape, at another size."""
+    """Scale the colour intrinsics if the image has the stated aspect ratio but another size."""
     if cameras.size is None or cameras.size == shape[1::-1]:
         return cameras.color
     width, height = cameras.size
@@ -153,7 +175,7 @@ def _fitted(cameras: Cameras, shape: tuple[int, ...], name: Any) -> np.ndarray:
 
 
 def _seems_resized(intrinsics: np.ndarray, shape: tuple[int, ...]) -> bool:
-    """A crop moves the centre along one axis, or unevenly. A resize moves it along both by the same share."""
+    """Whether the principal point suggests a resized image. Unlike a crop, resizing moves it evenly on both axes."""
     x, y = intrinsics[:2, 2] / shape[1::-1] - 0.5
     return bool(max(abs(x), abs(y)) > 0.2 or (min(abs(x), abs(y)) > 0.07 and abs(x - y) < 0.04))
 

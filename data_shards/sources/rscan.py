@@ -12,7 +12,9 @@ from data_shards.sources.parsing import parsing, read_bytes
 _MAX_MEMBER = 64 << 20  # bytes; a frame has well under one million
 
 
-class Sequence:
+class Frames:
+    """The images of one scan."""
+
     def __init__(self, place: Path) -> None:
         self.place, self._archive, self._members = place, None, {}
         if not place.is_dir():

@@ -42,7 +42,7 @@ class PosedImages(Folder):
 
 
 class Sens:
-    """Indexes the file once, and then reads single frames."""
+    """A `.sens` file. It is indexed once, and then single frames are read from it."""
 
     def __init__(self, path: Path) -> None:
         self.path, self._frames = path, []
@@ -115,7 +115,7 @@ def locate(root: Path, scene: str, images: list[Path]) -> Path | None:
 
 
 def check_numbering(recording: PosedImages | Sens, poses: Mapping[Path, np.ndarray]) -> None:
-    """Other exporters renumber frames, which would pair each image with another's pose."""
+    """Refuse an export with renumbered frames, which would pair each image with another frame's pose."""
     for color, pose in poses.items():
         if isinstance(recording, Sens) or color.with_suffix(".txt").exists():
             own = recording.pose(color)
@@ -128,7 +128,7 @@ def check_numbering(recording: PosedImages | Sens, poses: Mapping[Path, np.ndarr
 
 
 def read_unlabelled(scan_id: str, place: Path, options: Options) -> Scan:
-    """Users save their own recordings in this layout too, so it is checked and levelled as any capture is."""
+    """Read a scan without annotations. It is checked and levelled, since users' own captures use this layout too."""
     recording = open_recording(place)
     cameras, poses = recording.cameras(), {color: recording.pose(color) for color in recording.frames()}
     if options.intrinsics is not None:

@@ -1,4 +1,4 @@
-"""One scan to predict on, from wherever it lies."""
+"""Reading one scan to predict on, from a capture, a dataset or shards."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,16 +7,18 @@ from pathlib import Path
 from data_shards.errors import DataError, raise_problems
 from data_shards.options import Options
 from data_shards.scan import LazyFrames, Scan
-from data_shards.shards import format
+from data_shards.shards.format import INDEX, MANIFEST
 from data_shards.sources import find_sources
 
 
 def read_single(place: Path | str, scan: str | None, options: Options) -> Scan:
     """Return a levelled scan, whose `source_to_world` says how it was moved. Its frames are read when needed."""
     path = Path(place).expanduser()
-    if "://" in str(place) or ((path / format.MANIFEST).is_file() and (path / format.INDEX).is_file()):
+    if "://" in str(place) or ((path / MANIFEST).is_file() and (path / INDEX).is_file()):
         if options.describes_camera:
-            raise DataError(f"{place} holds shards, which describe their own cameras: only a capture's can be given")
+            raise DataError(
+                f"{place} holds shards, which describe their own cameras: camera options apply only to captures"
+            )
         return _choose(_stored_scans(str(place)), scan, place)()
     sources = {split: open_source() for split, open_source in find_sources(path, options=options).items()}
     readers: dict[str, Callable[[], Scan]] = {}

@@ -70,17 +70,17 @@ def _read_objects(path: Path) -> tuple[np.ndarray, list[str], dict[str, str]]:
 
 
 def _depth_map(path: Path, frame: Frame) -> np.ndarray:
-    """The file holds a world point for each measured pixel."""
+    """Project the file's world points, one for each measured pixel, back into a depth map."""
     with parsing(path), path.open("rb") as file:
         try:
             points = frame.to_camera(loadmat(file, variable_names=["instance"])["instance"][:, :3])
         except (MatReadError, OSError) as error:
             raise ValueError(str(error)) from error
-    ahead = points[(points[:, 2] > 0) & (points[:, 2] * _DEPTH_SCALE < 0xFFFF)]
-    pixels = (ahead @ frame.intrinsics[:2].T / ahead[:, 2:]).round()
+    in_front = points[(points[:, 2] > 0) & (points[:, 2] * _DEPTH_SCALE < 0xFFFF)]
+    pixels = (in_front @ frame.intrinsics[:2].T / in_front[:, 2:]).round()
     inside = ((pixels >= 0) & (pixels < frame.color.shape[1::-1])).all(1)
     if inside.sum() < 0.9 * len(points):
         raise DataError(f"{path} does not fit its calibration: {inside.sum()} of {len(points)} points are in the image")
     depth, (columns, rows) = np.zeros(frame.color.shape[:2], np.uint16), pixels[inside].astype(int).T
-    depth[rows, columns] = (ahead[inside, 2] * _DEPTH_SCALE).round()
+    depth[rows, columns] = (in_front[inside, 2] * _DEPTH_SCALE).round()
     return depth

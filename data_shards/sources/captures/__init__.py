@@ -24,30 +24,34 @@ DESCRIPTION_FILES = {name + added: read for added in ("", ".txt", ".json") for n
 
 
 def parse_capture(path: Path) -> Capture:
-    """`path` is the file that describes a capture, or the folder of an Open3D recording."""
+    """Parse the file that describes a capture, or an Open3D recording's folder. No pixels are read."""
     return open3d.read(path) if path.is_dir() else DESCRIPTION_FILES[path.name.casefold()](path)
 
 
 def read_scan(scan_id: str, place: Path, capture: Capture, options: Options) -> Scan:
-    shots, scale = [shot for shot in capture.shots if shot.pose is not None], options.depth_scale or capture.depth_scale
+    """Apply the options to a parsed capture, and return it checked and levelled."""
+    records = [record for record in capture.frames if record.pose is not None]
+    scale = options.depth_scale or capture.depth_scale
     if options.intrinsics is not None:
-        shots = [replace(shot, intrinsics=camera_matrix(options.intrinsics), size=None) for shot in shots]
-    if not shots:
-        absent = f"; {len(capture.dropped)} more are listed, such as the absent {next(iter(capture.dropped), '')}"
-        raise DataError(f"{place} has no frame with a pose, of {len(capture.shots)}{absent * bool(capture.dropped)}")
-    for shot in shots:
-        if shot.intrinsics is None:
-            raise DataError(f"{place} has no intrinsics for {shot.color.name}: give `intrinsics=`")
-        if shot.depth is not None and scale is None:
+        records = [replace(record, intrinsics=camera_matrix(options.intrinsics), size=None) for record in records]
+    if not records:
+        absent = f"; {len(capture.dropped)} listed images are absent, such as {next(iter(capture.dropped), '')}"
+        count = f"among its {len(capture.frames)} frames"
+        raise DataError(f"{place} has no frame with a pose {count}{absent if capture.dropped else ''}")
+    for record in records:
+        if record.intrinsics is None:
+            raise DataError(f"{place} has no intrinsics for {record.color.name}: give `intrinsics=`")
+        if record.depth is not None and scale is None:
             raise DataError(
                 f'{place} has depth but no "depth_scale", its units in a metre: add it, or give `depth_scale=`'
             )
-    readers, poses = (partial(shot.read, scale or 1.0) for shot in shots), np.array([shot.pose for shot in shots])
-    frames = LazyFrames(readers, poses, has_depth=any(shot.depth is not None for shot in shots))
+    readers = (partial(record.read, scale or 1.0) for record in records)
+    poses = np.array([record.pose for record in records])
+    frames = LazyFrames(readers, poses, has_depth=any(record.depth is not None for record in records))
     scan = Scan(scan_id, frames, capture.boxes, capture.labels or [], descriptions={"vg": capture.descriptions})
     scan.notes, scan.label_problems = capture.notes, capture.label_problems
-    scan.dropped = capture.dropped | {shot.color.name: "no pose" for shot in capture.shots if shot.pose is None}
-    # What the caller says takes the place of what the file says.
+    scan.dropped = capture.dropped | {record.color.name: "no pose" for record in capture.frames if record.pose is None}
+    # A given up or camera height overrides the file's "aligned".
     aligned = capture.aligned and options.up is None and options.camera_height is None
-    names = [shot.color.name for shot in shots]
+    names = [record.color.name for record in records]
     return level_scan(scan, str(place), options, World.ALIGNED if aligned else World.ANY, names)

@@ -10,17 +10,18 @@ from data_shards.options import camera_matrix
 from data_shards.sources.captures.records import Capture, FrameRecord, check_count, file_in, read_json, stated_size
 from data_shards.sources.parsing import as_pose, parsing
 
-_DEPTH_SCALE = 1000  # nerfstudio's
+_DEPTH_SCALE = 1000  # units in a metre; nerfstudio's default
 _PINHOLES = ("OPENCV", "PINHOLE", "SIMPLE_PINHOLE", "RADIAL", "SIMPLE_RADIAL")
 _COEFFICIENTS = ("k1", "k2", "k3", "k4", "p1", "p2")  # in the order of "distortion_params"
 _FOCAL_KEYS = ("x_fov", "y_fov", "fl_x", "fl_y", "camera_angle_x", "camera_angle_y")
-_SUFFIXES = ("", ".png", ".jpg", ".jpeg", ".PNG", ".JPG", ".JPEG")  # A path may leave it out.
+_SUFFIXES = ("", ".png", ".jpg", ".jpeg", ".PNG", ".JPG", ".JPEG")  # A listed path may omit its suffix.
+_NO_UNIT = 'its "depth_path" images are not used, since no "integer_depth_scale" gives their unit'
 
 
 def read(path: Path) -> Capture:
-    content, capture = read_json(path, comments=True), Capture([], _DEPTH_SCALE)
+    content, capture = _without_nulls(read_json(path, comments=True)), Capture([], _DEPTH_SCALE)
     with parsing(path):
-        frames = list(content.pop("frames"))
+        frames = [_without_nulls(frame) for frame in content.pop("frames")]
         has_unit = "integer_depth_scale" in content
         if has_unit and any("depth_path" in frame for frame in frames):
             if not 0 < (metres := float(content["integer_depth_scale"])) < np.inf:
@@ -40,16 +41,18 @@ def read(path: Path) -> Capture:
                 pose = pose * [1, -1, -1, 1]  # OpenGL's cameras have y up, and look along −z.
             depth = frame.get("depth_file_path") or (frame.get("depth_path") if has_unit else None)
             if frame.get("depth_path") and not depth:
-                capture.notes = [
-                    'its "depth_path" images are not used, since no "integer_depth_scale" gives their unit'
-                ]
+                capture.notes = [_NO_UNIT]
             size = stated_size(frame.get("w"), frame.get("h"))
-            shot = FrameRecord(
+            record = FrameRecord(
                 color, file_in(path.parent, depth) if depth else None, pose, _intrinsics(frame, size, color)
             )
-            shot.distortion, shot.size = _distortion(frame), size
-            capture.shots.append(shot)
+            record.distortion, record.size = _distortion(frame), size
+            capture.frames.append(record)
     return capture
+
+
+def _without_nulls(entries: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in entries.items() if value is not None}
 
 
 def _intrinsics(frame: dict[str, Any], size: tuple[int, int] | None, image: Path) -> np.ndarray | None:
@@ -59,12 +62,12 @@ def _intrinsics(frame: dict[str, Any], size: tuple[int, int] | None, image: Path
         with parsing(image), Image.open(image) as opened:
             size = opened.size
     fx, fy = (_focal(frame, axis, length) for axis, length in zip("xy", size, strict=True))
-    cx, cy = frame.get("cx", size[0] / 2), frame.get("cy", size[1] / 2)
+    cx, cy = float(frame.get("cx", size[0] / 2)), float(frame.get("cy", size[1] / 2))
     return camera_matrix([fx or fy, fy or fx, cx - 0.5, cy - 0.5])  # Its pixel centres are at halves.
 
 
 def _focal(frame: dict[str, Any], axis: str, length: int) -> float | None:
-    """instant-ngp's order of priority."""
+    """Return the focal length along one axis, in pixels. The keys are tried in instant-ngp's order."""
     if f"{axis}_fov" in frame:
         angle = np.radians(float(frame[f"{axis}_fov"]))
     elif f"fl_{axis}" in frame:
@@ -79,9 +82,10 @@ def _focal(frame: dict[str, Any], axis: str, length: int) -> float | None:
 
 
 def _distortion(frame: dict[str, Any]) -> tuple[float, ...]:
+    """Return the lens coefficients in the form of `FrameRecord.distortion`."""
     k1, k2, k3, k4, p1, p2 = map(float, frame.get("distortion_params") or [frame.get(k, 0) for k in _COEFFICIENTS])
     panoramic = [key for key in ("latlong", "equirectangular", "ftheta_p0") if frame.get(key) not in (None, False)]
-    model = panoramic[0] if panoramic else str(frame.get("camera_model", "OPENCV")).upper()
+    model = panoramic[0] if panoramic else str(frame.get("camera_model") or "OPENCV").strip().upper()
     if model == "OPENCV_FISHEYE" or frame.get("is_fisheye"):
         return k1, k2, k3, k4
     if model not in _PINHOLES or k4:

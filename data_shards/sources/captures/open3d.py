@@ -1,5 +1,6 @@
 """A recording of Open3D's reconstruction system, such as from a RealSense, once it has a trajectory."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,8 @@ from data_shards.sources.captures.records import Capture, FrameRecord, images_in
 from data_shards.sources.parsing import as_pose, parsing
 
 _COLOR_FOLDERS = ("color", "image", "rgb")
-_DEPTH_SCALE = 1000  # Open3D's, unless the intrinsics file has one
+_CAMERA_FILES = ("*intrinsic*.json", "camera*.json")
+_DEPTH_SCALE = 1000  # units in a metre, unless the intrinsics file states another
 
 
 def is_recording(folder: Path) -> bool:
@@ -33,10 +35,11 @@ def read(folder: Path) -> Capture:
         raise DataError(f"{folder} has {counts}; they are paired by order, so their numbers must be equal")
 
     intrinsics, size, scale = None, None, float(_DEPTH_SCALE)
-    if path := _only(folder, ("*intrinsic*.json", "camera*.json")):
+    # Several recordings of one camera may share a file in the folder above them.
+    if path := _only(folder, _CAMERA_FILES) or _shared_camera(folder.parent):
         with parsing(path):
             camera = read_json(path)
-            intrinsics = camera_matrix(np.reshape(camera["intrinsic_matrix"], (3, 3)).T)  # Stored column by column.
+            intrinsics = camera_matrix(np.array(camera["intrinsic_matrix"], float).reshape(3, 3).T)  # column-major
             size = stated_size(camera.get("width"), camera.get("height"))
             if not 0 < (scale := float(camera.get("depth_scale", scale))) < np.inf:
                 raise ValueError(f"depth_scale is {scale}")
@@ -45,8 +48,16 @@ def read(folder: Path) -> Capture:
     )
 
 
+def _shared_camera(folder: Path) -> Path | None:
+    """Return the folder's intrinsics file, if it has exactly one in Open3D's form. Other files there are not ours."""
+    with suppress(DataError):
+        path = _only(folder, _CAMERA_FILES)
+        return path if path and "intrinsic_matrix" in read_json(path) else None
+    return None
+
+
 def _only(folder: Path, patterns: tuple[str, ...]) -> Path | None:
-    """Return the file that the first fruitful pattern finds."""
+    """Return the one file that the first matching pattern finds. Raise if it finds several."""
     for pattern in patterns:
         found = sorted(path for path in folder.glob(pattern) if path.name[0] != ".")
         if len(found) > 1:

@@ -1,4 +1,4 @@
-"""What every capture format is parsed into, before any pixel is read."""
+"""The records that every capture format is parsed into before any pixel is read, and helpers for parsing."""
 
 import json
 import re
@@ -17,9 +17,8 @@ from data_shards.sources.parsing import Cameras, Folder, parsing, read_frame
 
 MAX_FRAMES = 200_000
 _MAX_TEXT = 256 << 20  # bytes in one of a capture's text files
-_COMMENT = re.compile(
-    rb'("[^"\\]*+(?:\\.[^"\\]*+)*+")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL
-)  # or a string, which stays
+# Matches a JSON string in group 1, or a comment. Strings are matched so that a "//" inside one is kept.
+_COMMENT = re.compile(rb'("[^"\\]*+(?:\\.[^"\\]*+)*+")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 
 
 @dataclass
@@ -40,10 +39,10 @@ class FrameRecord:
             return frame
         depth = frame.depth
         if depth is not None:
-            depth = self._straightened(depth, frame.depth_intrinsics, cv2.INTER_NEAREST)
-        return replace(frame, color=self._straightened(frame.color, frame.intrinsics, cv2.INTER_LINEAR), depth=depth)
+            depth = self._undistorted(depth, frame.depth_intrinsics, cv2.INTER_NEAREST)
+        return replace(frame, color=self._undistorted(frame.color, frame.intrinsics, cv2.INTER_LINEAR), depth=depth)
 
-    def _straightened(self, image: np.ndarray, k: np.ndarray, interpolation: int) -> np.ndarray:
+    def _undistorted(self, image: np.ndarray, k: np.ndarray, interpolation: int) -> np.ndarray:
         make_maps = cv2.fisheye.initUndistortRectifyMap if len(self.distortion) == 4 else cv2.initUndistortRectifyMap
         columns, rows = make_maps(k, np.array(self.distortion), np.eye(3), k, image.shape[1::-1], cv2.CV_32FC1)
         return cv2.remap(image, columns, rows, interpolation)
@@ -51,11 +50,11 @@ class FrameRecord:
 
 @dataclass
 class Capture:
-    shots: list[FrameRecord]
+    frames: list[FrameRecord]
     depth_scale: float | None
     aligned: bool = False
     boxes: np.ndarray = field(default_factory=lambda: np.zeros((0, 9)))  # in the frame of the poses
-    labels: list[str] | None = None  # None: nobody looked for objects
+    labels: list[str] | None = None  # None if the capture is unlabelled, and [] if it has no objects
     descriptions: list[Description] = field(default_factory=list)
     dropped: dict[str, str] = field(default_factory=dict)  # name → why
     notes: list[str] = field(default_factory=list)
@@ -84,7 +83,14 @@ def _small_file(path: Path) -> bytes:
 
 def read_json(path: Path, comments: bool = False) -> dict[str, Any]:
     with parsing(path):
-        content = json.loads(_small_file(path) if not comments else _COMMENT.sub(rb"\1", _small_file(path)))
+        text = _small_file(path)
+        if not text.strip():
+            raise ValueError("it is empty")
+        try:
+            content = json.loads(_COMMENT.sub(rb"\1", text) if comments else text)
+        except json.JSONDecodeError as error:
+            found = error.doc[error.pos : error.pos + 12]
+            raise ValueError(f"it is not valid JSON at {found!r}. {error}") from error
         if not isinstance(content, dict):
             raise ValueError("it should hold one JSON object")
         return content
@@ -98,18 +104,18 @@ def read_rows(path: Path) -> list[list[str]]:
 
 
 def file_in(folder: Path, name: str) -> Path:
-    """A capture may have been described on Windows."""
+    """Return the path of a listed file, whose name may have Windows' backslashes."""
     return folder / name.strip().replace("\\", "/")
 
 
 def images_in(folder: Path, suffixes: Iterable[str] = (".jpg", ".jpeg", ".png")) -> list[Path]:
-    """Return them in the order of the numbers in their names, which may be times such as 1.25."""
+    """Return a folder's images, sorted by the numbers in their names, which may be times such as 1.25."""
     with parsing(folder):
         paths = [path for path in folder.iterdir() if path.suffix.lower() in suffixes and path.name[0] != "."]
     check_count(len(paths), folder)
     by_order: dict[tuple, Path] = {}
     for path in sorted(paths):
-        parts = re.split(r"(\d+(?:[.,]\d+)?)", path.stem.casefold())  # Text and numbers take turns.
+        parts = re.split(r"(\d+(?:[.,]\d+)?)", path.stem.casefold())  # Text and numbers alternate.
         order = tuple(Decimal(part.replace(",", ".")) if place % 2 else part for place, part in enumerate(parts))
         if by_order.setdefault(order, path) != path:
             raise DataError(f"{folder} has both {by_order[order].name} and {path.name}, whose order cannot be told")

@@ -1,6 +1,7 @@
 """Our own capture format. docs/captures.md describes it."""
 
 import difflib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -34,7 +35,7 @@ def read(path: Path) -> Capture:
             depth = file_in(path.parent, frame["depth"]) if frame.get("depth") else None
             color, depth_camera = (camera_matrix(frame[key]) if key in frame else None for key in _CAMERAS)
             pose = as_pose(frame["camera_to_world"])
-            capture.shots.append(FrameRecord(file_in(path.parent, frame["color"]), depth, pose, color, depth_camera))
+            capture.frames.append(FrameRecord(file_in(path.parent, frame["color"]), depth, pose, color, depth_camera))
 
     boxes, labels = [], []
     for number, item in enumerate(objects, start=1):
@@ -58,16 +59,19 @@ def read(path: Path) -> Capture:
 
 def _description(item: dict[str, Any], number: int, labels: Sequence[str]) -> Description:
     targets = item["target"] if isinstance(item["target"], list) else [item["target"]]
-    if not targets or not all(type(target) is int and 0 <= target < len(labels) for target in targets):
-        raise ValueError(f'"target" should be a position in "objects", from 0 to {len(labels) - 1}, or a list of them')
-    targets = list(dict.fromkeys(targets))
+    if not targets or not all(type(target) in (int, float) and target in range(len(labels)) for target in targets):
+        raise ValueError(
+            f'"target" should be a position in "objects", from 0 to {len(labels) - 1}, or a list of them; '
+            f"it is {item['target']!r}"
+        )
+    targets = list(dict.fromkeys(map(int, targets)))
     names = [labels[target] for target in targets]
     distractors = sum(label in names for label in labels) - len(targets)
     return Description(_words(item, "text"), number, targets, names, [[] for _ in targets], distractors)
 
 
 def _entries(given: Any, known: Sequence[str]) -> dict[str, Any]:
-    """Other keys are the user's own, unless one looks like a slip for a key that is absent."""
+    """Normalise an object's keys and drop nulls. Unknown keys are allowed, unless one is a typo of an absent key."""
     if not isinstance(given, dict):
         raise ValueError(f"it should be an object with keys such as {known[0]!r}")
     entries = {key.strip().casefold(): value for key, value in given.items()}
@@ -88,4 +92,6 @@ def _list(content: dict[str, Any], key: str) -> list[Any]:
 def _words(item: dict[str, Any], key: str) -> str:
     if not isinstance(item[key], str) or not item[key].strip():
         raise ValueError(f'"{key}" should be text')
-    return " ".join(item[key].split())
+    if control := re.search(r"[\x00-\x1f\x7f]", text := " ".join(item[key].split())):
+        raise ValueError(f'"{key}" holds the control character {control[0]!r}')
+    return text

@@ -6,10 +6,9 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from data_shards.geometry.poses import pose_at
 from data_shards.scan import pinhole
 from data_shards.sources.captures.records import Capture, FrameRecord, check_count, file_in, images_in, read_rows
-from data_shards.sources.parsing import parsing
+from data_shards.sources.parsing import parsing, pose_at
 
 _DEPTH_SCALE = 5000
 _SAME_FRAME = 0.02  # seconds between a colour image and its depth
@@ -20,9 +19,13 @@ _CAMERAS = {b"1": (517.3, 516.5, 318.6, 255.3), b"2": (520.9, 521.0, 325.1, 249.
 def read(path: Path) -> Capture:
     with parsing(path), path.open("rb") as file:
         named = re.search(rb"rgbd_dataset_freiburg([123])", file.read(1000))
-        rows = read_rows(path)
-        if not rows or any(len(row) != 8 for row in rows):
-            raise ValueError("each line should have eight numbers: time, x, y, z, qx, qy, qz, qw")
+        if not (rows := read_rows(path)):
+            raise ValueError("it has no poses")
+        for row in (row for row in rows if len(row) != 8):
+            line = " ".join(row)[:80]
+            raise ValueError(
+                f"each line should have eight numbers (time, x, y, z, qx, qy, qz, qw), but one is {line!r}"
+            )
         table = np.array(rows, float)
         table = table[table[:, 0].argsort()]
         tracked = np.isfinite(table).all(1) & table[:, 4:].any(1)
@@ -31,23 +34,28 @@ def read(path: Path) -> Capture:
         poses[~tracked] = np.nan
     intrinsics, times = named and pinhole(*_CAMERAS[named[1]]), table[:, 0].copy()
     depths = _timed(path.parent, "depth") if (path.parent / "depth").is_dir() else []
-    depth_times, shots = np.array([time for time, _ in depths]), []
+    depth_times, records = np.array([time for time, _ in depths]), []
     for time, color in _timed(path.parent, "rgb"):
         after = int(depth_times.searchsorted(time))
         gap, depth = min(
             ((abs(at - time), file) for at, file in depths[max(after - 1, 0) : after + 1]), default=(1, None)
         )
         depth, pose = depth if gap <= _SAME_FRAME else None, pose_at(time, times, poses)
-        shots.append(FrameRecord(color, depth, pose, intrinsics, size=(640, 480)))
-    lacking = sum(shot.depth is None for shot in shots)
-    notes = [f"{lacking} of {len(shots)} images have no depth map within {_SAME_FRAME} s"] if depths and lacking else []
-    return Capture(shots, _DEPTH_SCALE, notes=notes)
+        records.append(FrameRecord(color, depth, pose, intrinsics, size=(640, 480)))
+    lacking = sum(record.depth is None for record in records)
+    notes = (
+        [f"{lacking} of {len(records)} images have no depth map within {_SAME_FRAME} s"] if depths and lacking else []
+    )
+    return Capture(records, _DEPTH_SCALE, notes=notes)
 
 
 def _timed(folder: Path, kind: str) -> list[tuple[float, Path]]:
+    """Return the (time, path) of each "rgb" or "depth" image, from its list if there is one, or else by its name."""
     if (listing := folder / f"{kind}.txt").is_file():
         check_count(len(rows := read_rows(listing)), listing)
         with parsing(listing):
+            if not rows and kind == "rgb":
+                raise ValueError("it lists no images")
             return sorted((float(time), file_in(folder, " ".join(name))) for time, *name in rows)
     with parsing(f"{folder / kind}, whose files should be named by their time in seconds,"):
         return sorted((float(path.stem), path) for path in images_in(folder / kind))

@@ -18,7 +18,7 @@ from data_shards.scan import pinhole
 
 ROOM = furnish(np.random.default_rng(3))
 SCENE = Scene(ROOM, np.random.default_rng(3))
-SHOTS = photograph(ROOM, 4, np.random.default_rng(3))
+FRAMES = photograph(ROOM, 4, np.random.default_rng(3))
 BOXES, LABELS = np.array([item.box for item in ROOM.items]), [item.label for item in ROOM.items]
 CATEGORIES = {name: 288 - i for i, name in enumerate([*embodiedscan_classes()["classes"], "wall", "floor"])}
 ALIGN = np.eye(4)
@@ -33,9 +33,9 @@ def padded(intrinsics):
     return matrix
 
 
-def shoot(number, color_camera, depth_camera, scale, turns=0):
+def render(number, color_camera, depth_camera, scale, turns=0):
     """Cameras are (intrinsics, height, width). Return BGR, depth and the pose in the source's own world."""
-    pose = SHOTS[number].camera_to_world.copy()
+    pose = FRAMES[number].camera_to_world.copy()
     pose[:3, :3] = pose[:3, :3] @ Rotation.from_rotvec([0, 0, turns * np.pi / 2]).as_matrix()
     color = SCENE.render(color_camera[0], pose, *color_camera[1:])[0]
     depth = SCENE.render(depth_camera[0], pose, *depth_camera[1:])[1]
@@ -47,7 +47,7 @@ def save(root, number, color_path, depth_path, color, depth, pose):
     for path, image in ((color_path, color), (depth_path, depth)):
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         cv2.imwrite(root / path, image)
-    visible = np.array([0, *(1 + box for box in SHOTS[number].visible)])
+    visible = np.array([0, *(1 + box for box in FRAMES[number].visible)])
     return {"img_path": color_path, "depth_path": depth_path, "cam2global": pose, "visible_instance_ids": visible}
 
 
@@ -56,7 +56,7 @@ def scannet(root):
     color, depth = (pinhole(1170, 1168, 647.7, 483.7), 968, 1296), (pinhole(577.6, 578.7, 318.9, 242.7), 480, 640)
     folder, images, packed = "scannet/posed_images/scene0007_00", [], []
     for number in range(5):
-        bgr, units, pose = shoot(number % 4, color, depth, 1000)
+        bgr, units, pose = render(number % 4, color, depth, 1000)
         pose, stem = pose if number < 4 else np.full((4, 4), -np.inf), f"{folder}/{10 * number:05d}"
         images.append(save(root, number % 4, f"{stem}.jpg", f"{stem}.png", bgr, units, pose))
         np.savetxt(root / f"{stem}.txt", pose, "%f")
@@ -80,7 +80,7 @@ def rscan(root):
     folder = "3rscan/0a1b-2c3d/sequence"
     stems = [f"{folder}/frame-{number:06d}" for number in range(4)]
     images = [
-        save(root, number, f"{stem}.color.jpg", f"{stem}.depth.pgm", *shoot(number, color, depth, 1000, turns=1))
+        save(root, number, f"{stem}.color.jpg", f"{stem}.depth.pgm", *render(number, color, depth, 1000, turns=1))
         for number, stem in enumerate(stems)
     ]
     (root / folder / "_info.txt").write_text("m_colorWidth = 960\r\nm_depthShift = 1000\r\n")
@@ -97,7 +97,7 @@ def matterport(root):
         camera = pinhole(1070 + 3 * number, 1072, 630 + 5 * number, 515), 1024, 1280
         color = f"matterport3d/house/matterport_color_images/pano_i1_{number}.jpg"
         depth = f"matterport3d/house/matterport_depth_images/pano_d1_{number}.png"
-        images.append(save(root, number, color, depth, *shoot(number, camera, camera, 4000)))
+        images.append(save(root, number, color, depth, *render(number, camera, camera, 4000)))
         images[-1]["cam2img"] = padded(camera[0]).astype(np.float32)
     return {"images": images}
 
@@ -107,7 +107,7 @@ def arkit(root):
     camera, folder, images = (pinhole(212, 212, 127.4, 95.2), 192, 256), "arkitscenes/Training/42/42_frames", []
     for number in range(4):
         paths = (f"{folder}/{kind}/42_{number}.100.png" for kind in ("lowres_wide", "lowres_depth"))
-        images.append(save(root, number, *paths, *shoot(number, camera, camera, 1000, turns=number)))
+        images.append(save(root, number, *paths, *render(number, camera, camera, 1000, turns=number)))
         images[-1]["cam2img"] = padded(camera[0])
         del images[-1]["visible_instance_ids"]
     return {"images": images}

@@ -4,6 +4,7 @@ import shutil
 import cv2
 import numpy as np
 import pytest
+from data_shards.geometry.poses import pose_at
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
@@ -12,7 +13,6 @@ from bip3d.geometry.iou import box_iou
 from data_shards.classes import embodiedscan_classes
 from data_shards.geometry.boxes import box_rotations
 from data_shards.geometry.frames import turn_clockwise
-from data_shards.geometry.poses import pose_at
 from data_shards.rooms.generate import generate_room
 from data_shards.shards.reader import ShardSet
 from data_shards.sources.arkitscenes import CLASSES

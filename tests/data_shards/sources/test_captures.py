@@ -125,7 +125,7 @@ def test_any_value_is_read_or_refused_by_file_name(tmp_path, key, value):
     except DataError as error:
         assert "scan.json" in str(error)
     else:
-        assert all(shot.pose is None or np.isfinite(shot.pose).all() for shot in capture.shots)
+        assert all(record.pose is None or np.isfinite(record.pose).all() for record in capture.frames)
 
 
 def test_open3d_refuses_to_pair_unequal_lists(room, tmp_path):
@@ -166,5 +166,5 @@ def test_labelled_captures_become_shards(cli, room, tmp_path):
 
     writers.scan_json(room, tmp_path / "in/train/hall")
     assert "hall has none" in cli("shard", tmp_path / "in", tmp_path / "again")[2]
-    with pytest.raises(DataError, match="holds 2 scans; choose one with --scan"):
+    with pytest.raises(DataError, match="holds 2 scans; choose one with `scan=`"):
         bip3d.read_capture(tmp_path / "in/train")

@@ -8,7 +8,7 @@ import pytest
 from bip3d.weights.folder import save_model
 from data_shards.scan import Description
 from data_shards.shards.reader import ShardSet
-from tests.data_shards.sources.native import ALIGN, BOXES, IDS, LABELS, SCENE, SHOTS, write_dataset, write_infos
+from tests.data_shards.sources.native import ALIGN, BOXES, FRAMES, IDS, LABELS, SCENE, write_dataset, write_infos
 from tests.helpers import Setup, read_all
 
 POSED, SENS = "scannet/posed_images/scene0007_00", "scannet/scans/scene0007_00/scene0007_00.sens"
@@ -39,7 +39,7 @@ def assert_true_geometry(scan):
     """Render the room afresh through each stored camera: depth is right to a centimetre, and colour to a pixel."""
     assert (scan.labels, len(scan.frames)) == (LABELS, 4)
     np.testing.assert_allclose(scan.boxes, BOXES, atol=1e-6)
-    for frame, shot in zip(scan.frames, SHOTS, strict=True):
+    for frame, shot in zip(scan.frames, FRAMES, strict=True):
         np.testing.assert_allclose(frame.camera_to_world, shot.camera_to_world, atol=1e-5)  # and so upright
         depth = SCENE.render(frame.depth_intrinsics, frame.camera_to_world, *frame.depth.shape)[1]
         assert np.percentile(np.abs(frame.depth / frame.depth_scale - depth), 98) < 0.01
@@ -57,7 +57,7 @@ def test_all_sources_give_the_same_geometry_and_descriptions(cli, root, tmp_path
     for scan in scans:
         assert_true_geometry(scan)
         np.testing.assert_allclose(scan.source_to_world, ALIGN)
-    assert [frame.visible for frame in scans[0].frames] == [shot.visible for shot in SHOTS]
+    assert [frame.visible for frame in scans[0].frames] == [shot.visible for shot in FRAMES]
     for frame in scans[4].frames:  # From depth.
         owners = SCENE.render(frame.intrinsics, frame.camera_to_world, *frame.depth.shape)[3]
         pixels = np.bincount(owners.ravel() + 1, minlength=len(BOXES) + 1)[1:]

@@ -1,4 +1,4 @@
-"""A generated room's frame in MMDetection3D's layout. No real SUN RGB-D file has been read."""
+"""A generated room's frame in MMDetection3D's layout."""
 
 import cv2
 import numpy as np
