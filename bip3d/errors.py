@@ -12,7 +12,9 @@ _OPTIONS = {
     "check=False": "--no-check",
     "classes=": "--classes a,b",
     "depth_scale=": "--depth-scale",
+    "detector=": "--detector",
     "intrinsics=": "--intrinsics FX FY CX CY",
+    "model=": "--model",
     "scan=": "--scan",
 }
 

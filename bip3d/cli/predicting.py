@@ -7,7 +7,16 @@ from pathlib import Path
 
 from bip3d.cli.data import add_camera_options
 from bip3d.errors import for_command_line, require
-from bip3d.inference.limits import DETECTION_THRESHOLD, GROUNDING_THRESHOLD, MAX_VIEWS, check_phrases, split_classes
+from bip3d.inference.limits import (
+    DEFAULT_DETECTOR,
+    DETECTION_THRESHOLD,
+    GROUNDING_THRESHOLD,
+    LIFTED_THRESHOLD,
+    LIFTED_VIEWS,
+    MAX_VIEWS,
+    check_phrases,
+    split_classes,
+)
 
 _LISTED = 30  # At most this many boxes are printed.
 
@@ -15,7 +24,7 @@ _LISTED = 30  # At most this many boxes are printed.
 def add_commands(commands: argparse._SubParsersAction) -> None:
     predict = commands.add_parser("predict", help="find objects in a capture, and draw them")
     predict.add_argument("capture", metavar="CAPTURE", help="a recording's folder, a dataset, or shards")
-    predict.add_argument("--model", required=True, help="a model's folder, URL or Hugging Face name")
+    add_detector_options(predict)
     predict.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
     predict.add_argument("--classes", metavar="a,b", help="class names; with neither this nor --text, the model's own")
     predict.add_argument("--text", action="append", default=[], help="a description of one object; may be repeated")
@@ -23,9 +32,12 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     predict.add_argument(
         "--threshold",
         type=float,
-        help=f"the lowest score; default: {DETECTION_THRESHOLD}, and {GROUNDING_THRESHOLD} for descriptions",
+        help=f"the lowest score; default: {LIFTED_THRESHOLD} without a model; with one, {DETECTION_THRESHOLD}, "
+        f"and {GROUNDING_THRESHOLD} for descriptions",
     )
-    predict.add_argument("--views", type=int, metavar="N", help="default: as in the model's validation")
+    predict.add_argument(
+        "--views", type=int, metavar="N", help=f"of each room; default: {LIFTED_VIEWS}, or as in the model's validation"
+    )
     predict.add_argument("--raw", action="store_true", help="the benchmark's views and output, with nothing removed")
     predict.add_argument("--scan", metavar="ID", help="which one, if CAPTURE holds several")
     add_camera_options(predict)
@@ -47,6 +59,16 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     convert.set_defaults(run=_import_weights)
 
 
+def add_detector_options(parser: argparse._ActionsContainer) -> None:
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--model", help="a trained model's folder, URL or Hugging Face name")
+    either.add_argument(
+        "--detector",
+        metavar="NAME",
+        help=f"without a model, the Hugging Face name or folder of a 2D detector to lift; default: {DEFAULT_DETECTOR}",
+    )
+
+
 def _note(text: object) -> None:
     print(for_command_line(text), file=sys.stderr, flush=True)
 
@@ -58,6 +80,10 @@ def _predict(options: argparse.Namespace) -> None:
     require(threshold is None or not options.raw, "--raw keeps every box, so it takes no --threshold")
     require(options.top > 0, "--top must be at least 1")
     detects = options.classes is not None or not texts
+    if options.model is None:
+        for name in ("text", "attention", "similarity"):
+            require(not vars(options)[name], f"--{name} needs a trained model: give --model, or else only --classes")
+        require(options.classes is not None, "say what to look for, as in --classes chair,sofa,backpack")
     if texts:
         check_phrases(texts)
     if options.classes is not None:
@@ -83,11 +109,12 @@ def _predict(options: argparse.Namespace) -> None:
     from bip3d.inference import outputs
     from bip3d.inference.prompts import class_prompt, description_prompt
 
-    model = bip3d.load(options.model, device=options.device, allow_missing_depth=options.allow_missing_depth)
+    model = bip3d.load(
+        options.model, detector=options.detector, device=options.device, allow_missing_depth=options.allow_missing_depth
+    )
     if options.attention or options.similarity:
         from bip3d.inference import introspection
 
-        model.detector.trained("--attention" if options.attention else "--similarity")
         if options.attention:
             introspection.bridged_network(model)
     detector, raw = model.detector, options.raw
@@ -108,7 +135,7 @@ def _predict(options: argparse.Namespace) -> None:
         print(f"{item.score:.2f}  {item.label}  at {centre}  size {size}")
 
     def files() -> Iterator[tuple[str, bytes]]:
-        yield "predictions.json", outputs.predictions_json(scan, found)
+        yield "predictions.json", outputs.predictions_json(scan, found, detector.name)
         if not options.no_pictures:
             yield from outputs.pictures(model, scan, views, found)
         if options.similarity:

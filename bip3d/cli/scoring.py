@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from bip3d.cli.predicting import add_detector_options
 from bip3d.errors import require
 from bip3d.redaction import without_credentials
 
@@ -13,11 +14,14 @@ _SAVED = ("predictions.json", "truth.json")
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
     evaluate = commands.add_parser(
-        "evaluate", help="score a model or a predictions file", description="Give one of the two pairs of options."
+        "evaluate",
+        help="score a model, the lifted 2D detector, or a predictions file",
+        description="Give either --data, or --predictions and --truth.",
     )
-    model = evaluate.add_argument_group("score a model")
-    model.add_argument("--model", help="its folder, URL or Hugging Face name")
+    model = evaluate.add_argument_group("score a model, or without one the lifted 2D detector")
     model.add_argument("--data", metavar="SHARDS", nargs="+")
+    add_detector_options(model)
+    model.add_argument("--classes", metavar="a,b", help="look for and score only these; default: those of the shards")
     model.add_argument("--sources", metavar="NAME", nargs="+", help="score only these, such as scannet")
     model.add_argument("--task", choices=("detection", "grounding"), help="default: what the model was trained for")
     _add_model_options(model)
@@ -59,12 +63,24 @@ def _add_model_options(parser: argparse._ActionsContainer) -> None:
 
 
 def _evaluate(options: argparse.Namespace) -> None:
-    names = ("model", "data", "predictions", "truth", "views", "save", "sources", "task", "descriptions")
+    names = (
+        "data",
+        "predictions",
+        "truth",
+        "model",
+        "detector",
+        "classes",
+        "views",
+        "save",
+        "sources",
+        "task",
+        "descriptions",
+    )
     given = [name for name in names if vars(options)[name] is not None]
     from_files = given == ["predictions", "truth"]
     require(
-        from_files or (given[:2] == ["model", "data"] and not {"predictions", "truth"} & set(given)),
-        "give either --model and --data, or just --predictions and --truth",
+        from_files or ("data" in given and not {"predictions", "truth"} & set(given)),
+        "give either --data, with or without --model, or just --predictions and --truth",
     )
     require(options.views is None or options.views > 0, "--views must be at least 1")
     require(options.descriptions is None or options.task != "detection", "--descriptions is for --task grounding")
@@ -77,9 +93,9 @@ def _evaluate(options: argparse.Namespace) -> None:
     if from_files:
         predictions, truth = read_results(options.predictions, scored=True), read_results(options.truth, scored=False)
     else:
+        import bip3d
         from bip3d.inference.dataset import EvaluationSet, predict_shards
-        from bip3d.inference.detector import on_device
-        from bip3d.weights.importing import open_model
+        from bip3d.inference.prompts import class_prompt
         from data_shards.shards.dataset import ShardDataset
 
         shards = ShardDataset(options.data, options.sources)
@@ -88,12 +104,14 @@ def _evaluate(options: argparse.Namespace) -> None:
         require(shards.labelled or options.save is not None, f"{unscorable}; {ways}")
         if options.save is not None:
             require_free(options.save, _SAVED)
-        bundle = open_model(options.model)
-        new_classes = bundle.new_classes
-        descriptions = options.descriptions or ("vg" if (options.task or bundle.task) == "grounding" else None)
-        predictions, truth = predict_shards(
-            on_device(bundle, options.device), EvaluationSet(shards, descriptions, options.views)
-        )
+        detector = bip3d.load(options.model, detector=options.detector, device=options.device).detector
+        new_classes = list(detector.new_classes)
+        descriptions = options.descriptions or ("vg" if (options.task or detector.task) == "grounding" else None)
+        if descriptions is not None:
+            detector.trained("grounding")
+            require(options.classes is None, "--classes is for --task detection")
+        classes = None if options.classes is None else class_prompt(detector, options.classes, None, True).phrases
+        predictions, truth = predict_shards(detector, EvaluationSet(shards, descriptions, options.views, classes))
         if not shards.labelled:
             publish(options.save, [(_SAVED[0], results_json(predictions))])
             print(without_credentials(f"{unscorable}. Its predictions are in {options.save}"), file=sys.stderr)
@@ -136,15 +154,15 @@ def _submit(options: argparse.Namespace) -> None:
     prompts = prompts_in_order(shards, descriptions)
     members = {str(path): read_results(path, scored=True) for path in options.predictions}
     if options.model:
+        import bip3d
         from bip3d.inference.dataset import EvaluationSet, predict_shards
-        from bip3d.inference.detector import on_device
-        from bip3d.weights.importing import describe_any, open_model
+        from bip3d.weights.importing import describe_any
 
         for folder in options.model:  # Check every model before running the first, which can take hours.
             describe_any(folder)
         evaluation_set = EvaluationSet(shards, descriptions, options.views)
         members = {
-            folder: predict_shards(on_device(open_model(folder), options.device), evaluation_set)[0]
+            folder: predict_shards(bip3d.load(folder, device=options.device).detector, evaluation_set)[0]
             for folder in options.model
         }
     answers = ensemble(members)

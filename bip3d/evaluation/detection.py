@@ -8,7 +8,7 @@ import numpy as np
 
 from bip3d.errors import Bip3dError
 from bip3d.evaluation.protocol import THRESHOLDS, Scores, source_subset
-from bip3d.evaluation.results import Objects
+from bip3d.evaluation.results import Objects, joined_names
 from bip3d.geometry.iou import paired_iou
 from data_shards.classes import canonical, embodiedscan_classes
 
@@ -48,6 +48,7 @@ def score_detections(
     sources = np.array([source_subset(scan, _TAKEN_NAMES) for scan in truth], str)
     volumes = true.boxes[:, 3:6].prod(1)
     scores = Scores("detection")
+    scores.labelled_by = joined_names(objects.labelled_by for objects in truth.values())
     for threshold in THRESHOLDS:
         target = np.where(overlap > threshold, nearest, -1)
         subsets = {"overall": (per_class := _per_class(found.label, target, true.label, names))}

@@ -1,6 +1,7 @@
 """The JSON files of predictions and of truth. docs/scores.md describes them."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from bip3d.errors import Bip3dError
-from bip3d.evaluation.results import Answer, Objects, Results
+from bip3d.evaluation.results import Answer, Objects, Results, joined_names
 from data_shards.io.records import gc_paused
 
 
@@ -49,11 +50,12 @@ def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _object_records(scans: Mapping[str, Objects]) -> dict[str, Any]:
     def rows(objects: Objects) -> list[dict[str, Any]]:
-        scores = (
-            [{}] * len(objects.boxes) if objects.scores is None else [{"score": s} for s in objects.scores.tolist()]
-        )
-        columns = zip(objects.labels, scores, objects.boxes.tolist(), strict=True)
-        return [{"label": label, **score, "box": box} for label, score, box in columns]
+        scores = [math.nan] * len(objects.boxes) if objects.scores is None else objects.scores.tolist()
+        origin = {"labelled_by": objects.labelled_by} if objects.labelled_by else {}
+        return [
+            {"label": label, "box": box} if math.isnan(score) else {"label": label, "score": score, "box": box} | origin
+            for label, score, box in zip(objects.labels, scores, objects.boxes.tolist(), strict=True)
+        ]
 
     return {scan: rows(objects) for scan, objects in scans.items()}
 
@@ -77,10 +79,14 @@ def _parse_rows(rows: list[Any], scored: bool) -> Objects:
         raise ValueError('"label" should be a class name')
     given = (row.get("box") for row in rows)  # Seven numbers are a centre, a size and a yaw.
     boxes = _parse_boxes([[*box, 0, 0] if type(box) is list and len(box) == 7 else box for box in given], '"box"')
-    scores = (
-        _parse_numbers([row.get("score") for row in rows], (), '"score" should be a finite number') if scored else None
-    )
-    return Objects(boxes, labels, scores)  # type: ignore[arg-type]
+    has_score = np.array([scored or row.get("score") is not None for row in rows], bool)
+    given = (row.get("score") for row, has in zip(rows, has_score, strict=True) if has)
+    scores = np.full(len(rows), np.nan)
+    scores[has_score] = _parse_numbers(list(given), (), '"score" should be a finite number')
+    names = [row.get("labelled_by") for row in rows]
+    if not all(name is None or isinstance(name, str) for name in names):
+        raise ValueError('"labelled_by" should be the name of a model')
+    return Objects(boxes, labels, scores if scored or has_score.any() else None, joined_names(names))  # type: ignore[arg-type]
 
 
 def _parse_boxes(values: Any, name: str) -> np.ndarray:

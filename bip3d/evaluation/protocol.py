@@ -14,6 +14,7 @@ class Scores(dict[str, dict[str, Any]]):
     def __init__(self, task: str) -> None:
         super().__init__()
         self.task = task
+        self.labelled_by: str | None = None  # the models that made the truth, unless people did
 
 
 def source_subset(scan: str, taken: Collection[str]) -> str:

@@ -6,11 +6,30 @@ from typing import Any, Self
 
 import numpy as np
 
-from bip3d.evaluation.objects import Objects
 from data_shards.geometry.boxes import moved_boxes
 
 KEPT_PAIRS = 1000  # The benchmark takes this many query–class pairs from each scan.
 KEPT_BOXES = 20  # The benchmark takes this many boxes for each description.
+
+
+@dataclass
+class Objects:
+    """The objects of one scan."""
+
+    boxes: np.ndarray  # (n, 9), world frame, metres and radians
+    labels: Sequence[str]
+    scores: np.ndarray | None = None  # (n,); a box that a person labelled has none, or NaN among others that do
+    labelled_by: str | None = None  # the model or detector that made the boxes, if that is known
+
+    def __getitem__(self, positions: np.ndarray) -> "Objects":
+        scores = None if self.scores is None else self.scores[positions]
+        return replace(self, boxes=self.boxes[positions], labels=[self.labels[at] for at in positions], scores=scores)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Objects"]) -> "Objects":
+        """Pool one or more lists of predictions."""
+        scores = np.concatenate([part.scores for part in parts])  # type: ignore[misc, arg-type]
+        return cls(np.vstack([part.boxes for part in parts]), [name for part in parts for name in part.labels], scores)
 
 
 @dataclass
@@ -72,3 +91,8 @@ class Results:
         """Name the scans or descriptions that are here, but not in `other`."""
         missing = (key for key in self.items if key not in other.items)
         return [key if self.task == "detection" else str(self.items[key]) for key in missing]
+
+
+def joined_names(names: Iterable[str | None]) -> str | None:
+    """Join the distinct names of the models that made some labels. Return None if people made them all."""
+    return ", ".join(sorted({name for name in names if name})) or None

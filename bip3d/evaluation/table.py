@@ -9,7 +9,8 @@ from bip3d.tables import text_table
 
 def score_json(scores: Scores, partial: str | None = None) -> str:
     """`partial` says what the scored data lacks, if it is only part of a split."""
-    return json.dumps(scores | ({"partial": partial} if partial else {}), indent=2)
+    caveats = {"partial": partial, "model_labelled_by": scores.labelled_by}
+    return json.dumps(scores | {key: text for key, text in caveats.items() if text}, indent=2)
 
 
 def score_table(scores: Scores, partial: str | None = None) -> str:
@@ -21,6 +22,8 @@ def score_table(scores: Scores, partial: str | None = None) -> str:
         parts.append("chance: the top-1 of a random pick among the true boxes of the named class")
     if partial:
         parts.append(f"PARTIAL: {partial}. These scores are not comparable with those of the whole split.")
+    if scores.labelled_by:
+        parts.append(f"The truth is model-labelled, by {scores.labelled_by}. These scores measure agreement with it.")
     return "\n\n".join(parts)
 
 

@@ -20,7 +20,10 @@ class BaseDetector(ABC):
     classes: list[str]  # These are looked for when the caller names none.
     eval_views: int  # This many views of a room are used unless the caller says otherwise.
     thresholds: dict[str, float]  # the lowest score that is kept by default, for each task
-    name: str  # for progress bars
+    name: str  # the folder, URL or Hugging Face name that it came from, which is recorded with its boxes
+    title: str  # what runs it, for progress bars
+    task: str  # what it was trained for
+    new_classes: Sequence[str] = ()  # those that fine-tuning added
 
     def view_count(self, views: int | None) -> int:
         count = self.eval_views if views is None else views
@@ -29,7 +32,9 @@ class BaseDetector(ABC):
 
     def trained(self, purpose: str) -> "Detector":
         """Return this detector as a trained network, which `purpose` needs."""
-        raise Bip3dError(f"{purpose} needs a trained model, and not a lifted 2D detector")
+        raise Bip3dError(
+            f"{purpose} needs a trained model: give `model=`. Without one, only class names are understood"
+        )
 
     @abstractmethod
     def prepare(self, frame: Frame) -> Frame:

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from tqdm import tqdm
 
+from bip3d.errors import require
 from bip3d.evaluation.results import KEPT_BOXES, Answer, Objects, Results
 from bip3d.inference.base import BaseDetector
 from bip3d.inference.regions import RegionMerger, region_frames
@@ -44,12 +45,14 @@ class EvaluationSet:
         rooms = prefetch(read, ((stored, region) for stored in scans for region in _regions(stored)), 2)
         for stored, parts in groupby(rooms, key=lambda room: room[0]):
             descriptions = stored.descriptions(self.descriptions) if self.descriptions else []
+            classes = self.classes or stored.classes or detector.classes
+            require(bool(classes or self.descriptions), f"{self.shards.name} names no classes: give `classes=`")
             merger = RegionMerger(len(descriptions) if self.descriptions else 1)
             for _, region, scan in parts:
                 frames = region_frames(region, scan.frames)
                 encoded = detector.encode(replace(scan, frames=frames))
                 if self.descriptions is None:
-                    found = [detector.detect_raw(encoded, self.classes or stored.classes or detector.classes)]
+                    found = [detector.detect_raw(encoded, classes)]
                 else:
                     answers = detector.ground_raw(encoded, descriptions)
                     found = [Objects(item.boxes, [""] * len(item.boxes), item.scores) for item in answers]
@@ -82,7 +85,7 @@ def predict_shards(detector: BaseDetector, evaluation_set: EvaluationSet) -> tup
     """Return the predictions and the truth of a whole set, with each scan's boxes in the frame of its own files."""
     evaluation_set.shards.require_distinct()
     numbers, predictions, truth = evaluation_set.numbers, [], []
-    title = f"{'Grounding' if evaluation_set.descriptions else 'Detecting'} ({detector.name})"
+    title = f"{'Grounding' if evaluation_set.descriptions else 'Detecting'} ({detector.title})"
     scans = evaluation_set.predict(detector, numbers)
     for scan, found, true in tqdm(scans, title, len(numbers), unit="scan", mininterval=1):
         predictions.append(found.moved(scan.world_to_user))

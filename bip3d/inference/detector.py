@@ -50,7 +50,8 @@ class Detector(BaseDetector):
         self.bundle, self.dtype, self.allow_missing_depth = bundle, dtype, allow_missing_depth
         self.classes, self.eval_views, self.device = bundle.classes, bundle.eval_views, bundle.network.device
         self.thresholds = {"detection": DETECTION_THRESHOLD, "grounding": GROUNDING_THRESHOLD}
-        self.name = f"{backend_name(self.device)} kernels"
+        self.name, self.title = "a BIP3D model", f"{backend_name(self.device)} kernels"
+        self.task, self.new_classes = bundle.task, bundle.new_classes
         self.encoder = PromptEncoder(bundle.tokenizer, bundle.network.config.text.positions)
         self._class_lists: dict[tuple[str, ...], tuple[Prompts, Tensor]] = {}
 
@@ -131,7 +132,7 @@ class Detector(BaseDetector):
         """The bar follows the network's layers, because on a CPU one room can take a minute."""
         hooked = [self.bundle.network.progress_hooks(count, prompts) for count in views]
         total, form = sum(rows for _, rows in hooked), "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-        with tqdm(desc=f"Predicting ({self.name})", total=total, bar_format=form) as bar, ExitStack() as hooks:
+        with tqdm(desc=f"Predicting ({self.title})", total=total, bar_format=form) as bar, ExitStack() as hooks:
 
             def count(module: object, inputs: object, tokens: Tensor) -> None:
                 bar.total = max(bar.total or 0, bar.n + len(tokens))  # A long class list is asked in several parts.

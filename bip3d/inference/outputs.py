@@ -18,8 +18,9 @@ _OVERLAY_HEIGHT = 480  # pixels
 _MOST_OVERLAYS, _MOST_PAGE_VIEWS = 200, 600  # These bound the pictures of a building.
 
 
-def predictions_json(scan: Scan, found: Sequence[Detection]) -> bytes:
-    rows = ",".join(f"\n  {json.dumps(item.as_json())}" for item in found)
+def predictions_json(scan: Scan, found: Sequence[Detection], labelled_by: str) -> bytes:
+    """Each box gets a line of its own, so that a person can correct the file in an editor."""
+    rows = ",".join(f"\n  {json.dumps(item.as_json() | {'labelled_by': labelled_by})}" for item in found)
     return f"{{{json.dumps(scan.id)}: [{rows}\n]}}\n".encode()
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bip3d.evaluation.detection import score_detections
-from bip3d.evaluation.objects import Objects
+from bip3d.evaluation.results import Objects
 from bip3d.geometry.iou import paired_iou
 from data_shards.classes import embodiedscan_classes
 from tests.reference.weights import DATA

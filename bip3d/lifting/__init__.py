@@ -1,0 +1,1 @@
+"""Oriented 3D boxes with no training, by lifting the boxes of an open-vocabulary 2D detector with depth."""

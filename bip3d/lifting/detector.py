@@ -1,0 +1,89 @@
+"""An open-vocabulary 2D detector from transformers, which encodes an image once and is then asked for any classes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoConfig, AutoModelForZeroShotObjectDetection, AutoProcessor
+
+from bip3d.errors import Bip3dError
+from bip3d.lifting.networks import NETWORKS, Network
+from bip3d.lifting.structures import Boxes2D
+
+_KEPT = 150  # boxes of a view
+
+
+class Detector2D:
+    """`name` is a Hugging Face name or a folder."""
+
+    def __init__(self, name: str, device: torch.device) -> None:
+        self.name = name
+        model, processor = _load(name)
+        network = NETWORKS[model.config.model_type]
+        self._network: Network = network(model.to(device).eval(), processor, _fastest_dtype(device))
+        self._last_text: tuple[tuple[str, ...], Any] = (), None
+
+    @torch.inference_mode()
+    def encode_images(self, images: Sequence[np.ndarray]) -> Iterator[Any]:
+        """Do all the work on upright (height, width, 3) RGB images that the classes play no part in."""
+        for image in images:
+            yield self._network.encode_image(image)
+
+    @torch.inference_mode()
+    def encode_classes(self, classes: Sequence[str]) -> Any:
+        """Every view is asked for the same classes, so the last list is cached."""
+        if self._last_text[0] != tuple(classes):
+            self._last_text = tuple(classes), self._network.encode_text(classes)
+        return self._last_text[1]
+
+    @torch.inference_mode()
+    def detect(self, image: np.ndarray, features: Any, classes: Sequence[str]) -> Boxes2D:
+        """Return the image's best boxes, given its encoded `features`."""
+        boxes, scores = self._network.decode(image, features, self.encode_classes(classes))
+        if not (boxes.isfinite().all() and scores.isfinite().all()):
+            raise Bip3dError(f"the predictions of the 2D detector {self.name} are not finite")
+        best = scores[:, : len(classes)].amax(1).argsort(descending=True, stable=True)[:_KEPT]
+        centres, sizes = np.hsplit(boxes[best.cpu()].numpy(), 2)
+        corners = np.hstack([centres - sizes / 2, centres + sizes / 2]) - 0.5  # Pixel centres are whole numbers.
+        return Boxes2D(corners, scores[best].cpu().numpy())
+
+
+def _load(name: str) -> tuple[Any, Any]:
+    """Return the model, in float32, and its processor."""
+    folder = Path(name).expanduser()
+    # A slip in a local path must not be sent to the hub.
+    if not folder.is_dir() and (not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) or folder.parent.exists()):
+        raise Bip3dError(f"the 2D detector {name} is neither a folder nor a Hugging Face name like OWNER/MODEL")
+    source = str(folder) if folder.is_dir() else name
+    try:
+        config = AutoConfig.from_pretrained(source, trust_remote_code=False)
+        if config.model_type not in NETWORKS:
+            raise Bip3dError(f"{name} is a {config.model_type} model, not a zero-shot detector: {', '.join(NETWORKS)}")
+        processor = AutoProcessor.from_pretrained(source, trust_remote_code=False)
+        model, report = AutoModelForZeroShotObjectDetection.from_pretrained(
+            source, config=config, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
+        )
+    except Bip3dError:
+        raise
+    except Exception as error:  # The hub, its HTTP client and each weights format have errors of their own.
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        advice = (
+            "Check the name and the connection, or run "
+            f"`hf download {name} --local-dir FOLDER` on a machine that reaches huggingface.co and give that folder"
+        )
+        raise Bip3dError(f"cannot load the 2D detector {name}: {cause}" + f". {advice}" * (not folder.is_dir())) from error
+    if missing := sorted(report["missing_keys"]):
+        raise Bip3dError(f"the 2D detector {name} lacks {len(missing)} of its weights, such as {missing[0]}")
+    return model, processor
+
+
+def _fastest_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 is several times faster than float32 on hardware that has it, and much slower elsewhere."""
+    if device.type == "cuda":
+        fast = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        fast = device.type == "cpu" and any(map(torch.cpu.get_capabilities().get, ("amx_bf16", "avx512_bf16")))
+    return torch.bfloat16 if fast else torch.float32
