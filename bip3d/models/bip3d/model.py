@@ -91,7 +91,8 @@ class BIP3D(Network):
         features = self.encode_images(views) if seen is None else seen
         if not self.late_fusion:
             return features
-        return self._with_proposals(*self.spatial_enhancer(features.image, features.depth, views), views)
+        image, depth_probs = self.spatial_enhancer(features.image, features.depth, views)
+        return self._with_proposals(image, depth_probs, views)
 
     def encode_text(self, prompts: Prompts) -> Tensor:
         text = self.text_encoder(prompts)
@@ -104,7 +105,8 @@ class BIP3D(Network):
             scene = features
         else:
             image, text = self.feature_enhancer(features.image, text, views, prompts)
-            scene = self._with_proposals(*self.spatial_enhancer(image, features.depth, views), views)
+            image, depth_probs = self.spatial_enhancer(image, features.depth, views)
+            scene = self._with_proposals(image, depth_probs, views)
         return self.decoder(scene, text, self.text_encoder.word_embeddings(prompts), prompts, views, noisy)
 
     # The remaining methods serve memory, speed and the progress bar. None of them changes a result.
