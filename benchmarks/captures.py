@@ -15,11 +15,11 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from bip3d.inference.questions import Detection
 
 import bip3d
 from benchmarks.capture_files import WRITERS, elsewhere, scan_json
 from bip3d.geometry.iou import box_iou
+from bip3d.inference.prompts import Detection
 from data_shards.rooms.furniture import ALL, FURNITURE, Kind, Part
 from data_shards.rooms.generate import generate_room
 from data_shards.scan import Scan

@@ -36,6 +36,14 @@ class Frame:
         return camera @ self.camera_to_world[:3, :3].T + self.camera_to_world[:3, 3]
 
 
+@dataclass
+class Region:
+    """About one room of a scan, which is what a detector can take at once."""
+
+    frames: list[int]  # positions in the scan's frames
+    move: np.ndarray  # (4, 4), rigid: from the scan's world to one with this region's floor at 0, around its middle
+
+
 class LazyFrames(Sequence[Frame]):
     """Frames that are read each time they are asked for, so that a scan of any length fits in memory."""
 
@@ -44,6 +52,7 @@ class LazyFrames(Sequence[Frame]):
     ) -> None:
         self._readers, self.poses = list(readers), poses  # (n, 4, 4), if they are known without reading
         self.has_depth = has_depth  # false only if it is known without reading that no frame has any
+        self.regions: list[Region] | None = None  # set if they are known without reading, as in shards
 
     def __len__(self) -> int:
         return len(self._readers)
@@ -97,6 +106,8 @@ class Scan:
     notes: list[str] = field(default_factory=list)  # what had to be guessed while reading it
     label_problems: dict[int, str] = field(default_factory=dict)  # by box; faults that levelling would hide
     annotated_in_world: bool = False  # EmbodiedScan's files give boxes in the aligned world, and poses in another
+    scores: np.ndarray | None = None  # (objects,), if a model made the labels; a box that a person added has 1
+    labelled_by: str | None = None  # the name of the detector or model that made the labels; None for people's
 
     @property
     def world_to_user(self) -> np.ndarray:
@@ -106,6 +117,11 @@ class Scan:
     def described_boxes(self, targets: Sequence[int]) -> np.ndarray:
         """Return the (n, 9) boxes that a description's `targets` stand for."""
         return np.vstack([self.boxes, self.background])[list(targets)]
+
+
+def joined_names(names: Iterable[str | None]) -> str | None:
+    """Join the `labelled_by` of several scans or sets, each of which may itself list several names."""
+    return ", ".join(sorted({part for name in names if name for part in name.split(", ")})) or None
 
 
 def source_of(scan_id: str) -> str:

@@ -5,7 +5,6 @@ surfaces are joined, since only tall furniture parted them. Each region is level
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -16,12 +15,11 @@ from scipy.spatial.distance import squareform
 
 from data_shards.errors import DataError
 from data_shards.geometry.levelling import World, level_frames
-from data_shards.geometry.surfaces import sample_surfaces
-from data_shards.geometry.views import well_spread
-from data_shards.geometry.visibility import geometry_of, sample_points
+from data_shards.geometry.surfaces import cell_keys, sample_surfaces
+from data_shards.geometry.visibility import geometry_of
 from data_shards.io.prefetch import prefetch
 from data_shards.options import Options
-from data_shards.scan import Frame, LazyFrames, Scan, poses_of, spread
+from data_shards.scan import Frame, Region, Scan, poses_of, spread
 
 _ONE_ROOM = 3.0  # metres; cameras that stay within a square of this size, on one storey, need no dividing
 _STOREY = 1.7  # metres; cameras that differ by more in height are on different storeys
@@ -34,64 +32,17 @@ _TOGETHER = 0.35  # Two groups of stations are joined if more than this share of
 _SHARED = 0.3  # Two groups are joined if the smaller shows more than this share of its surfaces to the other too,
 _WIDEST = 10.0  # unless their cameras would then span more metres than this.
 _LEVELLING_FRAMES = 48
-_SURFACE_CELL = 0.25  # metres, of the grid on which views' coverage is counted
-
-
-@dataclass
-class Region:
-    frames: list[int]  # positions in the scan's frames
-    move: np.ndarray  # (4, 4), rigid: from the scan's world to one with this region's floor at 0, around its middle
 
 
 def regions_of(scan: Scan) -> list[Region]:
     """Return the regions of a levelled scan. A single room is one region, whose world is the scan's own."""
+    if known := getattr(scan.frames, "regions", None):
+        return known
     # EmbodiedScan has divided its buildings already, and its scores are defined on those whole scans.
     groups = [] if scan.annotated_in_world else _group_frames(scan.frames)
     if len(groups) < 2:
         return [Region(list(range(len(scan.frames))), np.eye(4))]
     return [Region(group, _level(scan, group)) for group in groups]
-
-
-def choose_views(frames: Sequence[Frame], numbers: Sequence[int], count: int) -> list[int]:
-    """Choose up to `count` of the frames at `numbers`, so that together they cover the most surface, several times.
-
-    The candidates are those whose poses differ most. Without depth, the poses alone decide.
-    """
-    if len(numbers) <= count:
-        return list(numbers)
-    poses = _subset(frames, numbers)
-    candidates = [numbers[place] for place in well_spread(poses, max(2 * count, 24))]
-    cells = list(prefetch(lambda number: _covered_cells(frames[number]), candidates, 4))
-    if sum(map(bool, map(len, cells))) < count:
-        return [numbers[place] for place in well_spread(poses, count)]
-    _, columns = np.unique(np.concatenate(cells), return_inverse=True)
-    rows = np.arange(len(cells)).repeat([len(part) for part in cells])
-    worth, chosen = np.ones(columns.max() + 1), list[int]()
-    for _ in range(count):
-        gains = np.bincount(rows, worth[columns], len(cells))
-        gains[chosen] = -1
-        chosen.append(int(gains.argmax()))
-        worth[columns[rows == chosen[-1]]] *= 0.4  # Another look at a surface is worth less, but not nothing.
-    return sorted(candidates[place] for place in chosen)
-
-
-def _covered_cells(frame: Frame) -> np.ndarray:
-    """Return the cells whose surfaces the frame shows, leaving out those too far or too high to hold usable detail."""
-    points, camera = sample_points(frame, 48), frame.camera_to_world[:3, 3]
-    useful = (np.linalg.norm(points - camera, axis=1) < 5) & (points[:, 2] < camera[2] + 0.7)
-    return np.unique(_keys(points[useful] / _SURFACE_CELL))
-
-
-def _subset(frames: Sequence[Frame], numbers: Sequence[int]) -> LazyFrames:
-    known = getattr(frames, "poses", None)
-    readers = (partial(frames.__getitem__, number) for number in numbers)
-    return LazyFrames(readers, None if known is None else known[list(numbers)])
-
-
-def _keys(cells: np.ndarray) -> np.ndarray:
-    """Turn (..., 3) grid coordinates into one integer for each cell, so that an empty cell takes no memory."""
-    x, y, z = np.moveaxis(np.floor(cells).astype(np.int64), -1, 0)
-    return (x << 40) + (y << 20) + z
 
 
 def _group_frames(frames: Sequence[Frame]) -> list[list[int]]:
@@ -101,9 +52,9 @@ def _group_frames(frames: Sequence[Frame]) -> list[list[int]]:
     if (np.ptp(cameras, axis=0) < (_ONE_ROOM, _ONE_ROOM, _STOREY)).all():
         return []
     size = _STATION
-    while len(np.unique(_keys(cameras / size))) > _MOST_STATIONS:
+    while len(np.unique(cell_keys(cameras / size))) > _MOST_STATIONS:
         size *= 1.25
-    _, firsts, station = np.unique(_keys(cameras / size), return_index=True, return_inverse=True)
+    _, firsts, station = np.unique(cell_keys(cameras / size), return_index=True, return_inverse=True)
     heading = (np.arctan2(poses[:, 1, 2], poses[:, 0, 2]) / (2 * np.pi) * _HEADINGS).round() % _HEADINGS
     keyframes = np.unique(station * _HEADINGS + heading, return_index=True)[1].tolist()
     walls, shown = zip(*prefetch(partial(_map_frame, frames), keyframes, 4), strict=True)
@@ -135,7 +86,7 @@ def _map_frame(frames: Sequence[Frame], number: int) -> tuple[np.ndarray, np.nda
     cells = np.column_stack([points[:, :2] / _CELL, np.full(len(points), height / _LAYER)])
     # A step along the normal tells the two sides of a thin wall apart.
     fronts = (surfaces.points + _CELL * surfaces.normals)[near & np.isfinite(surfaces.normals[:, 0])]
-    return np.unique(_keys(cells[:, None] + around)), np.unique(_keys(fronts / (2 * _CELL)))
+    return np.unique(cell_keys(cells[:, None] + around)), np.unique(cell_keys(fronts / (2 * _CELL)))
 
 
 def _mutual_sight(stations: np.ndarray, walls: np.ndarray) -> np.ndarray:
@@ -147,7 +98,7 @@ def _mutual_sight(stations: np.ndarray, walls: np.ndarray) -> np.ndarray:
         others = np.array(tree.query_ball_point(station, _SIGHT))
         others = others[(others > number) & (np.abs(stations[others, 2] - station[2]) < _STOREY)]
         offsets = stations[others] - station
-        keys = _keys((station + steps * offsets) / (_CELL, _CELL, _LAYER))
+        keys = cell_keys((station + steps * offsets) / (_CELL, _CELL, _LAYER))
         # A camera may stand in the cell of a wall that is beside it.
         away = np.minimum(steps, 1 - steps)[..., 0] * np.linalg.norm(offsets, axis=1) > 1.5 * _CELL
         sight[number, others] = ~((walls[walls.searchsorted(keys)] == keys) & away).any(0)

@@ -31,6 +31,12 @@ def sample_surfaces(frames: Sequence[Frame], poses: np.ndarray) -> Surfaces:
     return Surfaces(*(np.concatenate([np.zeros((0, 3)), *(part[field] for part in parts)]) for field in range(4)))
 
 
+def cell_keys(cells: np.ndarray) -> np.ndarray:
+    """Turn (..., 3) grid coordinates into one integer for each cell, so that an empty cell takes no memory."""
+    x, y, z = np.moveaxis(np.floor(cells).astype(np.int64), -1, 0)
+    return (x << 40) + (y << 20) + z
+
+
 def _in_camera(frame: Frame) -> Surfaces:
     assert frame.depth is not None
     step = max(max(frame.depth.shape) // _ACROSS, 1)

@@ -1,6 +1,7 @@
 """Generated rooms: a benchmark that needs no download. A room is a pure function of its split and number."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +11,7 @@ from data_shards.rooms.cameras import photograph
 from data_shards.rooms.descriptions import describe
 from data_shards.rooms.furniture import FURNITURE
 from data_shards.rooms.plan import furnish
-from data_shards.scan import Scan, Source
+from data_shards.scan import Region, Scan, Source, map_frames
 
 SPLITS = ("train", "val")
 FRAMES = 12  # of each room
@@ -30,5 +31,13 @@ def generate_room(split: str, number: int, cameras: Sequence[str] = tuple(CAMERA
 
 
 def generated_rooms(split: str, count: int, cameras: Sequence[str] = tuple(CAMERAS)) -> Source:
-    scans = {_id(split, number): partial(generate_room, split, number, tuple(cameras)) for number in range(count)}
+    scans = {_id(split, number): partial(_stated_room, split, number, tuple(cameras)) for number in range(count)}
     return Source(f"rooms/{split}", sorted(FURNITURE), dict(scans))
+
+
+def _stated_room(split: str, number: int, cameras: Sequence[str]) -> Scan:
+    """State that the scan is one room, since finding that out would take a quarter as long as rendering it."""
+    scan = generate_room(split, number, cameras)
+    frames = map_frames(lambda frame: frame, scan.frames)
+    frames.regions = [Region(list(range(FRAMES)), np.eye(4))]
+    return replace(scan, frames=frames)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from data_shards.errors import DataError, raise_problems
 from data_shards.io.cache import Cache
-from data_shards.scan import source_of
+from data_shards.scan import joined_names, source_of
 from data_shards.shards.format import IndexEntry
 from data_shards.shards.reader import ShardSet, StoredScan
 
@@ -41,6 +41,7 @@ class ShardDataset:
         used = [shards for shards, size in zip(self.sets, self.sizes, strict=True) if size]
         self.classes = sorted({name for shards in used for name in shards.classes})
         self.labelled = all(shards.labelled for shards in used)
+        self.labelled_by = joined_names(shards.labelled_by for shards in used)  # None if all labels are people's
         unwanted = Counter({source: count for source, count in present.items() if source not in wanted})
         self.left_out = sum((Counter(shards.absent) for shards in self.sets), unwanted)  # scans of each source
         parts = [shards.fingerprint for shards in self.sets] + sorted(unwanted)

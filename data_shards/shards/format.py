@@ -1,16 +1,19 @@
-"""The shard format, version 1. docs/formats.md describes it."""
+"""The shard format. docs/formats.md describes it."""
 
 import json
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from data_shards.io.images import decode_color, decode_depth, encode_color, encode_depth
-from data_shards.scan import Frame
+from data_shards.scan import Frame, Region
 
-FORMAT, VERSION = "bip3d-shards", 1
+FORMAT, VERSION = "bip3d-shards", 2
+# Only model-labelled sets need version 2, because a reader of version 1 would take their labels for people's.
+PLAIN_VERSION = 1
 MANIFEST, INDEX, DROPPED, UNFINISHED = "manifest.json", "index.json", "dropped.json", "unfinished.json"
 SPLITS = ("train", "val", "test")  # the folders that a dataset's splits are written to
 SOURCE = "source.json"  # where a finished set came from, and a digest of that source
@@ -85,3 +88,22 @@ def decode_frame(members: Members, name: str) -> Frame:
         depth_scale=camera["depth_scale"],
         visible=camera["visible"],
     )
+
+
+def encode_regions(regions: Sequence[Region]) -> list[dict[str, Any]]:
+    """Store frames as half-open ranges, which keeps a long walk's record short. A single room is an empty list."""
+
+    def ranges(frames: list[int]) -> list[list[int]]:
+        runs = np.split(frames, np.flatnonzero(np.diff(frames) != 1) + 1)
+        return [[int(run[0]), int(run[-1]) + 1] for run in runs]
+
+    if len(regions) == 1 and np.array_equal(regions[0].move, np.eye(4)):
+        return []
+    return [{"frames": ranges(region.frames), "move": region.move} for region in regions]
+
+
+def decode_regions(records: Sequence[dict[str, Any]], frames: int) -> list[Region]:
+    return [
+        Region([number for ends in record["frames"] for number in range(*ends)], np.array(record["move"]))
+        for record in records
+    ] or [Region(list(range(frames)), np.eye(4))]

@@ -3,7 +3,9 @@
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,8 +17,10 @@ from data_shards.io.cache import Cache
 from data_shards.io.prefetch import prefetch
 from data_shards.io.records import parse_versioned
 from data_shards.io.storage import fetch_ranges
-from data_shards.scan import Description, Scan, source_of
+from data_shards.scan import Description, Frame, LazyFrames, Region, Scan, source_of
 from data_shards.shards.format import (
+    CAMERA,
+    DEPTH,
     DESCRIPTIONS,
     FORMAT,
     INDEX,
@@ -29,9 +33,12 @@ from data_shards.shards.format import (
     Members,
     Span,
     decode_frame,
+    decode_regions,
     manifest_checksum,
     unpack,
 )
+
+_BATCH = 32  # frames that are fetched together
 
 
 @dataclass
@@ -55,7 +62,19 @@ class StoredScan:
     frames: list[Span]
     description_spans: dict[str, Span]
     cache: Cache | None
-    annotated_in_world: bool  # see `Scan`
+    annotated_in_world: bool  # see `Scan` for this and the next two
+    scores: np.ndarray | None
+    labelled_by: str | None
+    region_records: list[dict[str, Any]] | None  # None in first-release sets
+
+    @cached_property
+    def regions(self) -> list[Region]:
+        """The scan's rooms and storeys. A single room is one region, and so is any scan of a first-release set."""
+        return decode_regions(self.region_records or (), len(self.frames))
+
+    def whole(self) -> Scan:
+        """Return the scan with all of its frames, which are read when they are needed, and no descriptions."""
+        return replace(self.decode([]), frames=StoredFrames(self))
 
     def read(self, frames: Iterable[int]) -> Scan:
         """Return the scan with only these frames, and no descriptions."""
@@ -67,8 +86,9 @@ class StoredScan:
     def decode(self, fetched: Iterable[Members]) -> Scan:
         frames = [decode_frame(members, f"a frame of {self.id} in {self.shard}") for members in fetched]
         scan = Scan(self.id, frames, self.boxes, self.labels, self.source_to_world, background=self.background)
-        scan.annotated_in_world = self.annotated_in_world
-        return scan
+        return replace(
+            scan, annotated_in_world=self.annotated_in_world, scores=self.scores, labelled_by=self.labelled_by
+        )
 
     def descriptions(self, name: str) -> list[Description]:
         """Return the scan's descriptions in the set `name`."""
@@ -76,6 +96,23 @@ class StoredScan:
             return []
         (members,) = read_spans(self.shard, [self.description_spans[name]], self.cache)
         return [Description(**record) for record in json.loads(members[DESCRIPTIONS])]
+
+
+class StoredFrames(LazyFrames):
+    """All frames of a stored scan. Their poses are read at once, without decoding any image."""
+
+    def __init__(self, stored: StoredScan) -> None:
+        numbers = range(len(stored.frames))
+        batches = prefetch(stored.fetch, (numbers[first : first + _BATCH] for first in numbers[::_BATCH]), 2)
+        poses, has_depth = [], False
+        for members in chain.from_iterable(batches):
+            poses.append(json.loads(members[CAMERA])["camera_to_world"])
+            has_depth |= DEPTH in members
+        super().__init__((partial(self._read, number) for number in numbers), np.array(poses), has_depth)
+        self.stored, self.regions = stored, None if stored.region_records is None else stored.regions
+
+    def _read(self, number: int) -> Frame:
+        return self.stored.read([number]).frames[0]
 
 
 class ShardSet:
@@ -92,6 +129,7 @@ class ShardSet:
         try:
             self.classes: list[str] = list(manifest["classes"])
             self.labelled: bool = manifest["labelled"]
+            self.labelled_by: str | None = manifest.get("labelled_by")  # the models that made any of its labels
             self.absent: dict[str, int] = dict(manifest["absent"])  # scans of each source that the set lacks
             self.description_totals: dict[str, int] = dict(manifest["description_totals"])
             self.label_problems: list[str] | None = manifest.get("label_problems")  # None in first-release sets
@@ -103,7 +141,7 @@ class ShardSet:
             raise DataError(f"{path} is damaged: {error!r}") from error
         if zlib.crc32(index) != manifest["index_crc32"]:
             raise DataError(f"{self.url}/{INDEX} is damaged: it fails its checksum")
-        # Of the datasets' readers, only EmbodiedScan's declares these classes, and it does so for every split.
+        # First-release records do not say that they are EmbodiedScan's, but only its reader declared these classes.
         self._has_benchmark_classes = set(embodiedscan_classes()["classes"]).issubset(self.classes)
         self.index = [IndexEntry(**entry | {"record": Span(*entry["record"])}) for entry in json.loads(index)]
 
@@ -115,12 +153,16 @@ class ShardSet:
         shard = f"{self.url}/{self.shards[entry.shard].name}"
         record = json.loads(read_spans(shard, [entry.record], self.cache)[0][RECORD])
         boxes, background = (np.array(record[name], float).reshape(-1, 9) for name in ("boxes", "background"))
+        is_benchmark = self._has_benchmark_classes and source_of(entry.id) in EMBODIEDSCAN_SOURCES
         return StoredScan(
             *(entry.id, boxes, record["labels"], np.array(record["source_to_world"]), background, self.classes, shard),
             frames=[Span(*span) for span in record["frames"]],
             description_spans={name: Span(*span) for name, span in record["descriptions"].items()},
             cache=self.cache,
-            annotated_in_world=self._has_benchmark_classes and source_of(entry.id) in EMBODIEDSCAN_SOURCES,
+            annotated_in_world=record.get("annotated_in_world", is_benchmark),
+            scores=np.array(record["scores"], float) if "scores" in record else None,
+            labelled_by=record.get("labelled_by"),
+            region_records=record.get("regions"),
         )
 
     def scans(self, numbers: Iterable[int]) -> Iterator[StoredScan]:
@@ -145,7 +187,7 @@ def find_sets(url: str) -> list[str]:
 
 def _what_instead(url: str, names: dict[str, int]) -> str:
     if UNFINISHED in names:
-        return "is unfinished: run the same `bip3d shard` command again, and it will resume"
+        return "is unfinished: run the command that began it again, and it will resume"
     if splits := [name for name in SPLITS if name in names]:
         return f"is a folder of splits: name one, such as {url}/{splits[0]}"
     return f"has no {MANIFEST}, so `bip3d shard` did not write it" if names else "does not exist, or is empty"

@@ -12,11 +12,22 @@ from webdataset import TarWriter
 from data_shards.errors import DataError, DiskFullError
 from data_shards.geometry import label_checks
 from data_shards.geometry.frames import shrunk, upright, with_integer_depth
+from data_shards.geometry.regions import regions_of
 from data_shards.geometry.visibility import geometry_of
 from data_shards.io import storage
 from data_shards.io.prefetch import prefetch
-from data_shards.scan import Frame, Scan, spread
-from data_shards.shards.format import DESCRIPTIONS, RECORD, IndexEntry, Members, Span, checksum, encode_frame, to_json
+from data_shards.scan import Frame, Region, Scan, joined_names, spread
+from data_shards.shards.format import (
+    DESCRIPTIONS,
+    RECORD,
+    IndexEntry,
+    Members,
+    Span,
+    checksum,
+    encode_frame,
+    encode_regions,
+    to_json,
+)
 
 RECEIPTS = "receipts"  # the folder in an unfinished set that holds a receipt for each finished shard
 
@@ -49,6 +60,7 @@ class Receipt:
     problems: list[str] = field(default_factory=list)  # damaged files, whose frames or scans are not in the shard
     label_problems: list[str] = field(default_factory=list)  # boxes that are stored, but cannot be right
     notes: list[str] = field(default_factory=list)
+    labelled_by: str | None = None
 
 
 def write_shard(task: ShardTask) -> Receipt:
@@ -110,13 +122,13 @@ def _write_scan(scan: Scan, key: str, tar: TarWriter, receipt: Receipt, threads:
         return Span(offset, tar.tarstream.offset - offset, checksum(members))
 
     receipt.dropped |= {f"{scan.id}/{name}": why for name, why in scan.dropped.items()}
-    frames: list[Span] = []
+    frames: dict[int, Span] = {}  # by position in the scan, which has gaps where frames are damaged
     sampled, sample = set(spread(len(scan.frames), label_checks.FRAMES)), list[Frame]()
     for number, result in enumerate(prefetch(partial(_encode, scan), range(len(scan.frames)), threads)):
         if isinstance(result, DataError):
             receipt.problems.append(str(result))
             continue
-        frames.append(write(f"{key}_{len(frames):06d}", result[0]))
+        frames[number] = write(f"{key}_{len(frames):06d}", result[0])
         if number in sampled or not sample:
             sample.append(geometry_of(result[1]))
     if not frames:
@@ -126,8 +138,17 @@ def _write_scan(scan: Scan, key: str, tar: TarWriter, receipt: Receipt, threads:
     receipt.notes += [f"{scan.id}: {note}" for note in scan.notes]
     sets = {name: [vars(item) for item in items] for name, items in scan.descriptions.items() if items}
     spans = {name: write(f"{key}_{name}", {DESCRIPTIONS: to_json(items)}) for name, items in sets.items()}
-    record = {name: getattr(scan, name) for name in ("id", "boxes", "labels", "background", "source_to_world")}
-    span = write(key, {RECORD: to_json(record | {"frames": frames, "descriptions": spans})})
+    span = write(key, {RECORD: to_json(_record(scan, frames) | {"descriptions": spans})})
     counts = {name: len(items) for name, items in sets.items()}
     receipt.index.append(vars(IndexEntry(scan.id, -1, span, len(frames), len(scan.boxes), counts)))
     receipt.labels = sorted({*receipt.labels, *scan.labels})
+    receipt.labelled_by = joined_names([receipt.labelled_by, scan.labelled_by])
+
+
+def _record(scan: Scan, frames: dict[int, Span]) -> dict[str, Any]:
+    names = "id", "boxes", "labels", "background", "source_to_world", "annotated_in_world", "scores", "labelled_by"
+    record = {name: value for name in names if (value := getattr(scan, name)) is not None}
+    places = {number: place for place, number in enumerate(frames)}
+    regions = [Region([places[n] for n in region.frames if n in places], region.move) for region in regions_of(scan)]
+    regions = [region for region in regions if region.frames]
+    return record | {"frames": list(frames.values()), "regions": encode_regions(regions)}

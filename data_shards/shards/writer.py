@@ -18,12 +18,13 @@ from data_shards.errors import DataError, raise_problems
 from data_shards.io import storage
 from data_shards.io.ownership import owning
 from data_shards.io.prefetch import prefetch
-from data_shards.scan import Source, source_of
+from data_shards.scan import Source, joined_names, source_of
 from data_shards.shards.format import (
     DROPPED,
     FORMAT,
     INDEX,
     MANIFEST,
+    PLAIN_VERSION,
     SOURCE,
     UNFINISHED,
     VERSION,
@@ -174,12 +175,13 @@ def seal(source: Source, folder: str, receipts: Sequence[Receipt], dropped: dict
     entries = [entry | {"shard": number} for number, receipt in enumerate(receipts) for entry in receipt.index]
     if not entries:
         raise DataError(f"no scan of {source.name} has a usable frame")
-    index = to_json(entries)
+    index, labelled_by = to_json(entries), joined_names(receipt.labelled_by for receipt in receipts)
     manifest = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": VERSION if labelled_by else PLAIN_VERSION,
         "classes": sorted({*source.classes, *(label for receipt in receipts for label in receipt.labels)}),
         "labelled": source.labelled,
+        "labelled_by": labelled_by,
         "absent": _by_source([*source.absent, *source.scans.keys() - {entry["id"] for entry in entries}]),
         "description_totals": source.description_totals,
         "label_problems": [problem for receipt in receipts for problem in receipt.label_problems],

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from data_shards.errors import DataError, raise_problems
 from data_shards.options import Options
-from data_shards.scan import LazyFrames, Scan
+from data_shards.scan import Scan
 from data_shards.shards.format import INDEX, MANIFEST
 from data_shards.sources import find_sources
 
@@ -50,10 +50,7 @@ def _stored_scans(url: str) -> dict[str, Callable[[], Scan]]:
     from data_shards.shards.reader import ShardSet
 
     def read(number: int) -> Scan:
-        stored = shards.scan(number)
-        scan = stored.read([])
-        scan.frames = LazyFrames(partial(lambda i: stored.read([i]).frames[0], i) for i in range(len(stored.frames)))
-        return scan
+        return shards.scan(number).whole()
 
     shards = ShardSet(url)
     return {entry.id: partial(read, number) for number, entry in enumerate(shards.index)}

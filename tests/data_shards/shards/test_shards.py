@@ -8,12 +8,16 @@ import webdataset
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.buildings import building
+from benchmarks.capture_files import scan_json
 from data_shards.errors import DataError
 from data_shards.geometry.frames import turn_clockwise, upright
+from data_shards.geometry.regions import regions_of
 from data_shards.rooms.generate import FRAMES, generate_room, generated_rooms
 from data_shards.shards.dataset import ShardDataset
 from data_shards.shards.reader import ShardSet
 from data_shards.shards.writer import write_shards
+from data_shards.sources import find_sources
 from tests.helpers import pixel_of, read_all, write_scans
 
 
@@ -85,8 +89,8 @@ def test_a_cut_or_missing_file_is_named_before_any_frame_is_read(copy, name):
 
 def test_a_newer_format_is_refused(copy):
     path = copy / "manifest.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
-    with pytest.raises(DataError, match="version 2"):
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 3}))
+    with pytest.raises(DataError, match="version 3"):
         ShardSet(str(copy))
 
 
@@ -102,3 +106,26 @@ def test_a_changed_manifest_is_refused(copy):
     (copy / "manifest.json").write_text((copy / "manifest.json").read_text().replace('"bed"', '"bad"'))
     with pytest.raises(DataError, match=r"manifest\.json is damaged"):
         ShardSet(str(copy))
+
+
+def test_only_model_labels_need_the_second_version_and_they_keep_their_scores(room, rooms, tmp_path):
+    scores = np.linspace(0.3, 0.9, len(room.boxes))
+    url = write_scans([replace(room, id="a", scores=scores, labelled_by="owl"), replace(room, id="b")], tmp_path)
+    first, second = read_all(url)
+    assert (first.scores.tolist(), first.labelled_by) == (scores.tolist(), "owl")
+    assert (second.scores, second.labelled_by) == (None, None)
+    assert [ShardDataset(urls).labelled_by for urls in ([str(rooms[0]), url], [str(rooms[0])])] == ["owl", None]
+    assert [json.loads((folder / "manifest.json").read_text())["version"] for folder in (tmp_path, rooms[0])] == [2, 1]
+
+
+def test_regions_are_stored_and_follow_their_frames_past_a_damaged_one(room, rooms, tmp_path):
+    folder, scan = tmp_path / "house", building([room, generate_room("val", 2)], storeys=2)
+    scan_json(scan, folder)
+    (folder / "color/3.png").write_bytes(b"cut")
+    write_shards(find_sources(folder)[""](), url := str(tmp_path / "out"), skip_damaged=True)
+    stored = ShardSet(url).scan(0)
+    assert [region.frames for region in stored.regions] == [[*range(FRAMES - 1)], [*range(FRAMES - 1, 2 * FRAMES - 1)]]
+    np.testing.assert_allclose([-region.move[2, 3] for region in stored.regions], [0, 3.2], atol=0.05)
+    assert regions_of(stored.whole()) is stored.regions
+    (region,) = ShardSet(str(rooms[0])).scan(0).regions
+    assert (region.frames, region.move.tolist()) == ([*range(FRAMES)], np.eye(4).tolist())

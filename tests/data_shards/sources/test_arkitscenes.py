@@ -4,7 +4,6 @@ import shutil
 import cv2
 import numpy as np
 import pytest
-from data_shards.geometry.poses import pose_at
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
@@ -16,6 +15,7 @@ from data_shards.geometry.frames import turn_clockwise
 from data_shards.rooms.generate import generate_room
 from data_shards.shards.reader import ShardSet
 from data_shards.sources.arkitscenes import CLASSES
+from data_shards.sources.parsing import pose_at
 from tests.helpers import pixel_of
 
 OFFSET = np.array([3.0, -2.0, -1.5])  # of the written world; ARKit's origin is where the recording began
