@@ -57,8 +57,8 @@ def average_precision(model: Model, scans: Sequence[Scan], classes: Sequence[str
         boxes, scores = np.reshape([item.box for item in items], (-1, 9)), np.array([item.score for item in items])
         found[scan.id] = Objects(boxes, [item.label for item in items], scores)
         truth[scan.id] = Objects(scan.boxes, scan.labels)
-    scores = score_detections(found, truth)
-    return scores["0.25"]["overall"], scores["0.50"]["overall"]
+    table = score_detections(found, truth)
+    return table["0.25"]["overall"], table["0.50"]["overall"]
 
 
 def main() -> None:

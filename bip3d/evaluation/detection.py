@@ -8,9 +8,10 @@ import numpy as np
 
 from bip3d.errors import Bip3dError
 from bip3d.evaluation.protocol import THRESHOLDS, Scores, source_subset
-from bip3d.evaluation.results import Objects, joined_names
+from bip3d.evaluation.results import Objects
 from bip3d.geometry.iou import paired_iou
 from data_shards.classes import canonical, embodiedscan_classes
+from data_shards.scan import joined_names
 
 GROUPS = ("head", "common", "tail")
 VOLUMES = {"small": (0.0, 0.008), "medium": (0.008, 1.0), "large": (1.0, np.inf)}  # m³, bounds included

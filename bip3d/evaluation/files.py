@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from bip3d.errors import Bip3dError
-from bip3d.evaluation.results import Answer, Objects, Results, joined_names
+from bip3d.evaluation.results import Answer, Objects, Results
 from data_shards.io.records import gc_paused
+from data_shards.scan import joined_names
 
 
 @gc_paused()

@@ -91,8 +91,3 @@ class Results:
         """Name the scans or descriptions that are here, but not in `other`."""
         missing = (key for key in self.items if key not in other.items)
         return [key if self.task == "detection" else str(self.items[key]) for key in missing]
-
-
-def joined_names(names: Iterable[str | None]) -> str | None:
-    """Join the distinct names of the models that made some labels. Return None if people made them all."""
-    return ", ".join(sorted({name for name in names if name})) or None

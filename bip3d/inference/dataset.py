@@ -4,15 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+import numpy as np
 from tqdm import tqdm
 
 from bip3d.errors import require
 from bip3d.evaluation.results import KEPT_BOXES, Answer, Objects, Results
 from bip3d.inference.base import BaseDetector
 from bip3d.inference.regions import RegionMerger, region_frames
-from data_shards.geometry.regions import Region
+from data_shards.classes import canonical
 from data_shards.io.prefetch import prefetch
-from data_shards.scan import Description, Scan, spread
+from data_shards.scan import Description, Region, Scan, spread
 from data_shards.shards.dataset import ShardDataset
 from data_shards.shards.reader import StoredScan
 
@@ -24,7 +25,7 @@ class EvaluationSet:
     shards: ShardDataset
     descriptions: str | None = None  # the name of a set of descriptions, such as "vg"
     views: int | None = None  # of each room, spread evenly; None stands for the detector's own number
-    classes: Sequence[str] | None = None  # None stands for those of each scan's set
+    classes: Sequence[str] | None = None  # Only these are asked for and scored; None stands for those of each set.
 
     @property
     def numbers(self) -> list[int]:
@@ -42,7 +43,7 @@ class EvaluationSet:
             return stored, region, stored.read([region.frames[view] for view in views])
 
         scans = prefetch(self.shards.scan, numbers, 2)
-        rooms = prefetch(read, ((stored, region) for stored in scans for region in _regions(stored)), 2)
+        rooms = prefetch(read, ((stored, region) for stored in scans for region in stored.regions), 2)
         for stored, parts in groupby(rooms, key=lambda room: room[0]):
             descriptions = stored.descriptions(self.descriptions) if self.descriptions else []
             classes = self.classes or stored.classes or detector.classes
@@ -58,16 +59,19 @@ class EvaluationSet:
                     found = [Objects(item.boxes, [""] * len(item.boxes), item.scores) for item in answers]
                 merger.add(region, frames, found)
             if self.descriptions is None:
-                truth = Objects(scan.boxes, scan.labels)
+                truth = _true_objects(scan, self.classes)
                 yield scan, Results.of_detection({scan.id: merger.merged()[0]}), Results.of_detection({scan.id: truth})
             else:
                 yield scan, *_grounding_results(scan, descriptions, merger.merged())
 
 
-def _regions(stored: StoredScan) -> list[Region]:
-    import numpy as np
-
-    return [Region(list(range(len(stored.frames))), np.eye(4))]
+def _true_objects(scan: Scan, classes: Sequence[str] | None) -> Objects:
+    """If the caller chose the `classes`, objects of other classes are not scored."""
+    truth = Objects(scan.boxes, scan.labels, scan.scores, scan.labelled_by)
+    if classes is None:
+        return truth
+    asked = set(map(canonical, classes))
+    return truth[np.flatnonzero([canonical(label) in asked for label in scan.labels])]
 
 
 def _grounding_results(scan: Scan, descriptions: list[Description], found: list[Objects]) -> tuple[Results, Results]:

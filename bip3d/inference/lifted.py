@@ -46,6 +46,8 @@ class LiftedDetector(BaseDetector):
 
     def encode(self, scan: Scan) -> EncodedFrames:
         """A view without depth cannot be lifted, so it is not encoded."""
+        if all(frame.depth is None for frame in scan.frames):
+            require_depth(scan.frames, scan.id)
         frames, features = [upright(frame) for frame in scan.frames if _has_depth(frame)], []
         self._bar.update(len(scan.frames) - len(frames))
         for encoded in self._detector.encode_images([frame.color for frame in frames]):

@@ -8,10 +8,10 @@ from bip3d.errors import require
 from bip3d.inference.base import BaseDetector
 from bip3d.inference.prompts import Detection, Prompt, class_prompt, description_prompt
 from bip3d.inference.regions import RegionMerger, region_frames
-from data_shards.geometry.regions import Region, regions_of
+from data_shards.geometry.regions import regions_of
 from data_shards.geometry.views import choose_views
 from data_shards.io.prefetch import prefetch
-from data_shards.scan import Frame, Scan, spread
+from data_shards.scan import Frame, Region, Scan, spread
 
 if TYPE_CHECKING:
     from bip3d.inference.scene import Scene

@@ -9,8 +9,7 @@ from scipy.spatial import KDTree
 from bip3d.evaluation.results import Objects
 from bip3d.geometry.iou import paired_iou
 from data_shards.geometry.boxes import moved_boxes
-from data_shards.geometry.regions import Region
-from data_shards.scan import Frame
+from data_shards.scan import Frame, Region
 
 _SAME_OBJECT = 0.35  # Two regions' boxes are one object if they share more than this part of the smaller box.
 _FROM_AFAR = 0.5  # A box's rank is scaled by this if another region's camera came nearer to it.

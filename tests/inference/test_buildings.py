@@ -10,10 +10,10 @@ from bip3d.evaluation.results import Objects
 from bip3d.geometry.iou import box_iou
 from bip3d.inference.regions import RegionMerger
 from data_shards.geometry.boxes import moved_boxes
-from data_shards.geometry.regions import Region, regions_of
+from data_shards.geometry.regions import regions_of
 from data_shards.geometry.views import choose_views
 from data_shards.rooms.generate import FRAMES, generate_room
-from data_shards.scan import LazyFrames, poses_of
+from data_shards.scan import LazyFrames, Region, poses_of
 
 
 @pytest.fixture(scope="module")
