@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from data_shards.errors import DataError
+
 
 @dataclass
 class Frame:
@@ -140,8 +142,25 @@ class Source:
     dropped: dict[str, str] = field(default_factory=dict)  # whatever else was left out: name → why
     problems: list[str] = field(default_factory=list)  # damaged annotation files, each named with its cause
     description_totals: dict[str, int] = field(default_factory=dict)  # of each set, including dropped ones
-    refused: dict[str, str] = field(default_factory=dict)  # scans that can be read, but do not fit the set: id → why
     files: dict[str, list[Path]] = field(default_factory=dict)  # by id: the files or folders that a scan is read from
+    misplaced: dict[str, str] = field(default_factory=dict)  # scans outside every split's folder: id → complaint
+    unlabelled: dict[str, str] = field(default_factory=dict)  # scans that lack the others' labels: id → complaint
+    settings: dict[str, Any] = field(default_factory=dict)  # options that must be the same when its output is resumed
+
+    @property
+    def refused(self) -> dict[str, str]:
+        """The scans that can be read, but do not fit the set: id → why."""
+        return self.unlabelled | self.misplaced
+
+
+@dataclass
+class Unreadable:
+    """The reader of a scan whose annotations are damaged."""
+
+    problem: str
+
+    def __call__(self) -> Scan:
+        raise DataError(self.problem)
 
 
 def pinhole(fx: float, fy: float, cx: float, cy: float) -> np.ndarray:

@@ -1,9 +1,11 @@
-"""`bip3d shard` and `bip3d verify`."""
+"""`bip3d shard`, `bip3d label` and `bip3d verify`."""
 
 import argparse
 from pathlib import Path
 
 from bip3d.errors import require
+from bip3d.inference.limits import DEFAULT_DETECTOR, MAX_VIEWS, check_phrases, split_classes
+from data_shards.classes import canonical
 
 
 def add_camera_options(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +16,16 @@ def add_camera_options(parser: argparse.ArgumentParser) -> None:
     add("--up", metavar="AXIS", help="the world axis that points up, such as y or --up=-z; default: found in the scan")
     add("--camera-height", type=float, metavar="METRES", help="the median height above the floor; default: measured")
     add("--no-check", action="store_true", help="continue even if the poses disagree with the depth or the images")
+
+
+def add_detector_options(parser: argparse._ActionsContainer) -> None:
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--model", help="a trained model's folder, URL or Hugging Face name")
+    either.add_argument(
+        "--detector",
+        metavar="NAME",
+        help=f"without a model, the Hugging Face name or folder of a 2D detector to lift; default: {DEFAULT_DETECTOR}",
+    )
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -32,8 +44,33 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     shard.add_argument("--split", choices=("train", "val", "test"), help="write only this split, directly to OUT")
     shard.add_argument("--root", type=Path, metavar="DIR", help="the folder with EmbodiedScan's scannet/, 3rscan/, …")
     shard.add_argument("--skip-damaged", action="store_true", help="leave damaged files out, instead of failing")
+    shard.add_argument(
+        "--labels",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a predictions.json, or a folder of them, whose boxes become the labels; may be repeated",
+    )
     add_camera_options(shard)
     shard.set_defaults(run=_shard)
+
+    label = commands.add_parser(
+        "label",
+        help="label unlabelled shards with a detector's boxes",
+        description="Copy unlabelled shards, with a detector's boxes as their labels. "
+        "If it is interrupted, run it again to resume.",
+    )
+    label.add_argument("shards", metavar="SHARDS", help="a folder or URL: one set, or a folder of splits")
+    label.add_argument("out", metavar="OUT", help="a new folder or URL; splits go to OUT/train, OUT/val and OUT/test")
+    label.add_argument("--classes", required=True, metavar="a,b", help="the class names to look for")
+    add_detector_options(label)
+    label.add_argument("--threshold", type=float, help="the lowest score that is kept; default: as in `predict`")
+    label.add_argument("--views", type=int, metavar="N", help="of each room; default: as in `predict`")
+    label.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    label.add_argument("--workers", type=int, metavar="N", help="Ray actors; default: one for each GPU, or else CPU")
+    label.add_argument("--skip-damaged", action="store_true", help="leave out scans that fail, such as without depth")
+    label.set_defaults(run=_label)
 
     verify = commands.add_parser("verify", help="check shards: checksums, counts, geometry and labels")
     verify.add_argument("shards", metavar="SHARDS", help="a folder or URL: one set, or a folder of splits")
@@ -44,11 +81,25 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 
 def _shard(options: argparse.Namespace) -> None:
-    from bip3d.sharding.job import build_shards
+    from bip3d.sharding.conversion import build_shards
     from data_shards.options import Options
 
     cameras = Options(options.intrinsics, options.depth_scale, options.up, not options.no_check, options.camera_height)
-    build_shards(options.source, options.out, options.split, options.root, options.skip_damaged, cameras)
+    build_shards(
+        options.source, options.out, options.split, options.root, options.skip_damaged, cameras, options.labels
+    )
+
+
+def _label(options: argparse.Namespace) -> None:
+    classes = tuple(dict.fromkeys(map(canonical, split_classes(options.classes))))
+    check_phrases(classes)
+    require(options.threshold is None or 0 <= options.threshold <= 1, "--threshold must be between 0 and 1")
+    require(options.views is None or 0 < options.views <= MAX_VIEWS, f"--views must be between 1 and {MAX_VIEWS}")
+    require(options.workers is None or options.workers > 0, "--workers must be at least 1")
+    from bip3d.sharding.labelling import Labeller, label_shards
+
+    labeller = Labeller(classes, options.model, options.detector, options.threshold, options.views)
+    label_shards(options.shards, options.out, labeller, options.device, options.workers, options.skip_damaged)
 
 
 def _verify(options: argparse.Namespace) -> None:

@@ -5,10 +5,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from bip3d.cli.data import add_camera_options
+from bip3d.cli.data import add_camera_options, add_detector_options
 from bip3d.errors import for_command_line, require
 from bip3d.inference.limits import (
-    DEFAULT_DETECTOR,
     DETECTION_THRESHOLD,
     GROUNDING_THRESHOLD,
     LIFTED_THRESHOLD,
@@ -57,16 +56,6 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     convert.add_argument("--aggregation", choices=("plain", "depth-weighted"), help="if SOURCE does not say")
     convert.add_argument("--tokenizer", metavar="NAME", help="a Hugging Face model or folder; default: BERT's")
     convert.set_defaults(run=_import_weights)
-
-
-def add_detector_options(parser: argparse._ActionsContainer) -> None:
-    either = parser.add_mutually_exclusive_group()
-    either.add_argument("--model", help="a trained model's folder, URL or Hugging Face name")
-    either.add_argument(
-        "--detector",
-        metavar="NAME",
-        help=f"without a model, the Hugging Face name or folder of a 2D detector to lift; default: {DEFAULT_DETECTOR}",
-    )
 
 
 def _note(text: object) -> None:

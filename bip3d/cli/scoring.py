@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from bip3d.cli.predicting import add_detector_options
+from bip3d.cli.data import add_detector_options
 from bip3d.errors import require
 from bip3d.redaction import without_credentials
 

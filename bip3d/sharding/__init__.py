@@ -1,1 +1,1 @@
-"""`bip3d shard` and `bip3d verify`."""
+"""`bip3d shard`, `bip3d label` and `bip3d verify`."""

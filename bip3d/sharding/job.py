@@ -1,77 +1,177 @@
-"""`bip3d shard`: converting a dataset to shards, with one Ray task for each shard."""
+"""Running a job that writes shards: split by split, in this process or on Ray."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import Any
 
-from bip3d.errors import require
-from bip3d.ray_session import ray_session, require_lasting
-from bip3d.redaction import without_credentials
+from bip3d.errors import Bip3dError, for_command_line, require
+from bip3d.ray_session import is_private, ray_session, require_lasting
 from bip3d.sharding.summary import class_lines, contents_table, dropped_lines, listed
 from data_shards.errors import DataError, raise_problems
-from data_shards.options import Options
 from data_shards.shards.reader import ShardSet
 from data_shards.shards.tars import Receipt, ShardTask, write_shard
-from data_shards.shards.writer import is_current, is_finished, on_threads, write_shards
-from data_shards.sources import find_sources
+from data_shards.shards.writer import Runner, is_current, is_finished, on_threads, write_shards
+from data_shards.sources import Openers
 
-_FEW_SCANS = 32  # Threads write this many scans in about the time that Ray takes to start.
+_FEW_SCANS = 32  # This many scans are written in about the time that Ray and its workers take to start.
+_RETRIES = 3  # of a shard whose worker or node died
+_MOST_CORES = 8  # of an actor; more do not speed a detector up
+_ACTOR_MEMORY = 3 << 30  # bytes that an actor may need on a CPU
+_ACTOR_THREADS = 4  # on which an actor fetches the frames that it copies
 
 
-def build_shards(
-    path: Path, out: str, split: str | None, root: Path | None, skip_damaged: bool, options: Options
-) -> None:
-    """Write every split that is not finished, or whose source has changed. A failed split does not stop the others."""
+def write_sets(sources: Openers, out: str, run: Runner, skip_damaged: bool, verb: str, rewrite: bool) -> None:
+    """Write every split that is not finished. A split that fails does not stop the others.
+
+    A finished split whose source has changed is written again if `rewrite` is set, and is otherwise refused.
+    """
     require_lasting(out, "OUT")
-    sources = find_sources(path, root, options)
-    if split is not None:
-        found = ", ".join(sources) or "no splits"
-        require(split in sources, f"--split is {split}, but {path} has {found}")
-        sources = {"": sources[split]}
     urls = {name: f"{out.rstrip('/')}/{name}" if name else out for name in sources}
     finished = [name for name, url in urls.items() if is_finished(url)]
     require(len(finished) < len(urls), f"{out} already exists and is not empty; choose another place, or remove it")
+    kept = [name for name in finished if is_current(sources[name](), urls[name])]
+    for name in finished:
+        changed = f"{urls[name]} is finished, but its source has changed: remove it to write it anew"
+        require(rewrite or name in kept, changed)
     problems = []
-    with ExitStack() as stack:
-        for name, url in urls.items():
-            try:
-                source = sources[name]()
-                if name in finished and is_current(source, url):
-                    print(without_credentials(f"Kept {url}, which was finished before\n"))
-                    continue
-                if name in finished:
-                    print(without_credentials(f"Writing {url} again, since its source has changed"))
-                run = partial(_run, stack)
-                written = write_shards(source, url, run, skip_damaged, name or "Sharding", name in finished)
-            except DataError as error:
-                problems.append(str(error))
-                continue
-            shards = ShardSet(url)
-            lines = [f"Wrote {url}", contents_table(shards), *class_lines(shards), *dropped_lines(written.dropped)]
-            lines += listed("Notes", written.notes)
-            lines += listed("Boxes that cannot be right, and fail `bip3d verify`", shards.label_problems or [])
-            print(without_credentials("\n".join([*lines, ""])), flush=True)
+    for name, url in urls.items():
+        if name in kept:
+            print(for_command_line(f"Kept {url}, which was finished before\n"))
+            continue
+        if name in finished:
+            print(for_command_line(f"Writing {url} again, since its source has changed"))
+        try:
+            written = write_shards(sources[name](), url, run, skip_damaged, f"{verb} {name}".strip(), name in finished)
+        except DataError as error:
+            problems.append(str(error))
+            continue
+        shards = ShardSet(url)
+        lines = [f"Wrote {url}", contents_table(shards), *class_lines(shards), *dropped_lines(written.dropped)]
+        lines += listed("Notes", written.notes)
+        lines += listed("Boxes that cannot be right, and fail `bip3d verify`", shards.label_problems or [])
+        print(for_command_line("\n".join([*lines, ""])), flush=True)
     raise_problems(problems)
 
 
-def _run(stack: ExitStack, tasks: Sequence[ShardTask]) -> Iterator[Receipt]:
-    """Write the shards on threads or on Ray. `stack` keeps Ray running for the later splits."""
-    if not os.environ.get("RAY_ADDRESS") and sum(len(task.scans) for task in tasks) <= _FEW_SCANS:
-        yield from on_threads(tasks)
-        return
-    stack.enter_context(ray_session())
-    import ray
+def _is_small(tasks: Sequence[ShardTask]) -> bool:
+    scans = sum(len(task.scans) for task in tasks)
+    return scans <= (0 if os.environ.get("RAY_ADDRESS") else _FEW_SCANS)
 
-    remote = ray.remote(num_cpus=1, max_retries=3)(write_shard)  # Ray repeats a task whose worker or node died.
-    pending = [remote.remote(task) for task in tasks]
+
+@contextmanager
+def _own_errors() -> Iterator[None]:
+    """Raise a worker's error as it was raised there, and say so if workers keep dying."""
+    from ray.exceptions import OutOfMemoryError, RayActorError, RayTaskError, WorkerCrashedError
+
     try:
-        while pending:
-            (done,), pending = ray.wait(pending)
-            yield ray.get(done)
-    except ray.exceptions.RayTaskError as error:
+        yield
+    except RayTaskError as error:
         raise error.cause from error
-    finally:
-        for task in pending:
-            ray.cancel(task, force=True)
+    except (OutOfMemoryError, RayActorError, WorkerCrashedError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise Bip3dError(f"a worker died {_RETRIES + 1} times; the same command resumes the job. {cause}") from error
+
+
+class TaskRunner(ExitStack):
+    """Writes each shard in a Ray task, or on threads if there are few. Ray keeps running for the later splits."""
+
+    def __call__(self, tasks: Sequence[ShardTask]) -> Iterator[Receipt]:
+        if _is_small(tasks):
+            yield from on_threads(tasks)
+            return
+        self.enter_context(ray_session())
+        import ray
+
+        remote = ray.remote(num_cpus=1, max_retries=_RETRIES)(write_shard)
+        pending = [remote.remote(task) for task in tasks]
+        try:
+            with _own_errors():
+                while pending:
+                    (done,), pending = ray.wait(pending)
+                    yield ray.get(done)
+        finally:
+            for task in pending:
+                ray.cancel(task, force=True)
+
+
+class _Actor:
+    def __init__(self, prepare: Callable[[], object]) -> None:
+        self._prepare = prepare
+
+    def start(self) -> None:
+        self._prepare()
+
+    def write(self, task: ShardTask) -> Receipt:
+        self.start()  # Ray may have restarted this actor. A failure here must not count as a damaged scan.
+        return write_shard(replace(task, threads=_ACTOR_THREADS))
+
+
+class ActorRunner(ExitStack):
+    """Writes shards in processes that each call `prepare` first, which loads a model and caches it.
+
+    They are Ray actors, unless there are few scans and neither a cluster nor a number of `workers` is given.
+    """
+
+    def __init__(self, prepare: Callable[[], object], device: str, workers: int | None) -> None:
+        super().__init__()
+        self._prepare, self._device, self._workers = prepare, device, workers
+        self._actors: list[Any] = []
+
+    def __call__(self, tasks: Sequence[ShardTask]) -> Iterator[Receipt]:
+        if not tasks or (_is_small(tasks) and not self._workers and not self._actors):
+            yield from map(_Actor(self._prepare).write, tasks)
+            return
+        self.enter_context(ray_session())
+        import ray
+
+        self._actors = self._actors or self._start_actors(len(tasks))
+        # An actor gets its first shard only once it runs, so one that the cluster has no room for holds up nothing.
+        busy, waiting, left = {actor.start.remote(): actor for actor in self._actors}, list(tasks), len(tasks)
+        try:
+            with _own_errors():
+                while left:
+                    (done,), _ = ray.wait(list(busy))
+                    actor, receipt = busy.pop(done), ray.get(done)
+                    if waiting:
+                        busy[actor.write.remote(waiting.pop(0))] = actor
+                    if receipt is not None:
+                        left -= 1
+                        yield receipt
+        finally:
+            if left:  # No actor may go on writing once the folder has no owner.
+                self._stop_actors()
+
+    def _start_actors(self, tasks: int) -> list[Any]:
+        import ray
+
+        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+        count, cores, gpus = plan_actors(nodes, self._device, self._workers, tasks)
+        require(not gpus or not is_private() or "GPU" in nodes[0], "--device is cuda, but this machine has no GPU")
+        print(f"Workers: {count}, each with " + ("a GPU" if gpus else f"{cores} CPU" + "s" * (cores > 1)), flush=True)
+        remote = ray.remote(num_cpus=cores, num_gpus=gpus, max_restarts=_RETRIES, max_task_retries=_RETRIES)(_Actor)
+        self.callback(self._stop_actors)
+        return [remote.remote(self._prepare) for _ in range(count)]
+
+    def _stop_actors(self) -> None:
+        import ray
+
+        while self._actors:
+            ray.kill(self._actors.pop())
+
+
+def plan_actors(
+    nodes: Sequence[dict[str, float]], device: str, workers: int | None, tasks: int
+) -> tuple[int, int, int]:
+    """Return the number of actors, and each one's CPUs and GPUs. By default they fill every node that Ray has."""
+    gpus = int(sum(node.get("GPU", 0) for node in nodes))
+    if device == "cuda" or (device == "auto" and gpus):
+        return min(workers or max(gpus, 1), tasks), 1, 1
+    sizes = [
+        (int(node["CPU"]), int(node.get("memory", 0)) // _ACTOR_MEMORY) for node in nodes if node.get("CPU", 0) >= 1
+    ]
+    count = min(workers or sum(max(min(size), 1) for size in sizes) or 1, tasks)
+    cores = [cpus for cpus, _ in sizes]
+    fitting = (each for each in range(_MOST_CORES, 0, -1) if sum(cpus // each for cpus in cores) >= count)
+    return count, next(fitting, 1), 0

@@ -26,7 +26,9 @@ def contents_table(shards: ShardSet) -> str:
     table = [["source", *columns], *([source, *(str(row[name]) for name in columns)] for source, row in rows.items())]
     lines = [text_table(table, "<>")]
     if not shards.labelled:
-        lines.append("No labels: it can be predicted on, but not trained on or scored.")
+        lines.append("No labels: it can be predicted on, but not trained on or scored. `bip3d label` adds some.")
+    if shards.labelled_by:
+        lines.append(f"The boxes are model-labelled, by {shards.labelled_by}.")
     if shards.absent:
         parts = [
             f"{count} of {source}" + ("" if source in rows else " (all)") for source, count in shards.absent.items()
@@ -50,15 +52,17 @@ def class_lines(shards: ShardSet) -> list[str]:
     unreadable = shards.file_problems()
     numbers = (number for number, entry in enumerate(shards.index) if entry.boxes and entry.shard not in unreadable)
     counts = Counter(label for stored in shards.scans(numbers) for label in stored.labels)
+    unfound = [name for name in shards.classes if shards.labelled_by and name not in counts]
+    lacking = [textwrap.fill(f"No box of: {', '.join(unfound)}", 110, subsequent_indent="  ")] if unfound else []
     if not counts:
-        return []
+        return lacking
     # No-break spaces keep a name and its count on one line.
     names = ", ".join(f"{name} ({count})".replace(" ", "\xa0") for name, count in counts.most_common())
     wrapped = textwrap.fill(f"Classes: {names}", 110, subsequent_indent="  ", break_on_hyphens=False)
     twins = (
         f"Near twins, perhaps one class: {a!r} ({counts[a]}) and {b!r} ({counts[b]})" for a, b in near_twins(counts)
     )
-    return [wrapped.replace("\xa0", " "), *twins]
+    return [wrapped.replace("\xa0", " "), *lacking, *twins]
 
 
 def listed(title: str, items: Sequence[str]) -> list[str]:

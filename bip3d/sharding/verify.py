@@ -4,7 +4,7 @@ import statistics
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations, count
 from pathlib import Path
 from typing import Any
@@ -20,11 +20,12 @@ from data_shards.errors import DataError, raise_problems
 from data_shards.geometry.consistency import LOWEST_AGREEMENT, check_images, depth_agreement
 from data_shards.geometry.label_checks import FRAMES, box_agreement, find_label_problems
 from data_shards.geometry.levelling import misalignment
+from data_shards.geometry.visibility import moved, sample_points
 from data_shards.io import storage
 from data_shards.io.prefetch import prefetch
 from data_shards.io.publishing import publish_file, require_free
-from data_shards.scan import source_of, spread
-from data_shards.shards.reader import ShardSet, find_sets
+from data_shards.scan import Region, Scan, source_of, spread
+from data_shards.shards.reader import ShardSet, StoredScan, find_sets
 
 _BLOCK = 8 << 20  # bytes that are read at a time
 _THREADS = 8
@@ -161,11 +162,14 @@ def _check_geometry(shards: ShardSet, scans: int, rows: dict[str, list[np.ndarra
 def _examine(shards: ShardSet, number: int) -> _Findings:
     try:
         stored = shards.scan(number)
-        scan = stored.read(spread(len(stored.frames), FRAMES))
+        region = max(stored.regions, key=lambda region: len(region.frames))
+        scan = _read_region(stored, region)
     except DataError as error:
         return _Findings([str(error)])
     agreement = {"depth": depth_agreement(scan.frames), "boxes": box_agreement(scan)}
     low = {name: value for name, value in agreement.items() if value is not None and value < _LOWEST[name]}
+    if scan.labelled_by:  # A model's boxes may be poor, which is no fault of the shards.
+        low.pop("boxes", None)
     pictures = [draw_truth(scan, scan.frames[view], _SHEET_HEIGHT) for view in spread(len(scan.frames), _SHEET_VIEWS)]
     problems = [f"{scan.id}: {_MEANINGS[name].format(value)}" for name, value in low.items()]
     if all(frame.depth is None for frame in scan.frames):
@@ -174,8 +178,22 @@ def _examine(shards: ShardSet, number: int) -> _Findings:
         except DataError as error:
             problems.append(str(error))
     # EmbodiedScan's alignment defines the benchmark, so it is not questioned.
-    if not problems and not scan.annotated_in_world and (fault := misalignment(scan.frames)):
+    frames = moved(scan, region.move).frames
+    if not problems and not scan.annotated_in_world and (fault := misalignment(frames)):
         problems.append(f"{scan.id} is not levelled: {fault}. Write its shards again")
     if shards.label_problems is None:  # The first release did not check labels while writing.
         problems += find_label_problems(scan, scan.frames)
     return _Findings(problems, agreement, pictures)
+
+
+def _read_region(stored: StoredScan, region: Region) -> Scan:
+    """Read a sample of a region's frames. In a building, keep only its own boxes, since walls hide the others."""
+    scan = stored.read([region.frames[place] for place in spread(len(region.frames), FRAMES)])
+    points = np.concatenate([sample_points(frame) for frame in scan.frames])
+    if len(stored.regions) == 1 or not len(points):
+        return scan
+    low, high = np.percentile(points @ region.move[:3, :3].T, [2, 98], axis=0)
+    centres = scan.boxes[:, :3] @ region.move[:3, :3].T
+    own = np.flatnonzero(((centres > low) & (centres < high)).all(1)).tolist()
+    frames = [replace(frame, visible=[own.index(box) for box in frame.visible if box in own]) for frame in scan.frames]
+    return replace(scan, frames=frames, boxes=scan.boxes[own], labels=[scan.labels[box] for box in own], scores=None)

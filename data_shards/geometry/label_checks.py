@@ -24,17 +24,29 @@ _GRID = np.stack(np.meshgrid(*[[-1 / 3, 0, 1 / 3]] * 3), -1).reshape(-1, 3)  # p
 
 
 def find_label_problems(scan: Scan, frames: Sequence[Frame]) -> list[str]:
-    """Name each box that cannot be right, by its position in the scan's labels. `frames` are a sample of the scan's."""
+    """Name each box that cannot be right, by its position in the scan's labels. `frames` are a sample of the scan's.
+
+    A model's boxes are often poor, so they are checked only for slips that a person makes while correcting them.
+    """
     if not len(scan.boxes):
         return []
     points, found = _point_cloud(frames), dict(scan.label_problems)
-    for number, problem in chain(
-        angles_in_degrees(scan.boxes),
+    bounds, by_person = _bounds(scan, frames, points), _by_person(scan)
+    outside = list(_outside(scan.boxes, bounds))
+    # If nearly all of a model's boxes lie outside, their file was made for other poses.
+    outside = [item for item in outside if by_person[item[0]] or len(outside) > max(0.8 * len(scan.boxes), 2)]
+    faults = chain(
         _bottom_centres(scan),
-        _wrong_units(scan, frames, points),
-        _duplicates(scan),
+        _sunken_or_tiny(scan.boxes, min(bounds[0, 2], 0) if len(points) else -1),
         _misplaced_yaws(scan, points),
         _in_empty_space(scan, frames, points),
+    )
+    for number, problem in chain(
+        angles_in_degrees(scan.boxes),
+        _too_large(scan.boxes, bounds),
+        outside,
+        _duplicates(scan),
+        (item for item in faults if by_person[item[0]]),
     ):
         found.setdefault(number, problem)
     return [f"{scan.id}, object {number + 1} ({scan.labels[number]}): {found[number]}" for number in sorted(found)]
@@ -82,38 +94,58 @@ def _half_extents(boxes: np.ndarray) -> np.ndarray:
     return (np.abs(box_rotations(boxes)) * boxes[:, None, 3:6] / 2).sum(-1)
 
 
-def _wrong_units(scan: Scan, frames: Sequence[Frame], points: np.ndarray) -> Iterator[tuple[int, str]]:
-    """Find boxes that are far too large or small for the scan, far outside it, or deep under its floor."""
+def _by_person(scan: Scan) -> np.ndarray:
+    return np.ones(len(scan.boxes), bool) if scan.scores is None else scan.scores == 1
+
+
+def _bounds(scan: Scan, frames: Sequence[Frame], points: np.ndarray) -> np.ndarray:
+    """Return the (2, 3) lowest and highest corner of the space that the scan covers."""
     cameras = poses_of(scan.frames if getattr(scan.frames, "poses", None) is not None else frames)[:, :3, 3]
-    low, high = np.percentile(points, [0.1, 99.9], axis=0) if len(points) else (cameras.min(0), cameras.max(0))
-    sight = 0 if len(points) else _SIGHT
-    low, high = np.minimum(low, cameras.min(0)) - sight, np.maximum(high, cameras.max(0)) + sight
-    across = float(np.linalg.norm(high - low))
-    centres, sizes = scan.boxes[:, :3], scan.boxes[:, 3:6]
-    reach = _half_extents(scan.boxes)
-    outside = np.linalg.norm(np.maximum(low - centres - reach, centres - reach - high).clip(min=0), axis=1)
-    sunken = min(low[2], 0) - (centres[:, 2] - reach[:, 2]) if len(points) else -(centres[:, 2] - reach[:, 2]) - 1
-    mostly_sunken = np.mean(sunken > 0.3) > 0.6 and len(sizes) >= 3
-    for number, size in enumerate(sizes):
-        edges = " × ".join(f"{edge:.3g}" for edge in size)
-        if size.max() > max(2 * across, 6):
-            yield number, f"it is {edges} m, in a scan {across:.1f} m across: sizes are in metres"
-        elif outside[number] > _OUTSIDE:
-            yield number, f"it lies {outside[number]:.0f} m outside the scan: boxes are in metres, in the poses' frame"
-        elif sunken[number] > (0.3 if mostly_sunken else 1.0):
-            under = f"{sunken[number]:.1f} m under the floor"
-            yield number, f"it is {edges} m, and reaches {under}: check its centre and unit"
-        elif size.max() < 0.005 or (len(sizes) >= 3 and sizes.max() < 0.05):
-            yield number, f"it is only {edges} m: sizes are in metres"
+    if not len(points):
+        return np.array([cameras.min(0) - _SIGHT, cameras.max(0) + _SIGHT])
+    low, high = np.percentile(points, [0.1, 99.9], axis=0)
+    return np.array([np.minimum(low, cameras.min(0)), np.maximum(high, cameras.max(0))])
+
+
+def _edges(box: np.ndarray) -> str:
+    return " × ".join(f"{edge:.3g}" for edge in box[3:6]) + " m"
+
+
+def _too_large(boxes: np.ndarray, bounds: np.ndarray) -> Iterator[tuple[int, str]]:
+    across = float(np.linalg.norm(bounds[1] - bounds[0]))
+    for number in np.flatnonzero(boxes[:, 3:6].max(1) > max(2 * across, 6)):
+        yield int(number), f"it is {_edges(boxes[number])}, in a scan {across:.1f} m across: sizes are in metres"
+
+
+def _outside(boxes: np.ndarray, bounds: np.ndarray) -> Iterator[tuple[int, str]]:
+    beyond = np.maximum(bounds[0] - boxes[:, :3], boxes[:, :3] - bounds[1]) - _half_extents(boxes)
+    gaps = np.linalg.norm(beyond.clip(min=0), axis=1)
+    for number in np.flatnonzero(gaps > _OUTSIDE):
+        yield int(number), f"it lies {gaps[number]:.0f} m outside the scan: boxes are in metres, in the poses' frame"
+
+
+def _sunken_or_tiny(boxes: np.ndarray, floor: float) -> Iterator[tuple[int, str]]:
+    """Find boxes that reach deep under the `floor`, or that are too small for anyone to have labelled."""
+    depths, longest = floor - (boxes[:, 2] - _half_extents(boxes)[:, 2]), boxes[:, 3:6].max(1)
+    mostly_sunken = len(boxes) >= 3 and np.mean(depths > 0.3) > 0.6
+    all_tiny = len(boxes) >= 3 and longest.max() < 0.05
+    for number, box in enumerate(boxes):
+        if depths[number] > (0.3 if mostly_sunken else 1.0):
+            under = f"{depths[number]:.1f} m under the floor"
+            yield number, f"it is {_edges(box)}, and reaches {under}: check its centre and unit"
+        elif all_tiny or longest[number] < 0.005:
+            yield number, f"it is only {_edges(box)}: sizes are in metres"
 
 
 def _duplicates(scan: Scan) -> Iterator[tuple[int, str]]:
     """Find repeated boxes. They are compared as ellipsoids, so the order and signs of their axes do not matter."""
-    axes, sizes = box_rotations(scan.boxes), scan.boxes[:, 3:6]
+    axes, sizes, by_person = box_rotations(scan.boxes), scan.boxes[:, 3:6], _by_person(scan)
     shapes = np.hstack([scan.boxes[:, :3], ((axes * sizes[:, None]) @ axes.transpose(0, 2, 1)).reshape(-1, 9) / 2])
     for number, near in enumerate(KDTree(shapes).query_ball_point(shapes, 0.05 * sizes.min(1) + 1e-6)):
         for other in (other for other in sorted(near) if other < number):
-            if scan.labels[other] == scan.labels[number] or np.allclose(shapes[other], shapes[number], atol=1e-4):
+            # A model that is unsure may give one box two classes.
+            is_copy = by_person[number] and np.allclose(shapes[other], shapes[number], rtol=0, atol=1e-4)
+            if is_copy or scan.labels[other] == scan.labels[number]:
                 yield number, f"it is a duplicate of object {other + 1} ({scan.labels[other]})"
                 break
 

@@ -111,7 +111,7 @@ def _join_overlapping(
     """Join groups that show the same surfaces, the most alike first. `shown` holds each keyframe's cells."""
     cells, columns = np.unique(np.concatenate(shown), return_inverse=True)
     owners, count = np.repeat(keyframes, [len(part) for part in shown]), group.max() + 1
-    too_wide = set()
+    too_wide: set[tuple[int, int]] = set()
     while True:
         seen = csr_array((np.ones(len(columns)), (group[owners], columns)), (count, len(cells))).sign()
         shared = (seen @ seen.T).toarray()

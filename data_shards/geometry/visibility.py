@@ -31,7 +31,11 @@ def visible_boxes(frame: Frame, boxes: np.ndarray, margin: float = 0.02) -> list
         camera = frame.to_camera(boxes[:, :3])
         pixels, depths = camera @ frame.intrinsics[:2].T, camera[:, 2:]
         return np.flatnonzero(((pixels > 0) & (pixels < depths * frame.color.shape[1::-1])).all(1)).tolist()
-    return np.flatnonzero(points_in_boxes(sample_points(frame), boxes, margin) >= _MIN_POINTS).tolist()
+    if not len(points := sample_points(frame)):
+        return []
+    reach = np.linalg.norm(boxes[:, 3:6] / 2 + margin, axis=1, keepdims=True)  # In a building, most boxes are far off.
+    near = np.flatnonzero(((boxes[:, :3] + reach >= points.min(0)) & (boxes[:, :3] - reach <= points.max(0))).all(1))
+    return near[points_in_boxes(points, boxes[near], margin) >= _MIN_POINTS].tolist()
 
 
 def with_visibility(scan: Scan) -> Scan:

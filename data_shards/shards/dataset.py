@@ -38,6 +38,7 @@ class ShardDataset:
             self._places += [(shards, number) for number in numbers]
             self.sizes.append(len(numbers))
         self.index: list[IndexEntry] = [shards.index[number] for shards, number in self._places]
+        self.region_counts = [shards.region_counts[number] for shards, number in self._places]
         used = [shards for shards, size in zip(self.sets, self.sizes, strict=True) if size]
         self.classes = sorted({name for shards in used for name in shards.classes})
         self.labelled = all(shards.labelled for shards in used)

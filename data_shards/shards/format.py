@@ -72,9 +72,12 @@ def to_json(value: object) -> bytes:
 
 
 def encode_frame(frame: Frame) -> Members:
-    camera = {name: value for name, value in vars(frame).items() if name not in ("color", "depth")}
     depth = {} if frame.depth is None else {DEPTH: encode_depth(frame.depth)}
-    return {COLOR: encode_color(frame.color), CAMERA: to_json(camera), **depth}
+    return {COLOR: encode_color(frame.color), CAMERA: encode_camera(frame), **depth}
+
+
+def encode_camera(frame: Frame) -> bytes:
+    return to_json({name: value for name, value in vars(frame).items() if name not in ("color", "depth")})
 
 
 def decode_frame(members: Members, name: str) -> Frame:

@@ -144,6 +144,7 @@ class ShardSet:
         # First-release records do not say that they are EmbodiedScan's, but only its reader declared these classes.
         self._has_benchmark_classes = set(embodiedscan_classes()["classes"]).issubset(self.classes)
         self.index = [IndexEntry(**entry | {"record": Span(*entry["record"])}) for entry in json.loads(index)]
+        self.region_counts: list[int] = manifest.get("region_counts") or [1] * len(self.index)  # for each scan
 
     def __len__(self) -> int:
         return len(self.index)

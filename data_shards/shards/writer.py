@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
@@ -66,7 +67,7 @@ def write_shards(
         reasons = [*source.problems, *absent, *islice(map(": ".join, source.dropped.items()), 5)]
         raise DataError("\n".join([f"{source.name} has no scans to write", *reasons]))
     with owning(folder) as claim:
-        _begin(folder, source.name, replace_finished)
+        _begin(folder, source, replace_finished)
         tasks = _plan(source, folder)
         receipts = _write_tasks(tasks, folder, run, description)
         damaged = list(dict.fromkeys(source.problems + [problem for item in receipts for problem in item.problems]))
@@ -76,24 +77,51 @@ def write_shards(
         dropped = dict.fromkeys(source.absent, "its files are absent") | source.dropped | source.refused
         dropped |= dict.fromkeys(damaged, "damaged") | {k: why for item in receipts for k, why in item.dropped.items()}
         claim.confirm()
-        storage.write_file(f"{folder}/{SOURCE}", _source_record(source, tasks))
+        storage.write_file(f"{folder}/{SOURCE}", to_json(_origin(source) | {"digest": _digest(source, tasks)}))
         seal(source, folder, [receipt for receipt in receipts if receipt.index], dropped)
     return Written(dropped, [note for receipt in receipts for note in receipt.notes])
 
 
 def is_current(source: Source, url: str) -> bool:
-    """Whether a finished set holds `source` as it is now. Raise if the set came from another source."""
+    """Whether a finished set holds `source` as it is now. Raise if it came from another source, or other settings."""
     folder = storage.absolute(url)
-    stored = storage.read_file(f"{folder}/{SOURCE}") if SOURCE in storage.listing(folder) else b""
-    current = _source_record(source, _plan(source, folder))
-    if stored.partition(b',"digest"')[0] != current.partition(b',"digest"')[0]:
+    stored = _read_origin(f"{folder}/{SOURCE}") if SOURCE in storage.listing(folder) else {}
+    if stored.get("source") != source.name:
         raise DataError(f"{url} is finished, but is not known to come from {source.name}: remove it to write it anew")
-    return stored == current
+    _require_same_settings(stored, source, url)
+    return stored.get("digest") == _digest(source, _plan(source, folder))
 
 
-def _source_record(source: Source, tasks: Sequence[ShardTask]) -> bytes:
+def _origin(source: Source) -> dict[str, Any]:
+    return {"source": source.name, "settings": source.settings}
+
+
+def _read_origin(url: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(storage.read_file(url)))
+    except (TypeError, ValueError) as error:
+        raise DataError(f"{url} is damaged: {error}") from error
+
+
+def _require_same_settings(stored: dict[str, Any], source: Source, url: str) -> None:
+    def shown(value: object) -> str:
+        return "not given" if value is None else str(value)
+
+    before = stored.get("settings", {})
+    changes = [
+        f"{name} was {shown(before.get(name))}, and is now {shown(value)}"
+        for name, value in source.settings.items()
+        if before.get(name) != value
+    ]
+    if changes:
+        raise DataError(
+            f"{url} was begun with other settings: {'; '.join(changes)}. Repeat those, or choose another place"
+        )
+
+
+def _digest(source: Source, tasks: Sequence[ShardTask]) -> str:
     facts = [task.stamp for task in tasks], source.labelled, source.absent, source.problems, source.description_totals
-    return to_json({"source": source.name, "digest": hashlib.sha256(to_json(facts)).hexdigest()})
+    return hashlib.sha256(to_json([*facts, sorted(source.classes)])).hexdigest()
 
 
 def _write_tasks(tasks: Sequence[ShardTask], folder: str, run: Runner, description: str) -> list[Receipt]:
@@ -115,21 +143,24 @@ def is_finished(url: str) -> bool:
     return MANIFEST in names and UNFINISHED not in names
 
 
-def _begin(folder: str, name: str, replace_finished: bool) -> None:
+def _begin(folder: str, source: Source, replace_finished: bool) -> None:
     names, marker = storage.listing(folder), f"{folder}/{UNFINISHED}"
-    if set(names) <= {UNFINISHED} or replace_finished:
-        storage.write_file(marker, to_json({"source": name}))
-    elif UNFINISHED not in names:
-        raise DataError(f"{folder} already exists and is not empty; choose another place, or remove it")
-    elif storage.read_file(marker) != to_json({"source": name}):
-        raise DataError(f"{folder} holds unfinished shards of another source; choose another place, or remove it")
+    if names.keys() - {UNFINISHED} and not replace_finished:
+        if UNFINISHED not in names:
+            raise DataError(f"{folder} already exists and is not empty; choose another place, or remove it")
+        if (stored := _read_origin(marker)).get("source") != source.name:
+            raise DataError(f"{folder} holds unfinished shards of another source; choose another place, or remove it")
+        if storage.listing(f"{folder}/{RECEIPTS}"):  # Until a shard is finished, a slip in an option can be corrected.
+            _require_same_settings(stored, source, folder)
+    storage.write_file(marker, to_json(_origin(source)))
     storage.remove(f"{folder}/{MANIFEST}")  # The set must not open while it is being written.
     storage.make_folder(f"{folder}/{RECEIPTS}")
 
 
 def _plan(source: Source, folder: str) -> list[ShardTask]:
     """Divide the scans into shards. The plan does not depend on the number of cores, so any machine can resume it."""
-    scans, tasks = [item for item in source.scans.items() if item[0] not in source.refused], []
+    refused = source.refused
+    scans, tasks = [item for item in source.scans.items() if item[0] not in refused], []
     size = min(math.ceil(len(scans) / _MIN_SHARDS), _MAX_SCANS) or 1
     for number, first in enumerate(range(0, len(scans), size)):
         members = dict(scans[first : first + size])
@@ -185,6 +216,7 @@ def seal(source: Source, folder: str, receipts: Sequence[Receipt], dropped: dict
         "absent": _by_source([*source.absent, *source.scans.keys() - {entry["id"] for entry in entries}]),
         "description_totals": source.description_totals,
         "label_problems": [problem for receipt in receipts for problem in receipt.label_problems],
+        "region_counts": [count for receipt in receipts for count in receipt.region_counts],
         "index_crc32": zlib.crc32(index),
         "shards": [{"name": receipt.name, "bytes": receipt.bytes, "crc32": receipt.crc32} for receipt in receipts],
     }

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from data_shards.errors import DataError
 from data_shards.options import Options
-from data_shards.scan import Scan, Source
+from data_shards.scan import Source, Unreadable
 from data_shards.shards.format import SPLITS
 from data_shards.sources import arkitscenes, captures, embodiedscan, scannet, sunrgbd
 from data_shards.sources.discovery import Discovery, Recording, discover, split_named
@@ -120,15 +120,15 @@ def _open_set(
         try:
             labelled[scan_id] = _add(source, scan_id, recording, options)
         except DataError as error:  # The scan keeps its position, so that a repair does not reshuffle the shards.
-            source.scans[scan_id] = partial(_refuse, str(error))
+            source.scans[scan_id] = Unreadable(str(error))
     for label, recording in loose:
-        source.refused[_scan_id(label, recording)] = (
+        source.misplaced[_scan_id(label, recording)] = (
             f"{recording.place} lies in no folder such as train/ or val/, though others do: move it into one"
         )
     if example := next((places[scan_id] for scan_id, has_labels in labelled.items() if has_labels), None):
         for scan_id in (scan_id for scan_id, has_labels in labelled.items() if not has_labels):
             # Training would treat an unlabelled capture as an empty room.
-            source.refused[scan_id] = f'{example} has "objects", but {places[scan_id]} has none; [] says it is empty'
+            source.unlabelled[scan_id] = f'{example} has "objects", but {places[scan_id]} has none; [] says it is empty'
     source.labelled = example is not None
     return source
 
@@ -154,7 +154,3 @@ def _add(source: Source, scan_id: str, recording: Recording, options: Options) -
     source.scans[scan_id] = partial(captures.read_scan, scan_id, recording.place, capture, options)
     source.files[scan_id] = [path for record in capture.frames for path in (record.color, record.depth) if path]
     return capture.labels is not None
-
-
-def _refuse(message: str) -> Scan:
-    raise DataError(message)

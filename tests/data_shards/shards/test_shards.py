@@ -126,6 +126,7 @@ def test_regions_are_stored_and_follow_their_frames_past_a_damaged_one(room, roo
     stored = ShardSet(url).scan(0)
     assert [region.frames for region in stored.regions] == [[*range(FRAMES - 1)], [*range(FRAMES - 1, 2 * FRAMES - 1)]]
     np.testing.assert_allclose([-region.move[2, 3] for region in stored.regions], [0, 3.2], atol=0.05)
+    assert ShardDataset([url, str(rooms[1])]).region_counts == [2, 1, 1, 1]
     assert regions_of(stored.whole()) is stored.regions
     (region,) = ShardSet(str(rooms[0])).scan(0).regions
     assert (region.frames, region.move.tolist()) == ([*range(FRAMES)], np.eye(4).tolist())
