@@ -40,6 +40,16 @@ def with_pit(frames, drop=1.0, side=1.2):
     ]
 
 
+def with_reflections(frames):
+    """Half of a glossy floor reads as what it mirrors, between 0.4 and 2.4 m below it."""
+    spoiled = []
+    for frame in frames:
+        x, y, z = np.moveaxis(cloud := _lifted(frame), -1, 0)
+        glossy = (np.abs(z) < 0.06) & (frame.depth > 0) & (np.sin(2 * x) + np.cos(2.3 * y) > 0.2)
+        spoiled.append(_with_depth(frame, glossy, _on_plane(frame, cloud, -1.4 - np.sin(3 * x))))
+    return spoiled
+
+
 def with_window(frames, ground=-3.0):
     """Through a 2 m window that reaches almost to the floor, the camera sees the ground and a house 15 m away."""
     clouds = [_lifted(frame) for frame in frames]

@@ -22,7 +22,11 @@ def moved_boxes(boxes: np.ndarray, move: np.ndarray) -> np.ndarray:
     return np.hstack([boxes[:, :3] @ move[:3, :3].T + move[:3, 3], boxes[:, 3:6], angles])
 
 
-def points_in_boxes(points: np.ndarray, boxes: np.ndarray, margin: float) -> np.ndarray:
-    """Count the (n, 3) points that lie in each box, or within `margin` metres of its faces."""
+def inside_boxes(points: np.ndarray, boxes: np.ndarray, margin: float) -> np.ndarray:
+    """Return the (boxes, n) mask of the (n, 3) points that lie in each box, or within `margin` metres of its faces."""
     local = (points - boxes[:, None, :3]) @ box_rotations(boxes)
-    return (np.abs(local) <= boxes[:, None, 3:6] / 2 + margin).all(-1).sum(-1)
+    return (np.abs(local) <= boxes[:, None, 3:6] / 2 + margin).all(-1)
+
+
+def points_in_boxes(points: np.ndarray, boxes: np.ndarray, margin: float) -> np.ndarray:
+    return inside_boxes(points, boxes, margin).sum(-1)

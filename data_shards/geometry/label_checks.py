@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from data_shards.geometry.boxes import box_angles, box_rotations, points_in_boxes
+from data_shards.geometry.boxes import box_angles, box_rotations, inside_boxes, points_in_boxes
 from data_shards.geometry.consistency import depths_at
 from data_shards.geometry.visibility import sample_points
 from data_shards.scan import Frame, Scan, poses_of
@@ -62,7 +62,8 @@ def angles_in_degrees(boxes: np.ndarray) -> Iterator[tuple[int, str]]:
 def box_agreement(scan: Scan) -> float | None:
     """Return the share of boxes that hold some depth, among those in some frame's view. None if no box counts.
 
-    The frames' `visible` lists are not used, because most were derived from the same depth points.
+    A box behind another labelled object is not in view. One behind anything else is, since misplaced boxes often lie
+    behind a wall. The frames' `visible` lists are not used, because most were derived from the same depth points.
     """
     points = _point_cloud(scan.frames)
     if not len(points) or not len(scan.boxes):
@@ -71,8 +72,12 @@ def box_agreement(scan: Scan) -> float | None:
     held = np.array([_count_inside(raised if box[2] > _FLOOR else points, box, 0.03) >= 3 for box in scan.boxes])
     in_view = np.zeros(len(held), bool)
     for frame in scan.frames:
-        seen, distances, _ = depths_at(frame, scan.boxes[:, :3])
-        in_view[seen[np.median(scan.boxes[seen, 3:6], axis=1) > 0.03 * distances]] = True  # Samples miss smaller ones.
+        seen, distances, measured = depths_at(frame, scan.boxes[:, :3])
+        camera = frame.camera_to_world[:3, 3]
+        surfaces = camera + (scan.boxes[seen, :3] - camera) * (measured / distances)[:, None]
+        hidden = (measured < distances) & inside_boxes(surfaces, scan.boxes, 0.03).any(0)
+        large = np.median(scan.boxes[seen, 3:6], axis=1) > 0.03 * distances  # Samples miss smaller ones.
+        in_view[seen[large & ~hidden]] = True
     if (held | in_view).any():
         return float(held.sum() / (held | in_view).sum())
     return 0.0 if len(scan.boxes) >= 3 and scan.boxes[:, 3:6].max() > 0.3 else None  # No box is near any depth.
@@ -162,8 +167,8 @@ def _bottom_centres(scan: Scan) -> Iterator[tuple[int, str]]:
 def _misplaced_yaws(scan: Scan, points: np.ndarray) -> Iterator[tuple[int, str]]:
     """Find boxes that lean about one horizontal axis of the user's world, as a yaw in the wrong place makes them.
 
-    Real objects lean too, so it takes more evidence: most turned boxes of the scan lean in this way, or the upright
-    reading clearly holds more depth points, or only the upright reading stands on the floor.
+    Real objects lean too, so it takes more evidence: the upright reading clearly holds more depth points, or only it
+    stands on the floor, or it fits as well and the other boxes show that a yaw of exactly zero is unlikely.
     """
     to_user = scan.world_to_user[:3, :3]
     rotations, vertical = box_rotations(scan.boxes), int(np.abs(to_user[:, 2]).argmax())
@@ -184,9 +189,11 @@ def _misplaced_yaws(scan: Scan, points: np.ndarray) -> Iterator[tuple[int, str]]
     leans = np.abs(rotations[tipped, 2]).max(1) < _UPRIGHT
     leans |= np.abs(np.sin(2 * turns[tipped, axis[tipped]])) > 0.02
     usual = leans.sum() >= 2 and about_level_axis.sum() > 0.8 * (used > 0).sum() and held_upright.sum() >= held.sum()
+    others_have_yaws = np.count_nonzero(np.abs(turns[:, vertical]) > 1e-6) >= max(3, 0.7 * len(turns))
+    lacks_yaw = others_have_yaws & (held_upright >= 0.7 * held) & (held_upright > 0)
     stands = (np.abs(bottom_upright) < _FLOOR) & (np.abs(bottom) > 1.5 * _FLOOR) & (held_upright > held)
     place = {2: "first", 0: "second", 1: "last"}[vertical]
-    for number in tipped[leans & (usual | stands | (held_upright > 1.25 * held + 20))]:
+    for number in tipped[leans & (usual | lacks_yaw | stands | (held_upright > 1.25 * held + 20))]:
         yield int(number), f"it leans over, but fits upright: here the yaw is the {place} of the three angles"
 
 

@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from data_shards.errors import DataError, OwnershipError
+from data_shards.errors import DataError, DiskFullError, OwnershipError
 from data_shards.io import storage
 
 HEARTBEAT, SILENCE = 3.0, 30.0  # seconds between heartbeats, and of silence after which an owner counts as dead
@@ -48,7 +48,7 @@ def owning(folder: str) -> Iterator[Claim]:
     claim, done = Claim(folder, max(earlier, default=0) + 1), threading.Event()
     try:
         created = storage.create_file(claim.url, claim.content())
-    except DataError:
+    except DiskFullError:
         with suppress(DataError):
             storage.remove(claim.url)  # A full disk leaves it empty.
         raise

@@ -129,6 +129,10 @@ def create_file(url: str, content: bytes) -> bool:
                 fs.pipe_file(path, content, mode="create")
         except FileExistsError:
             return False
+        except OSError as error:  # s3fs reports S3's refusal of a conditional write as a general error.
+            if getattr(error.__cause__, "response", {}).get("Error", {}).get("Code") == "PreconditionFailed":
+                return False
+            raise
         return True
 
     return retried(url, create, "write")

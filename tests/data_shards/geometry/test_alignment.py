@@ -53,6 +53,7 @@ def test_up_floor_heading_and_centre_are_found_however_the_camera_is_held(number
     assert abs(move[2, 3]) < 0.05
 
 
+@pytest.mark.filterwarnings("ignore:.*no floor was seen")
 def test_a_given_up_is_kept(capture):
     np.testing.assert_allclose(bip3d.read_capture(capture, up="-x").source_to_world[2, :3], [-1, 0, 0], atol=1e-9)
 

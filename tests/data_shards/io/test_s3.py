@@ -4,11 +4,13 @@ import shutil
 from pathlib import Path
 
 import pytest
+from s3fs import S3FileSystem
 
 from benchmarks.proxy import Proxy
 from data_shards.errors import DataError, StorageError
 from data_shards.io import storage
 from data_shards.io.cache import Cache
+from data_shards.io.publishing import publish
 from data_shards.rooms.generate import generated_rooms
 from data_shards.shards.dataset import ShardDataset
 from data_shards.shards.reader import ShardSet
@@ -100,3 +102,26 @@ def test_training_names_all_damaged_files_before_ray_starts(cli, rooms, tmp_path
     assert code == 1
     assert all(part in errors for part in ("00002.tar is missing", "00004.tar has 0 bytes", "index.json is damaged"))
     assert not (tmp_path / "run").exists()
+
+
+def test_rights_to_one_prefix_are_enough(s3, proxy, monkeypatch):
+    """The requests that an IAM policy for `shards/team/*` denies are refused here, and the rest reach the server."""
+    call = S3FileSystem._call_s3
+
+    async def guarded(self, method, *arguments, **request):
+        if not request.get("Key", request.get("Prefix", "")).startswith("team/"):
+            raise PermissionError(f"{method} is denied")
+        try:
+            return await call(self, method, *arguments, **request)
+        except FileNotFoundError as error:  # Without the right to list the bucket, a missing key is denied too.
+            raise PermissionError(f"{method} is denied") from error
+
+    monkeypatch.setattr(S3FileSystem, "_call_s3", guarded)
+    S3FileSystem.clear_instance_cache()
+    with pytest.raises(DataError, match="is denied"):
+        write_shards(generated_rooms("val", 1), "s3://shards/others/rooms")
+    write_shards(generated_rooms("val", 1), url := "s3://shards/team/rooms")
+    assert len(ShardSet(url).scan(0).read([0, 1]).frames) == 2
+    publish("s3://shards/team/report", [("a.json", b"{}")])
+    assert storage.listing("s3://shards/team/report") == {"a.json": 2}
+    S3FileSystem.clear_instance_cache()

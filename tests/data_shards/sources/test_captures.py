@@ -151,6 +151,64 @@ def test_nerfstudio_images_are_undistorted(room, tmp_path):
     )
 
 
+def edit_transforms(folder, change):
+    content = json.loads((path := folder / "transforms.json").read_text())
+    change(content)
+    path.write_text(json.dumps(content))
+    return bip3d.read_capture(folder)
+
+
+@pytest.mark.filterwarnings("ignore:.*no floor was seen")
+@pytest.mark.parametrize("factor", [4 / 3, 1.05, 0.5, 4])
+def test_images_of_another_size_than_stated_are_scaled_or_refused(room, tmp_path, factor):
+    writers.nerfstudio(room, tmp_path)
+    height, width, _ = room.frames[0].color.shape
+
+    def restate(content):
+        content |= {key: content[key] * factor for key in ("fl_x", "fl_y", "cx", "cy")}
+        content |= {"w": width * factor, "h": height * factor}
+        content["frames"] = [frame | {"depth_file_path": None} for frame in content["frames"]]
+
+    np.testing.assert_allclose(
+        edit_transforms(tmp_path, restate).frames[0].intrinsics, room.frames[0].intrinsics, 0.005
+    )
+    with pytest.raises(DataError, match=f"is {width}×{height}, but its intrinsics describe"):
+        edit_transforms(tmp_path, lambda content: content.update(h=content["h"] * 1.2))
+
+
+def test_instant_ngps_depth_is_multiplied_by_its_scale(room, capture, tmp_path):
+    writers.nerfstudio(elsewhere(room), tmp_path)
+
+    def rename(content):
+        for frame in content["frames"]:
+            frame |= {"depth_path": frame.pop("depth_file_path"), "file_path": frame["file_path"].removesuffix(".png")}
+
+    with pytest.warns(UserWarning) as notes:
+        assert edit_transforms(tmp_path, rename).frames[0].depth is None
+    assert 'no "integer_depth_scale" gives their unit' in str(notes[0].message)
+    scan = edit_transforms(tmp_path, lambda content: content.update(integer_depth_scale=0.001))
+    assert_same(scan, bip3d.read_capture(capture), 1e-9)
+
+
+@pytest.mark.parametrize("key", [{"is_fisheye": True}, {"camera_model": "OPENCV_FISHEYE"}])
+def test_a_fisheye_is_undistorted_as_one(room, tmp_path, key):
+    frame = room.frames[0]
+    pixels = np.indices(frame.depth.shape, np.float32)[::-1].transpose(1, 2, 0).reshape(-1, 1, 2).copy()
+    straight = cv2.fisheye.undistortPoints(pixels, frame.intrinsics, np.array([0.05, 0.01, 0, 0]), P=frame.intrinsics)
+    bent = cv2.remap(frame.depth, straight.reshape(*frame.depth.shape, 2), None, cv2.INTER_NEAREST)
+    writers.nerfstudio(replace(room, frames=[replace(frame, depth=bent)]), tmp_path)
+    depth = edit_transforms(tmp_path, lambda content: content.update(key, k1=0.05, k2=0.01)).frames[0].depth
+    assert (depth == frame.depth)[10:-10, 10:-10].mean() > 0.7 > 2 * (bent == frame.depth)[10:-10, 10:-10].mean()
+
+
+@pytest.mark.parametrize("form", ["{}", "frame_{}", "{:.3f}", "{:07.2f}"])
+def test_images_that_are_named_by_time_pair_in_time_order(room, capture, tmp_path, form):
+    writers.open3d(elsewhere(room), tmp_path)
+    for path in list(tmp_path.glob("*/*.png")):
+        path.rename(path.with_name(form.format(8.5 + int(path.stem) / 4) + ".png"))
+    assert_same(bip3d.read_capture(tmp_path), bip3d.read_capture(capture), 1e-9)
+
+
 def test_labelled_captures_become_shards(cli, room, tmp_path):
     loud = replace(room, labels=[f" {name.upper()}" for name in room.labels])
     texts = [{"text": "these two", "target": [0, 1]}]
