@@ -49,7 +49,10 @@ class DepthMaps:
         height, width = np.max([depth.shape for depth in maps], axis=0)
         self.cameras = np.array(cameras, np.float32)  # (views, 4): fx, fy, cx, cy
         self.poses = np.array([frame.camera_to_world for frame in frames], np.float32)
-        self.bounds = np.array([_image_bounds(frame) for frame in frames], np.float32)  # (views, 4), like a box
+        self._centres = np.float32([frame.intrinsics[[0, 1, 0, 1], 2] for frame in frames])  # of the colour images
+        self._focals = np.float32([frame.intrinsics.diagonal()[[0, 1, 0, 1]] for frame in frames])
+        edges = np.float32([(0, 0, *frame.color.shape[1::-1]) for frame in frames]) - np.float32(0.5)
+        self.bounds = (edges - self._centres) / self._focals  # (views, 4): the box around each colour image
         # The last row and column stay NaN, and lookups outside an image are sent there.
         self.depth = np.full((len(maps), height + 1, width + 1), np.nan, np.float32)
         self.normals = np.full((len(maps), height // 2 + 1, width // 2 + 1, 3), np.nan, np.float32)
@@ -60,6 +63,11 @@ class DepthMaps:
 
     def __len__(self) -> int:
         return len(self.depth)
+
+    def to_image_plane(self, view: int, boxes: np.ndarray) -> np.ndarray:
+        """Turn (n, 4) boxes in colour pixels into image positions, and cut them at the image's edges."""
+        positions = (boxes.astype(np.float32) - self._centres[view]) / self._focals[view]
+        return positions.clip(self.bounds[view, [0, 1, 0, 1]], self.bounds[view, [2, 3, 2, 3]])
 
     def project(self, points: np.ndarray, views: np.ndarray) -> Projection:
         """`points` is (n, 3), in the world."""
@@ -106,16 +114,6 @@ class DepthMaps:
 def cell_keys(points: np.ndarray, cell: float) -> np.ndarray:
     """Return a number for the cube that holds each of (n, 3) points. No grid is allocated, so distance is free."""
     return np.floor(points / cell).astype(np.int64) @ np.array([1 << 42, 1 << 21, 1])
-
-
-def to_image_plane(boxes: np.ndarray, intrinsics: np.ndarray) -> np.ndarray:
-    """Turn (..., 4) boxes in pixels into image positions."""
-    return (boxes - np.tile(intrinsics[:2, 2], 2)) / np.tile(intrinsics.diagonal()[:2], 2)
-
-
-def _image_bounds(frame: Frame) -> np.ndarray:
-    height, width = frame.color.shape[:2]
-    return to_image_plane(np.array([0, 0, width, height]) - 0.5, frame.intrinsics)
 
 
 def _metric_depth(frame: Frame) -> tuple[np.ndarray, np.ndarray]:

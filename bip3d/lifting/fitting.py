@@ -7,14 +7,24 @@ from bip3d.lifting.grouping import Instance
 
 _HEADINGS = np.radians(np.arange(0, 90, 3))
 _TRIM = 1.0
-_ROOM = 0.1
+_DENSE=.15
+_DENSEZ=0.
+_GROW=1.
+_GROWQ=.5
+_REACH=1.3
+_GUESSMAX=.6
+_GAPZ=.3
+_GROWMAX = 1.0
+_SIDE=0.
+_WALLGAP=0.
+_ROOM = 0.25
 _NORMAL = 1.0
-_FREE = 0.15
-_DEEPEST = 0.8
+_FREE = 0.07
+_DEEPEST = 1.0
 _GUESS = 0.6
-_DROP = 1.0
+_DROP = 2
 _STEPS = 10
-_WALL = 20
+_WALL = 10
 
 
 def room_heading(maps: DepthMaps) -> float:
@@ -31,7 +41,7 @@ def fit_box(maps: DepthMaps, instance: Instance, walls: float) -> np.ndarray:
     heading = _heading(instance, walls)
     heading += _front_turns(maps, instance, heading) * np.pi / 2
     axes = _axes(heading)
-    low, high = np.sort(instance.points @ axes, axis=0)[[(cut := int(len(instance.points) * _TRIM / 100)), -1 - cut]]
+    low, high = np.transpose([_extent(along, instance.weights, d) for along, d in zip((instance.points @ axes).T, (_DENSE, _DENSE, _DENSEZ))])
     points, normals = maps.surfaces
     x, y = axes.T[:2].astype(np.float32) @ points.T
     near = np.flatnonzero((x > low[0] - _DEEPEST) & (x < high[0] + 0.15) & (y > low[1] - 0.5) & (y < high[1] + 0.5))
@@ -39,17 +49,55 @@ def fit_box(maps: DepthMaps, instance: Instance, walls: float) -> np.ndarray:
 
     wall = _wall_behind(points, normals, low, high)
     width, height = high[1:] - low[1:]
-    wanted = wall if wall is not None else high[0] - min(_GUESS * min(width, height), 0.6)
+    wanted = wall + _WALLGAP if wall is not None else high[0] - min(_GUESS * min(width, height), _GUESSMAX)
     if wanted < low[0]:
         low[0] = _extend(maps, instance.views, axes, low, high, 0, wanted, _FREE)
+    if _GROW:
+        low, high = _cover_detections(maps, instance, axes, low, high)
     support = _support(points, normals, low, high)
     gap = low[2] - support
-    if 0 < gap < 0.3 * height:
+    if 0 < gap < _GAPZ * height:
         low[2] = support
     elif 0 < gap < _DROP * height:
         if _extend(maps, instance.views, axes, low, high, 2, support, 0.5) <= support + 0.3 * gap or (wall is None):
             low[2] = support
     return np.r_[axes @ (low + high) / 2, np.maximum(high - low, 0.02), (heading + np.pi) % (2 * np.pi) - np.pi, 0, 0]
+
+
+def _extent(positions, weights, sparse):
+    order = np.argsort(positions)
+    positions, mass = positions[order], weights[order].cumsum() / weights.sum()
+    first, last = np.searchsorted(mass, [_TRIM / 100, 1 - _TRIM / 100])
+    positions, mass = positions[first : last + 1], mass[first : last + 1]
+    gain = mass - sparse * positions / (positions[-1] - positions[0] + 0.05)
+    middle = min(np.searchsorted(mass, 0.5), len(mass) - 1)
+    return float(positions[gain[: middle + 1].argmin()]), float(positions[middle + gain[middle:].argmax()])
+
+
+def _cover_detections(maps, instance, axes, low, high):
+    boxes, poses = instance.member_boxes, maps.poses[instance.member_views]
+    outward = np.zeros((len(boxes), 4, 3))
+    signs = np.array([-1, -1, 1, 1])
+    outward[:, range(4), [0, 1, 0, 1]], outward[..., 2] = signs, -signs * boxes
+    outward /= np.linalg.norm(outward, axis=-1, keepdims=True)
+    outward = outward @ poses[:, :3, :3].transpose(0, 2, 1)
+    offsets = (outward * poses[:, None, :3, 3]).sum(-1).ravel()
+    outward = outward.reshape(-1, 3) @ axes
+    shortfall = offsets - np.maximum(outward * low, outward * high).sum(1)
+    weights = instance.member_weights.repeat(4)
+    cut = (np.abs(boxes - maps.bounds[instance.member_views]) < 0.02).ravel()
+    along = np.hstack([-outward, outward])
+    growth = np.zeros(6)
+    for face in range(6):
+        rows = np.flatnonzero((along[:, face] > 0.6) & ~(cut & (shortfall < 0)))
+        if len(rows):
+            needed = shortfall[rows] / along[rows, face]
+            order = np.argsort(needed)
+            mass = weights[rows][order].cumsum()
+            growth[face] = needed[order][np.searchsorted(mass, _GROWQ * mass[-1])]
+    growth = _GROW * growth.clip(0, _GROWMAX * (high - low).max())
+    growth[2] = min(growth[2], max(low[2], 0))
+    return low - growth[:3], high + growth[3:]
 
 
 def _axes(heading: float) -> np.ndarray:
@@ -88,7 +136,7 @@ def _front_turns(maps: DepthMaps, instance: Instance, heading: float) -> int:
 
 def _wall_behind(points: np.ndarray, normals: np.ndarray, low: np.ndarray, high: np.ndarray) -> float | None:
     """Return the x of the farthest plane near the object that faces its way. All are in the box's axes."""
-    reach = min(_DEEPEST, 1.3 * (high - low)[1:].max())
+    reach = min(_DEEPEST, _REACH * (high - low)[1:].max())
     beside = (points[:, 1] > low[1] - 0.5) & (points[:, 1] < high[1] + 0.5) & (normals[:, 0] > 0.9)
     farthest = min(high[0] - reach, low[0] - 0.15)
     x = np.sort(points[beside & (points[:, 0] > farthest) & (points[:, 0] < low[0] + 0.15), 0])

@@ -7,10 +7,11 @@ from scipy import ndimage
 
 from bip3d.lifting.depth_maps import DepthMaps, Projection, cell_keys, depth_tolerance
 from bip3d.lifting.segments import Segments
+from bip3d.lifting.structures import box_overlaps
 
 _PROBES = 32  # points of a segment that are compared with other views
 _MATCH = 0.55
-_ALIKE = 0.5
+_ALIKE = 0.3
 _VOTE = 0.65
 _CELLS = 30
 _LINK = 1.2
@@ -18,12 +19,13 @@ _USED=0.65
 _FULL=0.7
 _PART = 0.5
 _WV=.5
-_USUAL=.4
+_USUAL = 0.5
 _MASK=1.
-_HIDDEN=.5
-_IOU = 0.5
-_ROUNDS = 1
-_SUPPORT = 0.015
+_HIDDEN = 1
+_COUNT = 0.5
+_AYES=0.
+_THROUGH = 0.7
+_SUPPORT = 0.007
 _MOST = 3
 _PRIOR = 1.0
 _WPOW = 1.0
@@ -33,7 +35,10 @@ _WPOW = 1.0
 class Instance:
     points: np.ndarray  # (n, 3), in the world, evenly dense
     normals: np.ndarray  # (n, 3); NaN where unknown
-    members: np.ndarray  # its segments, one from each view that detected it
+    weights: np.ndarray  # (n,): how strongly the views confirm each point
+    member_views: np.ndarray  # the views that detected it
+    member_boxes: np.ndarray  # (members, 4): their 2D boxes, in image positions
+    member_weights: np.ndarray  # (members,)
     views: np.ndarray  # all views that see some of it
     outlines: np.ndarray  # (views, 4): the box around what each of them sees
     shares: np.ndarray  # (views,): how much of it each sees
@@ -54,14 +59,16 @@ def group(maps: DepthMaps, segments: Segments, strengths: np.ndarray) -> list[In
         unused[members] = False
         if strengths[members].sum() < _SUPPORT * (coverage[seed].sum() + 1):
             continue
-        points, normals = _vote(maps, segments, members, strengths[members])
+        points, normals, votes = _vote(maps, segments, members, strengths[members])
         if len(points) < 8:
             continue
         views = np.flatnonzero(coverage[members].max(0) > 0.1)
         outlines, shares = _outlines(maps, points, views)
+        if not shares.any():
+            continue
         overlaps = box_overlaps(outlines[segments.views], segments.boxes)
         unused[(overlaps > _USED) & (directions @ directions[seed] > _ALIKE)] = False
-        instances.append(Instance(points, normals, members, views, outlines[views], shares))
+        instances.append(Instance(points, normals, votes, segments.views[members], segments.boxes[members], strengths[members], views, outlines[views], shares))
     return instances
 
 
@@ -106,7 +113,7 @@ def _vote(
     on_object = segments.on_object[sources]
     points, normals = segments.points[sources][on_object], segments.normals[sources][on_object]
     cell = np.sort(segments.sizes[members])[3 * len(members) // 4] / _CELLS
-    first = np.unique(cell_keys(points, cell), return_index=True)[1]
+    _, first, counts = np.unique(cell_keys(points, cell), return_index=True, return_counts=True)
     points, normals = points[first], normals[first]
 
     seen = maps.project(points, segments.views[members])
@@ -114,10 +121,12 @@ def _vote(
     visible, in_view = seen.visible, np.isfinite(seen.measured)
     ayes = weights @ (visible & held)
     noes = weights @ (in_view & ~in_box & (visible | seen.free)) + _MASK * weights @ (visible & in_box & ~held) + _HIDDEN * weights @ (in_view & ~in_box & ~visible & ~seen.free)
+    noes += _THROUGH * weights @ seen.free
     kept = (ayes > 0) & (ayes >= _VOTE * (ayes + noes))
-    points, normals = points[kept], normals[kept]
+    votes = counts**_COUNT * ayes**_AYES
+    points, normals, votes = points[kept], normals[kept], votes[kept]
     kept = _main_parts(points, ayes[kept], _LINK * cell) if len(points) else slice(None)
-    return points[kept], normals[kept]
+    return points[kept], normals[kept], votes[kept]
 
 
 def _main_parts(points: np.ndarray, votes: np.ndarray, reach: float) -> np.ndarray:
@@ -138,13 +147,3 @@ def _outlines(maps: DepthMaps, points: np.ndarray, views: np.ndarray) -> tuple[n
     positions = np.stack([seen.x, seen.y])
     outlines[views] = np.vstack([np.where(visible, positions, 1e3).min(-1), np.where(visible, positions, -1e3).max(-1)]).T
     return outlines, visible.mean(1)
-
-
-def box_overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Return the IoU of (..., 4) 2D boxes, which broadcast."""
-    def area(left, top, right, bottom):
-        return np.maximum(right - left, 0) * np.maximum(bottom - top, 0)
-
-    a, b = np.moveaxis(first, -1, 0), np.moveaxis(second, -1, 0)
-    common = area(np.maximum(a[0], b[0]), np.maximum(a[1], b[1]), np.minimum(a[2], b[2]), np.minimum(a[3], b[3]))
-    return common / (area(*a) + area(*b) - common + 1e-12)

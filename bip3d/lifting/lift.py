@@ -1,95 +1,62 @@
-"""From the 2D detections of posed RGB-D views to the objects of the scene."""
+"""From the 2D detections of posed RGB-D views to the objects of a room. docs/lifting.md explains the method."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from bip3d.lifting.depth_maps import DepthMaps, to_image_plane
+from bip3d.lifting.depth_maps import DepthMaps
 from bip3d.lifting.fitting import fit_box, room_heading
-from bip3d.lifting.grouping import box_overlaps, group
+from bip3d.lifting.grouping import group
+from bip3d.lifting.scoring import class_scores, rank
 from bip3d.lifting.segments import segment
-from bip3d.lifting.structures import Boxes2D, Boxes3D
-from data_shards.geometry.boxes import box_rotations
+from bip3d.lifting.structures import Boxes2D, Boxes3D, box_overlaps
 from data_shards.scan import Frame
 
-_KEPT = 20
-_WEAKEST = 0.015
-_NMS = 0.7
-_RIVAL = 1.0
-_OWN = 2.0
-_DUP = 0.6
-_DEM=.1
+_LIFTED = 20  # detections of each view
+_WEAKEST = 0.007  # Good boxes of small things may score only 0.03.
+_REPEAT_IOU = 0.7
 _SR = 0.5
 
-def lift(frames, detections, classes, threshold=0.0):
+
+def lift(frames: Sequence[Frame], detections: Sequence[Boxes2D], classes: int) -> Boxes3D:
+    """`frames` are upright, have depth, and lie in a world with z up and the floor at 0.
+
+    The first `classes` columns of the detections' scores are the caller's. The rest are background classes.
+    """
     if not frames:
-        return Boxes3D(np.zeros((0, 9)), np.zeros(0), np.zeros(0, int))
+        return Boxes3D.empty()
     maps = DepthMaps(frames)
-    views, boxes, scores, planes = [], [], [], []
-    for view, (frame, found) in enumerate(zip(frames, detections, strict=True)):
-        plane = to_image_plane(found.boxes, frame.intrinsics).astype(np.float32)
-        plane = plane.clip(np.tile(maps.bounds[view, :2], 2), np.tile(maps.bounds[view, 2:], 2))
-        planes.append(plane)
-        kept = _distinct(plane, _strengths(found.scores, classes))
-        views.append(np.full(len(kept), view)); boxes.append(plane[kept]); scores.append(found.scores[kept])
-    segments = segment(maps, *map(np.concatenate, (views, boxes, scores)))
+    detections = [
+        Boxes2D(maps.to_image_plane(view, found.boxes), found.scores) for view, found in enumerate(detections)
+    ]
+    chosen = [_distinct(found, classes) for found in detections]
+    views = np.arange(len(frames)).repeat([len(found.boxes) for found in chosen])
+    if not len(views):
+        return Boxes3D.empty()
+
+    segments = segment(maps, views, np.vstack([c.boxes for c in chosen]), np.vstack([c.scores for c in chosen]))
     instances = group(maps, segments, _strengths(segments.scores, classes))
     if not instances:
-        return Boxes3D(np.zeros((0, 9)), np.zeros(0), np.zeros(0, int))
+        return Boxes3D.empty()
     walls = room_heading(maps)
-    fitted = np.array([fit_box(maps, instance, walls) for instance in instances]).reshape(-1, 9)
-    global DEBUG; DEBUG = instances, fitted, segments, maps, planes
-    return rank(instances, fitted, classes, threshold, class_scores(instances, planes, detections))
+    boxes = np.array([fit_box(maps, instance, walls) for instance in instances])
+    return rank(instances, boxes, class_scores(instances, detections), classes)
 
-def _strengths(scores, classes):
+
+def _strengths(scores: np.ndarray, classes: int) -> np.ndarray:
+    """Return each detection's best score among the caller's classes, lowered if a background class does better."""
     own = scores[:, :classes].max(1)
-    return own * (own / scores.max(1)) ** _SR
-
-_IOU, _FULL, _PRIOR, _WPOW, _POW = 0.45, 0.7, 1., 1., 1.
-def class_scores(instances, planes, detections):
-    outlines = np.zeros((len(planes), len(instances), 4), np.float32)
-    weights = np.zeros((len(planes), len(instances)), np.float32)
-    for number, instance in enumerate(instances):
-        outlines[instance.views, number] = instance.outlines
-        weights[instance.views, number] = (instance.shares / instance.shares.max()) ** _WPOW
-    total = np.zeros((len(instances), detections[0].scores.shape[1]), np.float32)
-    for view, (plane, found) in enumerate(zip(planes, detections)):
-        seen = np.flatnonzero(weights[view])
-        overlaps = box_overlaps(outlines[view, seen, None], plane)
-        rows, columns = np.nonzero(overlaps > _IOU)
-        if len(rows):
-            rows, starts = np.unique(r := rows, return_index=True)
-            fit = np.minimum((overlaps[r, columns] - _Z) / (_FULL - _Z), 1)
-            total[seen[rows]] += weights[view, seen[rows], None] * np.maximum.reduceat(found.scores[columns] * fit[:, None], starts) ** _POW
-    return (total / (weights.sum(0) + _PRIOR * (1 - 1 / len(planes)))[:, None]) ** (1 / _POW) + 1e-9
-_Z = 0.
-def rank(instances, fitted, classes, threshold, raw):
-    own = raw[:, :classes]
-    scores = own * (own / own.max(1, keepdims=True)) ** _OWN * (own.max(1) / raw.max(1))[:, None] ** _RIVAL
-    probes = np.array([i.points[np.linspace(0, len(i.points) - 1, 32).astype(int)] for i in instances]).reshape(-1, 3).T
-    held = np.array([(np.abs(axes.T @ (probes - box[:3, None])) < box[3:6, None] / 2 + 0.03).all(0).reshape(-1, 32).mean(1) for box, axes in zip(fitted, box_rotations(fitted))])
-    out = []
-    for c in range(classes):
-        kept = []
-        for i in np.argsort(-scores[:, c]):
-            if scores[i, c] < 1e-3*scores[:, c].max(): break
-            dup = bool(kept) and max(held[i, kept].max(), held[kept, i].max()) > _DUP
-            if not dup: kept.append(i)
-            out.append((i, c, scores[i, c] * (_DEM if dup else 1)))
-    i, c, s = map(np.array, zip(*sorted(out, key=lambda r: -r[2])))
-    k = s >= threshold
-    return Boxes3D(fitted[i[k]], s[k], c[k])
+    return own * (own / scores.max(1).clip(min=1e-9)) ** _SR
 
 
-def _distinct(boxes, scores):
-    order = np.argsort(-scores, kind="stable")[: 4 * _KEPT]
-    order = order[(scores[order] > _WEAKEST) & (boxes[order, 2:] > boxes[order, :2]).all(1)]
-    low, high = boxes[order, :2], boxes[order, 2:]
-    common = (np.minimum(high[:, None], high) - np.maximum(low[:, None], low)).clip(0).prod(-1)
-    areas = (high - low).prod(1)
-    repeats = np.triu(common > _NMS * (areas[:, None] + areas - common), 1)
-    alive = np.ones(len(order), bool)
+def _distinct(found: Boxes2D, classes: int) -> Boxes2D:
+    """Keep a view's strongest detections, by non-maximum suppression across classes."""
+    boxes, strengths = found.boxes, _strengths(found.scores, classes)
+    order = np.argsort(-strengths, kind="stable")[: 4 * _LIFTED]
+    order = order[(strengths[order] > _WEAKEST) & (boxes[order, 2:] > boxes[order, :2]).all(1)]
+    repeats, alive = np.triu(box_overlaps(boxes[order, None], boxes[order]) > _REPEAT_IOU, 1), np.ones(len(order), bool)
     for row in range(len(order)):
         if alive[row]:
             alive &= ~repeats[row]
-    return order[alive][:_KEPT]
+    kept = order[alive][:_LIFTED]
+    return Boxes2D(boxes[kept], found.scores[kept])
