@@ -10,6 +10,7 @@ from importlib.resources import files
 from itertools import combinations
 
 EMBODIEDSCAN_SOURCES = ("scannet", "3rscan", "matterport3d", "arkitscenes")
+CONTROL = re.compile(r"[\x00-\x1f\x7f]")  # characters that no name or description may hold
 
 
 @cache

@@ -11,7 +11,7 @@ from bip3d.errors import require
 from bip3d.evaluation.files import read_results
 from bip3d.evaluation.results import Objects
 from bip3d.sharding.job import TaskRunner, write_sets
-from data_shards.classes import canonical
+from data_shards.classes import CONTROL, canonical
 from data_shards.errors import raise_problems
 from data_shards.geometry.boxes import moved_boxes
 from data_shards.geometry.label_checks import angles_in_degrees
@@ -83,6 +83,9 @@ def _read_labels(paths: Sequence[Path]) -> list[_Labels]:
         for scan, objects in results.items.items():
             labels.append(_Labels(file, scan, objects))
             faults = {"has a size of zero": (objects.boxes[:, 3:6] == 0).any(1)}
+            faults["has a control character in its label"] = np.array(
+                [CONTROL.search(canonical(label)) is not None for label in objects.labels]
+            )
             if objects.scores is not None:
                 faults["has a score that is not between 0 and 1"] = (objects.scores < 0) | (objects.scores > 1)
             for fault, wrong in faults.items():

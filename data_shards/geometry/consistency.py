@@ -118,9 +118,8 @@ def _check_agreement(frames: Sequence[Frame], name: str, slack: float) -> None:
     if motion.max() < 1e-6 and met < _CONVINCING * compared:
         raise DataError(f"{disagree}: the poses do not move, though the depth maps change. {_WAIVER}")
 
-    if (
-        compared >= _FEW and met >= LOWEST_AGREEMENT * compared
-    ):  # Real sensors usually pass here, without the full search.
+    # Real sensors usually pass here, without the full search.
+    if compared >= _FEW and met >= LOWEST_AGREEMENT * compared:
         likely = [*_CAUSES.values(), *map(scaled, (0.2, 0.5, 0.8, 1.25, 2, 5, 100))]
         if all(score(change) <= met - 2 * contradicted for change in likely):
             return
@@ -176,10 +175,8 @@ def check_images(frames: Sequence[Frame], name: str) -> None:
     else:
         _check_matches(pairs, len(ranges), name)
     near = ranges[np.isfinite(ranges)]
-    if (
-        len(near) >= max(_DECISIVE_MATCHES, len(ranges) / 3)
-        and not _RANGE[0] <= (median := np.median(near)) <= _RANGE[1]
-    ):
+    has_parallax = len(near) >= max(_DECISIVE_MATCHES, len(ranges) / 3)
+    if has_parallax and not _RANGE[0] <= (median := np.median(near)) <= _RANGE[1]:
         raise DataError(
             f"{name}: the pose scale seems wrong: it puts what the images show {median:.3g} m away, "
             "and poses are in metres"

@@ -5,6 +5,7 @@ count: it is a stairwell, a reflection, or the ground outside a window.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import Delaunay, QhullError
@@ -52,18 +53,23 @@ class _Level:
         return (self.cameras + share * (self.points - self.cameras))[:, :2]
 
 
-def find_floor(surfaces: Surfaces) -> float | None:
-    """Return the floor's height, or None if no surface is clearly a floor."""
+class Floor(NamedTuple):
+    height: float
+    is_certain: bool  # false if nothing stands on the lowest level, which may then be a pit or a reflection
+
+
+def find_floor(surfaces: Surfaces) -> Floor | None:
+    """Return the floor, or None if no surface is clearly a floor."""
     levels = _find_levels(surfaces)
     for number, level in enumerate(levels):
         if any(_seen_through(higher, level) for higher in levels[number + 1 :]):
             continue
         if level.is_detached and _is_opening(level, surfaces):
-            return level.base_above
+            return Floor(level.base_above, False)
         if level.is_detached and level.camera_height > _STANDING[1]:
             return None
         has_opening = any(_seen_through(level, lower) for lower in levels[:number])
-        return level.height if has_opening or _is_floor(level) else None
+        return Floor(level.height, has_opening or not level.is_detached) if has_opening or _is_floor(level) else None
     return None
 
 

@@ -72,16 +72,18 @@ def level_frames(
     poses = poses_of(frames)
     move, surfaces = _turn_upright(frames, options.up_vector, world is World.Z_UP)
     poses, notes = move @ poses, []
+    cameras = float(np.median(poses[:, 2, 3]))
     if options.camera_height is not None:
-        height = float(np.median(poses[:, 2, 3])) - options.camera_height
-    elif (seen := floor.find_floor(surfaces)) is not None:
-        height = seen
+        height = cameras - options.camera_height
     else:
-        height = floor.guess_floor(surfaces, poses)
-        notes.append(
-            f"no floor was seen, so it is taken to be {np.median(poses[:, 2, 3]) - height:.2f} m below the cameras; "
-            "if that is wrong, give `camera_height=`"
-        )
+        seen = floor.find_floor(surfaces)
+        height = floor.guess_floor(surfaces, poses) if seen is None else seen.height
+        if seen is None or not seen.is_certain:
+            doubt = "no floor was seen" if seen is None else "the floor in view may be a pit or a reflection"
+            notes.append(
+                f"{doubt}, so it is taken to be {cameras - height:.2f} m below the cameras; "
+                "if that is wrong, give `camera_height=`"
+            )
     move[:3, 3] -= *floor.find_centre(surfaces, poses), height
     return Levelling(move, outliers, notes)
 
@@ -92,9 +94,10 @@ def misalignment(frames: Sequence[Frame]) -> str | None:
     surfaces = sample_surfaces(frames, poses)
     if alignment.rules_out(up := alignment.find_up(surfaces, poses), _Z, surfaces, poses):
         return "z is not up: up seems to be ({:z.2f}, {:z.2f}, {:z.2f})".format(*up)
-    height, highest = floor.find_floor(surfaces), poses[:, 2, 3].max()
+    seen, highest = floor.find_floor(surfaces), poses[:, 2, 3].max()
+    height = seen.height if seen else 0
     # A level above z = 0 may be a table over an unseen floor, unless the cameras are then higher than any room.
-    if height is not None and (height < -_FLOOR_SLACK or (height > _FLOOR_SLACK and poses[:, 2, 3].min() > 2.2)):
+    if height < -_FLOOR_SLACK or (height > _FLOOR_SLACK and poses[:, 2, 3].min() > 2.2):
         return f"the floor is at z = {height:.2f} m, not at 0"
     if highest <= 0:
         return f"the cameras are at z = {highest:z.2f} m or lower, so the floor is not at 0"

@@ -112,7 +112,8 @@ def make_folder(url: str) -> None:
         try:
             fs.call_s3("list_objects_v2", Bucket=bucket, Prefix=f"{key}/", MaxKeys=1)
         except FileNotFoundError:
-            fs.mkdir(bucket)
+            with suppress(FileExistsError):  # Another process has just created it.
+                fs.mkdir(bucket)
 
     retried(url, make, "create")
 

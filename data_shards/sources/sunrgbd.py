@@ -76,11 +76,14 @@ def _depth_map(path: Path, frame: Frame) -> np.ndarray:
             points = frame.to_camera(loadmat(file, variable_names=["instance"])["instance"][:, :3])
         except (MatReadError, OSError) as error:
             raise ValueError(str(error)) from error
-    in_front = points[(points[:, 2] > 0) & (points[:, 2] * _DEPTH_SCALE < 0xFFFF)]
-    pixels = (in_front @ frame.intrinsics[:2].T / in_front[:, 2:]).round()
-    inside = ((pixels >= 0) & (pixels < frame.color.shape[1::-1])).all(1)
+    x, y, z = np.ascontiguousarray(points.T)
+    (fx, _, cx), (_, fy, cy), _ = frame.intrinsics
+    with np.errstate(divide="ignore", invalid="ignore"):
+        columns, rows, units = np.rint(fx * x / z + cx), np.rint(fy * y / z + cy), np.rint(z * _DEPTH_SCALE)
+    height, width, _ = frame.color.shape
+    inside = (units > 0) & (units < 0xFFFF) & (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
     if inside.sum() < 0.9 * len(points):
         raise DataError(f"{path} does not fit its calibration: {inside.sum()} of {len(points)} points are in the image")
-    depth, (columns, rows) = np.zeros(frame.color.shape[:2], np.uint16), pixels[inside].astype(int).T
-    depth[rows, columns] = (in_front[inside, 2] * _DEPTH_SCALE).round()
+    depth = np.zeros((height, width), np.uint16)
+    depth[rows[inside].astype(int), columns[inside].astype(int)] = units[inside]
     return depth

@@ -7,10 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from huggingface_hub import try_to_load_from_cache
 
 import bip3d
 from benchmarks.capture_files import WRITERS, elsewhere, scan_json
 from bip3d.geometry.iou import box_iou
+from bip3d.inference.limits import DEFAULT_DETECTOR
 from bip3d.sharding import labelling
 from bip3d.sharding.job import plan_actors
 from data_shards.geometry.boxes import moved_boxes
@@ -118,6 +120,18 @@ def test_a_scan_without_depth_is_named_or_dropped(cli, room, capture, options, t
     assert [scan.id for scan in read_all(tmp_path / "out")] == ["capture/deep"]
 
 
+@pytest.mark.slow
+def test_the_default_detector_labels_a_real_sofa(cli, arkit_sample, tmp_path):
+    if not isinstance(try_to_load_from_cache(DEFAULT_DETECTOR, "config.json"), str):
+        pytest.skip(f"{DEFAULT_DETECTOR} has not been downloaded")
+    assert cli("shard", arkit_sample.parent / "hololens", tmp_path / "in")[0] == 0
+    assert cli("label", tmp_path / "in", tmp_path / "out", "--classes", "sofa,bathtub", "--views", 10)[0] == 0
+    stored = ShardSet(str(tmp_path / "out")).scan(0)
+    assert (set(stored.labels), stored.labelled_by) == ({"sofa"}, DEFAULT_DETECTOR)
+    assert stored.boxes[0, 2] - stored.boxes[0, 5] / 2 < 0.3
+    assert cli("verify", tmp_path / "out", "--sheet", tmp_path / "sheet.png")[0] == 0
+
+
 def test_actors_fill_the_cluster():
     head, node = {"memory": 8 << 30}, {"CPU": 16, "memory": 13 << 30}
     assert plan_actors([head, node, node], "auto", None, 100) == (8, 4, 0)  # Memory limits their number.
@@ -202,3 +216,16 @@ def test_slips_in_a_corrected_file_are_named(cli, room, capture, tmp_path, chang
     )
     assert "by an unnamed model" in cli("shard", capture, tmp_path / "out", "--labels", labels)[1]
     assert re.search(message, cli("verify", tmp_path / "out", "--sheet", tmp_path / "sheet.png")[2])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"score": 85}, "object 1 has a score that is not between 0 and 1"),
+        ({"box": [0, 0, 0, 1, 0, 1, 0]}, "object 1 has a size of zero"),
+        ({"label": "\x1b[32mchair"}, "object 1 has a control character"),
+    ],
+)
+def test_a_row_that_cannot_be_a_label_is_refused(cli, room, capture, tmp_path, change, message):
+    labels = write_labels(tmp_path / "a.json", f"capture/{capture.name}", room, **change)
+    assert message in cli("shard", capture, tmp_path / "out", "--labels", labels)[2]

@@ -1,14 +1,14 @@
 """Our own capture format. docs/captures.md describes it."""
 
 import difflib
-import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from data_shards.classes import canonical
+from data_shards.classes import CONTROL, canonical
 from data_shards.geometry.label_checks import angles_in_degrees
 from data_shards.options import camera_matrix
 from data_shards.scan import Description
@@ -92,6 +92,7 @@ def _list(content: dict[str, Any], key: str) -> list[Any]:
 def _words(item: dict[str, Any], key: str) -> str:
     if not isinstance(item[key], str) or not item[key].strip():
         raise ValueError(f'"{key}" should be text')
-    if control := re.search(r"[\x00-\x1f\x7f]", text := " ".join(item[key].split())):
+    text = " ".join(unicodedata.normalize("NFC", item[key]).split())  # macOS may save an accent as a letter of its own.
+    if control := CONTROL.search(text):
         raise ValueError(f'"{key}" holds the control character {control[0]!r}')
     return text

@@ -43,10 +43,8 @@ def read(path: Path) -> Capture:
         depth, pose = depth if gap <= _SAME_FRAME else None, pose_at(time, times, poses)
         records.append(FrameRecord(color, depth, pose, intrinsics, size=(640, 480)))
     lacking = sum(record.depth is None for record in records)
-    notes = (
-        [f"{lacking} of {len(records)} images have no depth map within {_SAME_FRAME} s"] if depths and lacking else []
-    )
-    return Capture(records, _DEPTH_SCALE, notes=notes)
+    note = f"{lacking} of {len(records)} images have no depth map within {_SAME_FRAME} s"
+    return Capture(records, _DEPTH_SCALE, notes=[note] if depths and lacking else [])
 
 
 def _timed(folder: Path, kind: str) -> list[tuple[float, Path]]:

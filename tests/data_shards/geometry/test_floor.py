@@ -49,7 +49,14 @@ def level(frames, **options):
 @pytest.mark.parametrize("fault", SPOILERS)
 def test_the_floor_stays_within_5_cm(frames, fault):
     found = level(SPOILERS[fault](frames))
-    assert (abs(found.move[2, 3]) < 0.05, found.move[2, 2] > np.cos(np.radians(2)), found.notes) == (True, True, [])
+    assert (abs(found.move[2, 3]) < 0.05, found.move[2, 2] > np.cos(np.radians(2))) == (True, True)
+    # A few frames show so little floor that a pit covers it all.
+    assert found.notes == [] or (len(frames) < 10 and "may be a pit" in found.notes[0])
+
+
+def test_a_pit_that_fills_the_view_gives_the_right_floor_or_a_note(frames):
+    found = level(with_pit(frames, drop=0.5, side=2))
+    assert abs(found.move[2, 3]) < 0.05 or "may be a pit" in found.notes[0]
 
 
 def test_an_unseen_floor_is_guessed_and_named_or_else_given(frames):

@@ -64,6 +64,12 @@ def test_scan_json_as_people_write_it(edit, capture):
         assert_same(scan, bip3d.read_capture(capture))
 
 
+def test_accents_read_alike_in_either_unicode_form(edit, room):
+    objects = [{"label": "Cafe\u0301  table", "box": room.boxes[0].tolist()}]
+    scan = edit(lambda content: content.update(objects=objects, descriptions=[{"text": "cafe\u0301", "target": 0}]))
+    assert (scan.labels, scan.descriptions["vg"][0].text) == (["café table"], "café")
+
+
 def first_frame(**changes):
     return lambda content: content["frames"][0].update(changes)
 
