@@ -11,6 +11,7 @@ _FLOOR_DISTANCE = 1.9  # metres; floors and ceilings are seldom farther from the
 _RANGE = 6.0  # metres; farther points are often outside a window, or invalid
 _EMPTY = 0.8  # metres; the least thickness of a layer without points that counts as empty
 _DECISIVE_LEAD = 2.5  # the lead in score by which one candidate for up rules another out
+_LONE_VIEW_LEAD = 3.0  # added for one view, and shared among more; a single real view favoured a wrong up by 3.7
 
 
 def find_up(surfaces: Surfaces, poses: np.ndarray) -> np.ndarray:
@@ -29,7 +30,7 @@ def rules_out(found: np.ndarray, stated: np.ndarray, surfaces: Surfaces, poses: 
         return False
     ups = np.array([found, stated])
     lead = np.subtract(*(_camera_scores(ups, poses) + _surface_scores(ups, surfaces, poses)))
-    return bool(lead > _DECISIVE_LEAD and found @ stated < np.cos(np.radians(15)))
+    return bool(lead > _DECISIVE_LEAD + _LONE_VIEW_LEAD / len(poses) and found @ stated < np.cos(np.radians(15)))
 
 
 def refine_up(up: np.ndarray, surfaces: Surfaces, poses: np.ndarray) -> np.ndarray:

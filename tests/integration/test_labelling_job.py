@@ -7,10 +7,15 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pytest
 
+from bip3d.errors import Bip3dError
+from bip3d.sharding.job import ActorRunner
 from data_shards.io import storage
+from data_shards.rooms.generate import generate_room
 from data_shards.scan import Source
 from data_shards.shards.reader import ShardSet
+from data_shards.shards.tars import ShardTask
 from data_shards.shards.writer import write_shards
 from tests.helpers import start_job
 from tests.tiny_detector import save_tiny_owl
@@ -41,4 +46,30 @@ def test_a_killed_job_keeps_its_finished_shards(cli, s3, guard_log, room, tmp_pa
     assert [entry.id for entry in shards.index] == list(scans)
     assert len({entry.boxes for entry in shards.index}) == 1 and shards.index[0].boxes > 0
     assert cli("verify", url, "--scans", 1, "--sheet", tmp_path / "sheet.png")[0] == 0
+    assert guard_log.read_text() == ""
+
+
+def test_actors_load_once_outlive_a_crash_and_pass_on_their_errors(guard_log, tmp_path):
+    def prepare():
+        if (tmp_path / "refuse").exists():
+            raise Bip3dError("no such detector")
+        (tmp_path / f"loaded-{os.getpid()}").touch()
+
+    def read(number):
+        if number == 1 and not (tmp_path / "crashed").exists():
+            (tmp_path / "crashed").touch()
+            os._exit(1)
+        return generate_room("val", number)
+
+    def tasks(*numbers):
+        return [ShardTask(str(tmp_path), f"{n}.tar", n, {str(n): partial(read, n)}, "") for n in numbers]
+
+    (tmp_path / "receipts").mkdir()
+    with ActorRunner(prepare, "cpu", workers=1) as run:
+        for split in ((0, 1), (2,)):
+            assert [receipt.name for receipt in run(tasks(*split))] == [f"{number}.tar" for number in split]
+        assert len(list(tmp_path.glob("loaded-*"))) == 2  # one process before the crash, and one after it
+        (tmp_path / "refuse").touch()
+        with pytest.raises(Bip3dError, match=r"^no such detector$"):
+            list(run(tasks(3)))
     assert guard_log.read_text() == ""

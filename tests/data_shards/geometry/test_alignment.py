@@ -103,3 +103,8 @@ def test_real_captures_come_out_level_and_their_faults_are_named(arkit_sample):
 def test_views_are_spread_by_pose_without_reading_any(room):
     poses = np.array([room.frames[number].camera_to_world for number in [0] * 500 + [3, 6, 9]])
     assert well_spread(LazyFrames([None] * len(poses), poses), 4) == [0, 500, 501, 502]
+
+
+def test_no_single_real_view_overturns_a_stated_up(arkit_sample):
+    for frame in bip3d.read_capture(arkit_sample).frames:  # Some look at the ceiling, or at one wall.
+        assert level_frames([frame], "view", Options(check=False), World.Z_UP, [frame]).move[2, 2] == 1
