@@ -15,7 +15,9 @@ from data_shards.scan import Frame
 _LONGER_SIDE = 384  # pixels; larger depth maps are subsampled
 _FARTHEST = 30.0  # metres; no depth camera measures objects beyond this
 _STEEPEST = 8.0  # the tangent of the most grazing angle at which a surface is believed
-_CLOUD_CELL, _CLOUD_STEP = 0.06, 3  # metres, and pixels of the normal maps
+SURFACE_CELL = 0.06  # metres; the room's surfaces have one point to a cell
+_SURFACE_STEP = 6  # pixels between the samples that those points are taken from
+_SMALLEST_HOLE = np.ones((4, 4), np.uint8)  # pixels; smaller gaps in depth are speckle
 
 
 class Projection(NamedTuple):
@@ -34,6 +36,11 @@ class Projection(NamedTuple):
     def free(self) -> np.ndarray:
         """Whether the view looked through the point, which therefore lies in empty space."""
         return self.measured - self.z > depth_tolerance(self.z)
+
+    def outlines(self, marked: np.ndarray) -> np.ndarray:
+        """Return the (views, 4) boxes around the marked points. A view with none gets a box that has no area."""
+        positions = np.stack([self.x, self.y])
+        return np.vstack([np.where(marked, positions, 1e3).min(-1), np.where(marked, positions, -1e3).max(-1)]).T
 
 
 def depth_tolerance(depth: np.ndarray) -> np.ndarray:
@@ -56,7 +63,11 @@ class DepthMaps:
         # The last row and column stay NaN, and lookups outside an image are sent there.
         self.depth = np.full((len(maps), height + 1, width + 1), np.nan, np.float32)
         self.normals = np.full((len(maps), height // 2 + 1, width // 2 + 1, 3), np.nan, np.float32)
+        self._holes = np.zeros(self.depth.shape, bool)
         for view, depth in enumerate(maps):
+            holes = cv2.morphologyEx(np.isnan(depth).view(np.uint8), cv2.MORPH_OPEN, _SMALLEST_HOLE)
+            self._holes[view, : depth.shape[0], : depth.shape[1]] = holes
+            _drop_flying_pixels(depth, self.cameras[view])
             normals = _normals(depth, self.cameras[view]) @ self.poses[view, :3, :3].T
             self.depth[view, : depth.shape[0], : depth.shape[1]] = depth
             self.normals[view, : normals.shape[0], : normals.shape[1]] = normals
@@ -91,15 +102,20 @@ class DepthMaps:
         points = (rays * depth[..., None]) @ poses[:, :3, :3].transpose(0, 2, 1) + poses[:, None, :3, 3]
         return depth, points, self.normals[views[:, None], rows // 2, columns // 2]
 
+    def holes(self, views: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return where (len(views), n) image positions lie in a patch that has no depth, as black things give."""
+        rows, columns = self._pixels(views, x, y)
+        return self._holes[views[:, None], rows, columns]
+
     @cached_property
     def surfaces(self) -> tuple[np.ndarray, np.ndarray]:
         """The (n, 3) points and normals of the whole scene, one to a cell, so that their number measures area."""
-        rows, columns = np.mgrid[: self.depth.shape[1] : 2 * _CLOUD_STEP, : self.depth.shape[2] : 2 * _CLOUD_STEP]
+        rows, columns = np.mgrid[: self.depth.shape[1] : _SURFACE_STEP, : self.depth.shape[2] : _SURFACE_STEP]
         fx, fy, cx, cy = self.cameras.T[..., None]
         _, points, normals = self.unproject(np.arange(len(self)), (columns.ravel() - cx) / fx, (rows.ravel() - cy) / fy)
         known = np.isfinite(points[..., 0] + normals[..., 0])
         points, normals = points[known], normals[known]
-        first = np.unique(cell_keys(points, _CLOUD_CELL), return_index=True)[1]
+        first = np.unique(cell_keys(points, SURFACE_CELL), return_index=True)[1]
         return points[first], normals[first]
 
     def _pixels(self, views: np.ndarray, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -117,19 +133,22 @@ def cell_keys(points: np.ndarray, cell: float) -> np.ndarray:
 
 
 def _metric_depth(frame: Frame) -> tuple[np.ndarray, np.ndarray]:
-    """Return depth in metres, NaN where it is missing or untrustworthy, and its fx, fy, cx and cy."""
+    """Return depth in metres, NaN where it is missing, and its fx, fy, cx and cy."""
     assert frame.depth is not None
     step = -(-max(frame.depth.shape) // _LONGER_SIDE)
     camera = frame.depth_intrinsics[[0, 1, 0, 1], [0, 1, 2, 2]] / step
     depth = frame.depth[::step, ::step].astype(np.float32) / np.float32(frame.depth_scale)
     depth[~((depth > 0) & (depth < _FARTHEST))] = np.nan
-    # Sensors smear an object's edge into a ramp of flying pixels that leads to the background.
+    return depth, camera
+
+
+def _drop_flying_pixels(depth: np.ndarray, camera: np.ndarray) -> None:
+    """Sensors smear an object's edge into a ramp that leads to the background. Set such pixels to NaN."""
     flying = np.zeros(depth.shape, bool)
     for values, marks, focal in ((depth, flying, camera[1]), (depth.T, flying.T, camera[0])):
         steps, limit = np.diff(values, axis=0), values[1:-1] * np.float32(_STEEPEST / focal)
         marks[1:-1] |= (np.minimum(steps[1:], steps[:-1]) > limit) | (np.maximum(steps[1:], steps[:-1]) < -limit)
     depth[flying] = np.nan
-    return depth, camera
 
 
 def _normals(depth: np.ndarray, camera: np.ndarray) -> np.ndarray:

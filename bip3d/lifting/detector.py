@@ -74,7 +74,9 @@ def _load(name: str) -> tuple[Any, Any]:
             "Check the name and the connection, or run "
             f"`hf download {name} --local-dir FOLDER` on a machine that reaches huggingface.co and give that folder"
         )
-        raise Bip3dError(f"cannot load the 2D detector {name}: {cause}" + f". {advice}" * (not folder.is_dir())) from error
+        raise Bip3dError(
+            f"cannot load the 2D detector {name}: {cause}" + f". {advice}" * (not folder.is_dir())
+        ) from error
     if missing := sorted(report["missing_keys"]):
         raise Bip3dError(f"the 2D detector {name} lacks {len(missing)} of its weights, such as {missing[0]}")
     return model, processor

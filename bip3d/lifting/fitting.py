@@ -1,37 +1,30 @@
-"""Fitting an upright box to an object's points, and extending it over the sides that no view saw."""
+"""Fitting an upright box to an object's points, and extending it over the parts that no view measured.
+
+A box is worked on as its `low` and `high` corners in its own axes, where x points out of the side that was seen most.
+"""
 
 import numpy as np
 
-from bip3d.lifting.depth_maps import DepthMaps
+from bip3d.lifting.depth_maps import SURFACE_CELL, DepthMaps
 from bip3d.lifting.grouping import Instance
 
-_HEADINGS = np.radians(np.arange(0, 90, 3))
-_TRIM = 1.0
-_DENSE=.15
-_DENSEZ=0.
-_GROW=1.
-_GROWQ=.5
-_REACH=1.3
-_GUESSMAX=.6
-_GAPZ=.3
-_GROWMAX = 1.0
-_SIDE=0.
-_WALLGAP=0.
-_ROOM = 0.25
-_NORMAL = 1.0
-_FREE = 0.07
-_DEEPEST = 1.0
-_GUESS = 0.6
-_DROP = 2
-_STEPS = 10
-_WALL = 10
+_HEADINGS = np.radians(np.arange(0, 90, 3))  # relative to the walls
+_ALONG_WALLS = 0.25  # The walls' heading wins unless another makes the footprint smaller by about this share.
+_OUTLIERS = 0.01  # This share of the points' weight is ignored at each face.
+_SPARSE = 0.15  # A tail with less than this share of the mean density is smeared depth, and is cut off.
+_DEEPEST = 1.0  # metres; a wall that is farther behind an object's front says nothing about its depth
+_FLAT_FRONT = 0.2  # Only an object with this share of its points facing forward is taken to reach back to a wall.
+_WALL_CELLS = 10  # A wall or a support must show at least this many surface cells.
+_GUESSED_DEPTH = 0.5  # With no wall behind it, an object is at least this deep, relative to its width or height.
+_STEPS = 10  # A face is moved outward in this many steps.
+_THINNEST = 0.02  # metres
 
 
 def room_heading(maps: DepthMaps) -> float:
     """Return the direction, up to quarter turns, along which most upright surfaces stand."""
     phases = _phases(maps.surfaces[1])
     mean = phases.sum()
-    for _ in range(5):
+    for _ in range(5):  # Mean shift, so that slanted furniture does not pull the result.
         mean = (phases * np.exp(4 * (phases * np.exp(-1j * np.angle(mean))).real)).sum()
     return float(np.angle(mean) / 4)
 
@@ -40,69 +33,32 @@ def fit_box(maps: DepthMaps, instance: Instance, walls: float) -> np.ndarray:
     """Return the (9,) box. `walls` is the room's heading."""
     heading = _heading(instance, walls)
     heading += _front_turns(maps, instance, heading) * np.pi / 2
-    axes = _axes(heading)
-    low, high = np.transpose([_extent(along, instance.weights, d) for along, d in zip((instance.points @ axes).T, (_DENSE, _DENSE, _DENSEZ))])
-    points, normals = maps.surfaces
-    x, y = axes.T[:2].astype(np.float32) @ points.T
-    near = np.flatnonzero((x > low[0] - _DEEPEST) & (x < high[0] + 0.15) & (y > low[1] - 0.5) & (y < high[1] + 0.5))
-    points, normals = points[near] @ axes, normals[near] @ axes
+    axes = np.array([[np.cos(heading), -np.sin(heading), 0], [np.sin(heading), np.cos(heading), 0], [0, 0, 1]])
+    # Legs are sparse too, so the vertical tails stay.
+    sides = zip((instance.points @ axes).T, (_SPARSE, _SPARSE, 0), strict=True)
+    low, high = np.transpose([_extent(along, instance.weights, sparse) for along, sparse in sides])
+    points, normals = _surroundings(maps, axes, low, high)
 
-    wall = _wall_behind(points, normals, low, high)
-    width, height = high[1:] - low[1:]
-    wanted = wall + _WALLGAP if wall is not None else high[0] - min(_GUESS * min(width, height), _GUESSMAX)
-    if wanted < low[0]:
-        low[0] = _extend(maps, instance.views, axes, low, high, 0, wanted, _FREE)
-    if _GROW:
-        low, high = _cover_detections(maps, instance, axes, low, high)
+    # The back is seldom seen. It reaches a wall behind it, or a guessed depth, unless that space was seen to be empty.
+    has_flat_front = (instance.normals @ axes[:, 0] > 0.8).mean() >= _FLAT_FRONT
+    wall = _wall_behind(points, normals, low, high) if has_flat_front else None
+    back = high[0] - min(_GUESSED_DEPTH * (high - low)[1:].min(), 0.6) if wall is None else wall
+    height = high[2] - low[2]
+    if back < low[0]:
+        low[0] = _extend(maps, instance, axes, low, high, 0, back, 0.07)
+    low, high = _cover_detections(maps, instance, axes, low, high)
+
+    # Legs are often lost, so the box goes down to its support. One that hangs on a wall does so only if that is hidden.
     support = _support(points, normals, low, high)
     gap = low[2] - support
-    if 0 < gap < _GAPZ * height:
+    if 0 < gap < 2 * height and (
+        gap < 0.3 * height
+        or wall is None
+        or _extend(maps, instance, axes, low, high, 2, support, 0.5) <= support + 0.3 * gap
+    ):
         low[2] = support
-    elif 0 < gap < _DROP * height:
-        if _extend(maps, instance.views, axes, low, high, 2, support, 0.5) <= support + 0.3 * gap or (wall is None):
-            low[2] = support
-    return np.r_[axes @ (low + high) / 2, np.maximum(high - low, 0.02), (heading + np.pi) % (2 * np.pi) - np.pi, 0, 0]
-
-
-def _extent(positions, weights, sparse):
-    order = np.argsort(positions)
-    positions, mass = positions[order], weights[order].cumsum() / weights.sum()
-    first, last = np.searchsorted(mass, [_TRIM / 100, 1 - _TRIM / 100])
-    positions, mass = positions[first : last + 1], mass[first : last + 1]
-    gain = mass - sparse * positions / (positions[-1] - positions[0] + 0.05)
-    middle = min(np.searchsorted(mass, 0.5), len(mass) - 1)
-    return float(positions[gain[: middle + 1].argmin()]), float(positions[middle + gain[middle:].argmax()])
-
-
-def _cover_detections(maps, instance, axes, low, high):
-    boxes, poses = instance.member_boxes, maps.poses[instance.member_views]
-    outward = np.zeros((len(boxes), 4, 3))
-    signs = np.array([-1, -1, 1, 1])
-    outward[:, range(4), [0, 1, 0, 1]], outward[..., 2] = signs, -signs * boxes
-    outward /= np.linalg.norm(outward, axis=-1, keepdims=True)
-    outward = outward @ poses[:, :3, :3].transpose(0, 2, 1)
-    offsets = (outward * poses[:, None, :3, 3]).sum(-1).ravel()
-    outward = outward.reshape(-1, 3) @ axes
-    shortfall = offsets - np.maximum(outward * low, outward * high).sum(1)
-    weights = instance.member_weights.repeat(4)
-    cut = (np.abs(boxes - maps.bounds[instance.member_views]) < 0.02).ravel()
-    along = np.hstack([-outward, outward])
-    growth = np.zeros(6)
-    for face in range(6):
-        rows = np.flatnonzero((along[:, face] > 0.6) & ~(cut & (shortfall < 0)))
-        if len(rows):
-            needed = shortfall[rows] / along[rows, face]
-            order = np.argsort(needed)
-            mass = weights[rows][order].cumsum()
-            growth[face] = needed[order][np.searchsorted(mass, _GROWQ * mass[-1])]
-    growth = _GROW * growth.clip(0, _GROWMAX * (high - low).max())
-    growth[2] = min(growth[2], max(low[2], 0))
-    return low - growth[:3], high + growth[3:]
-
-
-def _axes(heading: float) -> np.ndarray:
-    cosine, sine = np.cos(heading), np.sin(heading)
-    return np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
+    yaw = (heading + np.pi) % (2 * np.pi) - np.pi
+    return np.r_[axes @ (low + high) / 2, np.maximum(high - low, _THINNEST), yaw, 0, 0]
 
 
 def _phases(normals: np.ndarray) -> np.ndarray:
@@ -120,8 +76,8 @@ def _heading(instance: Instance, walls: float) -> float:
     lengths = along[:, -1 - trimmed] - along[:, trimmed]
     merit = -np.log((lengths + 0.1 * lengths.max() + 1e-6).reshape(2, -1).prod(0))
     phases = _phases(instance.normals[::step])
-    merit += _NORMAL * np.exp(2 * (np.outer(np.exp(-4j * headings), phases).real - 1)).sum(1) / along.shape[1]
-    merit[0] += _ROOM
+    merit += np.exp(2 * (np.outer(np.exp(-4j * headings), phases).real - 1)).sum(1) / along.shape[1]
+    merit[0] += _ALONG_WALLS
     return float(headings[merit.argmax()])
 
 
@@ -134,17 +90,33 @@ def _front_turns(maps: DepthMaps, instance: Instance, heading: float) -> int:
     return int(np.argmax((instance.normals[:, :2] @ sides.T > 0.8).mean(0) + 0.2 * sides @ towards.mean(0)))
 
 
+def _extent(positions: np.ndarray, weights: np.ndarray, sparse: float) -> tuple[float, float]:
+    """Return the interval that holds the weighted positions, without outliers and without `sparse` tails."""
+    order = np.argsort(positions)
+    positions, mass = positions[order], weights[order].cumsum() / weights.sum()
+    first, last = np.searchsorted(mass, [_OUTLIERS, 1 - _OUTLIERS])
+    positions, mass = positions[first : last + 1], mass[first : last + 1]
+    gain = mass - sparse * positions / (positions[-1] - positions[0] + 0.05)
+    middle = min(int(np.searchsorted(mass, 0.5)), len(mass) - 1)
+    return float(positions[gain[: middle + 1].argmin()]), float(positions[middle + gain[middle:].argmax()])
+
+
+def _surroundings(maps: DepthMaps, axes: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Return the room's surface points around and behind the box, and their normals, in the box's axes."""
+    points, normals = maps.surfaces
+    x, y = axes.T[:2].astype(np.float32) @ points.T
+    near = np.flatnonzero((x > low[0] - _DEEPEST) & (x < high[0] + 0.15) & (y > low[1] - 0.5) & (y < high[1] + 0.5))
+    return points[near] @ axes, normals[near] @ axes
+
+
 def _wall_behind(points: np.ndarray, normals: np.ndarray, low: np.ndarray, high: np.ndarray) -> float | None:
-    """Return the x of the farthest plane near the object that faces its way. All are in the box's axes."""
-    reach = min(_DEEPEST, _REACH * (high - low)[1:].max())
-    beside = (points[:, 1] > low[1] - 0.5) & (points[:, 1] < high[1] + 0.5) & (normals[:, 0] > 0.9)
-    farthest = min(high[0] - reach, low[0] - 0.15)
-    x = np.sort(points[beside & (points[:, 0] > farthest) & (points[:, 0] < low[0] + 0.15), 0])
-    counts = np.searchsorted(x, x + 0.06) - np.arange(len(x))
-    if not len(x) or counts.max() < _WALL:
+    """Return the x of the farthest plane near the object that faces its way."""
+    farthest = min(high[0] - min(_DEEPEST, 1.3 * (high - low)[1:].max()), low[0] - 0.15)
+    x = np.sort(points[(normals[:, 0] > 0.9) & (points[:, 0] > farthest) & (points[:, 0] < low[0] + 0.15), 0])
+    starts = np.flatnonzero(np.searchsorted(x, x + SURFACE_CELL) - np.arange(len(x)) >= _WALL_CELLS)
+    if not len(starts):
         return None
-    first = np.argmax(counts >= _WALL)
-    return float(np.median(x[first : np.searchsorted(x, x[first] + 0.12)]))
+    return float(np.median(x[starts[0] : np.searchsorted(x, x[starts[0]] + 2 * SURFACE_CELL)]))
 
 
 def _support(points: np.ndarray, normals: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
@@ -152,17 +124,54 @@ def _support(points: np.ndarray, normals: np.ndarray, low: np.ndarray, high: np.
     around = ((points[:, :2] > low[:2] - 0.15) & (points[:, :2] < high[:2] + 0.15)).all(1)
     z = np.sort(points[around & (normals[:, 2] > 0.9) & (points[:, 2] < low[2] + 0.03), 2])
     counts = np.arange(len(z)) + 1 - np.searchsorted(z, z - 0.03)
-    enough = np.flatnonzero(counts >= max(6, 0.25 * (high - low)[:2].prod() / 0.06**2))
+    enough = np.flatnonzero(counts >= max(_WALL_CELLS, 0.25 * (high - low)[:2].prod() / SURFACE_CELL**2))
     return float(z[enough[-1] - counts[enough[-1]] // 2]) if len(enough) else 0.0
 
 
 def _extend(
-    maps: DepthMaps, views: np.ndarray, axes: np.ndarray, low: np.ndarray, high: np.ndarray, axis: int, goal: float, share: float
+    maps: DepthMaps,
+    instance: Instance,
+    axes: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    axis: int,
+    goal: float,
+    empty_share: float,
 ) -> float:
-    """Move the box's low face on `axis` towards `goal`, and stop where the views saw empty space."""
+    """Move the low face on `axis` towards `goal`, until more than `empty_share` of it lies in space seen as empty."""
     spans = [np.linspace(start, end, 7)[1:-1] for start, end in zip(low, high, strict=True)]
     spans[axis] = stops = np.linspace(low[axis], goal, _STEPS + 1)[1:]
     grid = np.moveaxis(np.stack(np.meshgrid(*spans, indexing="ij"), -1), axis, 0)
-    free = maps.project(grid.reshape(-1, 3) @ axes.T, views).free.sum(0) >= min(2, (len(views) + 3) // 4)
-    blocked = free.reshape(_STEPS, -1).mean(1) > share
+    seen = maps.project(grid.reshape(-1, 3) @ axes.T, instance.views)
+    empty = seen.free.sum(0) >= min(2, (len(instance.views) + 3) // 4)
+    blocked = empty.reshape(_STEPS, -1).mean(1) > empty_share
     return float(np.r_[low[axis], stops][blocked.argmax()] if blocked.any() else goal)
+
+
+def _cover_detections(
+    maps: DepthMaps, instance: Instance, axes: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Grow the box until it reaches the edges of most of its 2D boxes, since thin and dark parts give no depth.
+
+    Each edge of a 2D box is a plane through its camera, which the object must touch.
+    """
+    edges, poses, signs = instance.member_boxes, maps.poses[instance.member_views], np.array([-1, -1, 1, 1])
+    outward = np.zeros((len(edges), 4, 3))
+    outward[:, range(4), [0, 1, 0, 1]], outward[..., 2] = signs, -signs * edges
+    outward = outward / np.linalg.norm(outward, axis=-1, keepdims=True) @ poses[:, :3, :3].transpose(0, 2, 1)
+    offsets = (outward * poses[:, None, :3, 3]).sum(-1).ravel()
+    outward = outward.reshape(-1, 3) @ axes
+    shortfall = offsets - np.maximum(outward * low, outward * high).sum(1)  # metres
+
+    # An edge on the image's border only says that the object reaches at least that far.
+    on_border = (np.abs(edges - maps.bounds[instance.member_views]) < 0.02).ravel()
+    weights, growth = instance.member_weights.repeat(4) * ~(on_border & (shortfall < 0)), np.zeros(6)
+    for face, alignment in enumerate(np.vstack([-outward.T, outward.T])):
+        if len(rows := np.flatnonzero((alignment > 0.6) & (weights > 0))):
+            needed = shortfall[rows] / alignment[rows]
+            order = np.argsort(needed)
+            mass = weights[rows][order].cumsum()
+            growth[face] = needed[order][np.searchsorted(mass, mass[-1] / 2)]
+    growth = growth.clip(0, (high - low).max())
+    growth[2] = min(growth[2], max(low[2], 0))  # not through the floor
+    return low - growth[:3], high + growth[3:]

@@ -13,9 +13,8 @@ from bip3d.lifting.structures import Boxes2D, Boxes3D, box_overlaps
 from data_shards.scan import Frame
 
 _LIFTED = 20  # detections of each view
-_WEAKEST = 0.007  # Good boxes of small things may score only 0.03.
+_WEAKEST = 0.007  # The limit is low, because a good box of a small thing may score only 0.02.
 _REPEAT_IOU = 0.7
-_SR = 0.5
 
 
 def lift(frames: Sequence[Frame], detections: Sequence[Boxes2D], classes: int) -> Boxes3D:
@@ -40,13 +39,13 @@ def lift(frames: Sequence[Frame], detections: Sequence[Boxes2D], classes: int) -
         return Boxes3D.empty()
     walls = room_heading(maps)
     boxes = np.array([fit_box(maps, instance, walls) for instance in instances])
-    return rank(instances, boxes, class_scores(instances, detections), classes)
+    return rank(instances, boxes, class_scores(maps, instances, boxes, detections), classes)
 
 
 def _strengths(scores: np.ndarray, classes: int) -> np.ndarray:
     """Return each detection's best score among the caller's classes, lowered if a background class does better."""
     own = scores[:, :classes].max(1)
-    return own * (own / scores.max(1).clip(min=1e-9)) ** _SR
+    return own * np.sqrt(own / scores.max(1).clip(min=1e-9))
 
 
 def _distinct(found: Boxes2D, classes: int) -> Boxes2D:

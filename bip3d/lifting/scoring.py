@@ -4,61 +4,83 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bip3d.lifting.depth_maps import DepthMaps
 from bip3d.lifting.grouping import Instance
 from bip3d.lifting.structures import Boxes2D, Boxes3D, box_overlaps
 from data_shards.geometry.boxes import box_rotations
 
-_MATCH_IOU, _FULL_IOU = 0.45, 0.7
-_PRIOR, _WPOW, _POW, _Z = 1.0, 1.0, 1.0, 0.0
-_OWN, _RIVAL, _T, _MEM = 2.0, 0.5, 8.0, 0.0
-_PAIRS = 1000
-_PROBES = 32
-_DUPLICATE, _DEMOTION = 0.45, 0.1
-_BOTH = 1.0
+_MATCH_IOU, _FULL_IOU = (
+    0.45,
+    0.7,
+)  # A detection counts for an outline from the first overlap, and fully from the second.
+_PAIRS = 1000  # of object and class
+_PROBES = 32  # points of an object that are tested against other boxes
+_DUPLICATE, _DEMOTION = 0.45, 0.01  # A box that shares this part of its points with a better one has its odds scaled.
+_LATTICE = np.stack(np.meshgrid(*[np.linspace(-0.45, 0.45, 4)] * 3), -1).reshape(-1, 3)  # in a unit box
+_SMALL = 0.6  # metres; the 2D detector is less sure of things with a shorter diagonal, so their scores are raised
+_EVEN_ODDS = 0.17  # the evidence at which about half of the boxes are right
 
 
-def class_scores(instances: Sequence[Instance], detections: Sequence[Boxes2D]) -> np.ndarray:
-    outlines = np.zeros((len(detections), len(instances), 4), np.float32)
-    weights = np.zeros((len(detections), len(instances)), np.float32)
-    for number, instance in enumerate(instances):
-        outlines[instance.views, number] = instance.outlines
-        weights[instance.views, number] = (instance.shares / instance.shares.max()) ** _WPOW
+def class_scores(
+    maps: DepthMaps, instances: Sequence[Instance], boxes: np.ndarray, detections: Sequence[Boxes2D]
+) -> np.ndarray:
+    """Return each object's (objects, all classes) mean 2D scores, from the detections that match its outlines.
+
+    A view counts by how much of the object it sees, and from how near. One that detects nothing there lowers the mean.
+    """
+    outlines = np.zeros((2, len(maps), len(instances), 4), np.float32)
+    weights = np.zeros((len(maps), len(instances)), np.float32)
+    for number, (item, box, axes) in enumerate(zip(instances, boxes, box_rotations(boxes), strict=True)):
+        outlines[:, item.views, number] = item.outlines, _with_holes(maps, item, box, axes)
+        distances = np.linalg.norm(maps.poses[item.views, :3, 3] - box[:3], axis=1)
+        worth = item.shares / distances.clip(min=2 * np.linalg.norm(box[3:6]))  # Nearer than that shows no more.
+        weights[item.views, number] = worth / worth.max()
     total = np.zeros((len(instances), detections[0].scores.shape[1]), np.float32)
     for view, found in enumerate(detections):
         seen = np.flatnonzero(weights[view])
-        overlaps = box_overlaps(outlines[view, seen, None], found.boxes)
+        overlaps = box_overlaps(outlines[:, view, seen, None], found.boxes).max(0)
         rows, columns = np.nonzero(overlaps > _MATCH_IOU)
         if len(rows):
-            fit = np.minimum((overlaps[rows, columns] - _Z) / (_FULL_IOU - _Z), 1)
+            fit = np.minimum(overlaps[rows, columns] / _FULL_IOU, 1)
             matched, starts = np.unique(seen[rows], return_index=True)
             best = np.maximum.reduceat(found.scores[columns] * fit[:, None], starts)
-            total[matched] += weights[view, matched, None] * best**_POW
-    return (total / (weights.sum(0) + _PRIOR * (1 - 1 / len(detections)))[:, None]) ** (1 / _POW)
+            total[matched] += weights[view, matched, None] * best
+    # One more view, which found nothing, keeps a single lucky detection from ranking first in a longer capture.
+    return total / (weights.sum(0) + 1 - 1 / len(maps))[:, None]
 
 
-def confidence(instances, mean, classes):
-    mean = mean.astype(np.float64) + 1e-6
-    own = mean[:, :classes]
-    asked = (own**_T).sum(1, keepdims=True) ** (1 / _T)
-    everything = (mean**_T).sum(1, keepdims=True) ** (1 / _T)
-    members = np.array([len(i.member_views) / (len(i.views) + 1) for i in instances])[:, None]
-    return own * (own / asked) ** _OWN * (asked / everything) ** _RIVAL * members**_MEM
+def _with_holes(maps: DepthMaps, instance: Instance, box: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """Widen the (views, 4) outlines over the places in the box that have no depth, which may be dark parts of it."""
+    seen = maps.project(box[:3] + (_LATTICE * box[3:6]) @ axes.T, instance.views)
+    both = np.stack([instance.outlines, seen.outlines(maps.holes(instance.views, seen.x, seen.y) & (seen.z > 0))])
+    return np.hstack([both[..., :2].min(0), both[..., 2:].max(0)])
 
 
 def rank(instances: Sequence[Instance], boxes: np.ndarray, mean: np.ndarray, classes: int) -> Boxes3D:
-    scores = confidence(instances, mean, classes).ravel()
-    pairs = np.argsort(-scores, kind="stable")[:_PAIRS]
-    objects, labels, scores = *np.divmod(pairs, classes), scores[pairs]
+    """Turn the `mean` 2D scores into the chance that each box is an object of each class, and keep the best pairs."""
+    odds = (_evidence(boxes, mean, classes).ravel() / _EVEN_ODDS) ** 2
+    pairs = np.argsort(-odds, kind="stable")[:_PAIRS]
+    objects, labels, odds = *np.divmod(pairs, classes), odds[pairs]
+
+    # A part of a better box of its class, or a group that holds one, is probably no object of its own.
     held = _shares_held(instances, boxes)
-    same = np.maximum(held, held.T * _BOTH) > _DUPLICATE
-    taken = np.zeros((classes, len(boxes)), bool)
+    repeats, taken = np.maximum(held, held.T) > _DUPLICATE, np.zeros((classes, len(boxes)), bool)
     for place, (number, label) in enumerate(zip(objects, labels, strict=True)):
         if taken[label, number]:
-            scores[place] *= _DEMOTION
+            odds[place] *= _DEMOTION
         else:
-            taken[label] |= same[number]
-    order = np.argsort(-scores, kind="stable")
-    return Boxes3D(boxes[objects[order]], scores[order], labels[order])
+            taken[label] |= repeats[number]
+    order = np.argsort(-odds, kind="stable")
+    return Boxes3D(boxes[objects[order]], odds[order] / (1 + odds[order]), labels[order])
+
+
+def _evidence(boxes: np.ndarray, mean: np.ndarray, classes: int) -> np.ndarray:
+    """Return the (objects, classes) scores, lowered where another class, or a background class, fits better."""
+    mean = mean.astype(np.float64) + 1e-6
+    # The 8-norm is a soft maximum, so a near tie between two classes lowers both a little.
+    own, asked, everything = mean[:, :classes], *(np.linalg.norm(m, 8, 1)[:, None] for m in (mean[:, :classes], mean))
+    smallness = np.sqrt(_SMALL / np.linalg.norm(boxes[:, 3:6], axis=1, keepdims=True)).clip(1, 2)
+    return own * (own / asked) ** 2 * (asked / everything) * smallness
 
 
 def _shares_held(instances: Sequence[Instance], boxes: np.ndarray) -> np.ndarray:

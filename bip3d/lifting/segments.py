@@ -9,13 +9,12 @@ from bip3d.lifting.depth_maps import DepthMaps, Projection, depth_tolerance
 _GRID = 20  # samples along each side of a box, so that small things are sampled finely
 _RING = 10  # samples along each side of a ring just outside the box
 _BATCH = 128  # boxes
-_FLOOR = 0.03  # metres
-_GAP = 0.12
-_FILL = 0.35
-_REACH = 1.0
-_PAD=0.03
-_JITTER=0.005
-_COVER=0.12
+_FLOOR = 0.03  # metres; lower points are floor
+_GAP = 0.12  # A step in depth of this share of a box's diagonal parts two layers.
+_FILL, _COVER = 0.35, 0.12  # An object spans at least this share of its box, and covers this share of its middle.
+_FEWEST = 8  # samples
+_DARK = 0.15  # If this share of a box has no depth, its object is missing there, and the floor behind is not it.
+_SLACK, _JITTER = 0.03, 0.005  # A box may be off by this share of its side, plus this many radians of pose error.
 
 _STEPS = (np.arange(_GRID, dtype=np.float32) + 0.5) / _GRID
 _ACROSS, _DOWN = np.tile(_STEPS, _GRID), np.repeat(_STEPS, _GRID)
@@ -32,19 +31,18 @@ class Segments:
     points: np.ndarray  # (n, samples, 3), in the world
     normals: np.ndarray  # (n, samples, 3)
     on_object: np.ndarray  # (n, samples)
+    flush: np.ndarray  # (n,): 0 if it stands out, 1 if it lies in an upright plane, and 2 if in a level one
     depths: np.ndarray  # (n, 2, samples): the object's nearest and farthest depth around each sample, in metres
-    distances: np.ndarray  # (n,): its mean depth
-    flush: np.ndarray  # (n,): how many kinds of surrounding surface had to be taken for part of it
     sizes: np.ndarray  # (n,): the box's diagonal at the object's depth, in metres
 
     def __len__(self) -> int:
         return len(self.views)
 
     def hold(self, rows: np.ndarray, seen: Projection) -> tuple[np.ndarray, np.ndarray]:
-        """Whether points lie on the objects of `rows`, which is the last axis but one of their projection."""
+        """Return which points lie in the boxes of `rows`, and which on their objects. `rows` is the axis before last."""
         left, top, right, bottom = self.boxes[rows].T[..., None]
         across, down = (seen.x - left) * (_GRID / (right - left)), (seen.y - top) * (_GRID / (bottom - top))
-        slack_x, slack_y = (_GRID * (_PAD + _JITTER / side) for side in (right - left, bottom - top))
+        slack_x, slack_y = (_GRID * (_SLACK + _JITTER / side) for side in (right - left, bottom - top))
         in_box = (across > -slack_x) & (across < _GRID + slack_x) & (down > -slack_y) & (down < _GRID + slack_y)
         sample = down.clip(0, _GRID - 1).astype(np.int32) * _GRID + across.clip(0, _GRID - 1).astype(np.int32)
         sample = sample + rows[:, None] * 2 * _GRID**2
@@ -61,7 +59,8 @@ def segment(maps: DepthMaps, views: np.ndarray, boxes: np.ndarray, scores: np.nd
 
 def _segment_batch(maps: DepthMaps, views: np.ndarray, boxes: np.ndarray, scores: np.ndarray) -> Segments:
     left, top, right, bottom = boxes.T[..., None]
-    depth, points, normals = maps.unproject(views, left + (right - left) * _ACROSS, top + (bottom - top) * _DOWN)
+    x, y = left + (right - left) * _ACROSS, top + (bottom - top) * _DOWN
+    (depth, points, normals), holes = maps.unproject(views, x, y), maps.holes(views, x, y)
     diagonals = np.hypot(right - left, bottom - top)
     level, upright = _on_surrounding_planes(maps, views, boxes, depth, points, normals)
     floor = points[..., 2] < _FLOOR
@@ -74,13 +73,16 @@ def _segment_batch(maps: DepthMaps, views: np.ndarray, boxes: np.ndarray, scores
         flush[open_rows] += 1
         rest = np.where(background[open_rows], np.nan, depth[open_rows])
         on_object[open_rows] = layer = _main_layer(rest, diagonals[open_rows])
+        layer = layer | (holes[open_rows] & (layer.sum(1, keepdims=True) >= _FEWEST))  # Dark parts give no depth.
         open_rows = open_rows[(_fill(layer) < _FILL) | (layer @ _CENTRALITY < _COVER * _CENTRALITY.sum())]
 
-    kept = on_object.sum(1) >= _GRID
+    kept = (on_object.sum(1) >= _FEWEST) & ~((flush == 2) & (holes.mean(1) > _DARK))
     depth = np.where(on_object, depth, np.nan)[kept]
     depths = np.stack([_spread(depth, np.fmin), _spread(depth, np.fmax)], 1)
-    distances = np.nanmean(depth, 1)
-    return Segments(views[kept], boxes[kept], scores[kept], points[kept], normals[kept], on_object[kept], depths, distances, flush[kept], distances * diagonals[kept, 0])
+    sizes = np.nanmean(depth, 1) * diagonals[kept, 0]
+    return Segments(
+        views[kept], boxes[kept], scores[kept], points[kept], normals[kept], on_object[kept], flush[kept], depths, sizes
+    )
 
 
 def _on_surrounding_planes(
@@ -127,7 +129,7 @@ def _main_layer(depth: np.ndarray, diagonals: np.ndarray) -> np.ndarray:
     # Clutter can bridge every gap, so the layer is also cut where it is much deeper than the box is large.
     cumulative = (layer * weights)[rows, order].cumsum(1)
     middle = ranked[rows, (cumulative >= cumulative[:, -1:] / 2).argmax(1)[:, None]]
-    return layer & (np.abs(depth - middle) < _REACH * diagonals * middle + 0.01)
+    return layer & (np.abs(depth - middle) < diagonals * middle + 0.01)
 
 
 def _spread(values: np.ndarray, combine: np.ufunc) -> np.ndarray:
