@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -130,3 +131,12 @@ def test_regions_are_stored_and_follow_their_frames_past_a_damaged_one(room, roo
     assert regions_of(stored.whole()) is stored.regions
     (region,) = ShardSet(str(rooms[0])).scan(0).regions
     assert (region.frames, region.move.tolist()) == ([*range(FRAMES)], np.eye(4).tolist())
+
+
+def test_the_stored_example_of_version_2_opens_whole():
+    """Later releases must open this folder, so never write it again. tests/stored has an example of version 1."""
+    shards = ShardSet(url := str(Path(__file__).with_name("version_2")))
+    (scan,), regions = read_all(url), shards.scan(0).regions
+    assert (scan.scores.tolist(), scan.labelled_by, shards.labelled_by) == ([0.25, 1], "some/detector", "some/detector")
+    assert [(region.frames, region.move[2, 3]) for region in regions] == [([0, 2], 0), ([1], -3)]
+    assert all(frame.color.std() > 5 and frame.depth.any() for frame in scan.frames)
