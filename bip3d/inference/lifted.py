@@ -50,8 +50,8 @@ class LiftedDetector(BaseDetector):
             require_depth(scan.frames, scan.id)
         frames, features = [upright(frame) for frame in scan.frames if _has_depth(frame)], []
         self._bar.update(len(scan.frames) - len(frames))
-        for encoded in self._detector.encode_images([frame.color for frame in frames]):
-            features.append(encoded)
+        for frame in frames:
+            features.append(self._detector.encode_image(frame.color))
             self._bar.update()
         return EncodedFrames(frames, features)
 

@@ -1,7 +1,7 @@
 """An open-vocabulary 2D detector from transformers, which encodes an image once and is then asked for any classes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +23,13 @@ class Detector2D:
         self.name = name
         model, processor = _load(name)
         network = NETWORKS[model.config.model_type]
-        self._network: Network = network(model.to(device).eval(), processor, _fastest_dtype(device))
+        self._network: Network = network(model.to(device).eval(), processor)
         self._last_text: tuple[tuple[str, ...], Any] = (), None
 
     @torch.inference_mode()
-    def encode_images(self, images: Sequence[np.ndarray]) -> Iterator[Any]:
-        """Do all the work on upright (height, width, 3) RGB images that the classes play no part in."""
-        for image in images:
-            yield self._network.encode_image(image)
+    def encode_image(self, image: np.ndarray) -> Any:
+        """Do all the work on an upright (height, width, 3) RGB image that the classes play no part in."""
+        return self._network.encode_image(image)
 
     @torch.inference_mode()
     def encode_classes(self, classes: Sequence[str]) -> Any:
@@ -56,7 +55,7 @@ def _load(name: str) -> tuple[Any, Any]:
     folder = Path(name).expanduser()
     # A slip in a local path must not be sent to the hub.
     if not folder.is_dir() and (not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) or folder.parent.exists()):
-        raise Bip3dError(f"the 2D detector {name} is neither a folder nor a Hugging Face name like OWNER/MODEL")
+        raise Bip3dError(f"the 2D detector {name} is neither a folder nor a Hugging Face name of the form OWNER/MODEL")
     source = str(folder) if folder.is_dir() else name
     try:
         config = AutoConfig.from_pretrained(source, trust_remote_code=False)
@@ -72,7 +71,8 @@ def _load(name: str) -> tuple[Any, Any]:
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         advice = (
             "Check the name and the connection, or run "
-            f"`hf download {name} --local-dir FOLDER` on a machine that reaches huggingface.co and give that folder"
+            f"`hf download {name} --local-dir FOLDER` on a machine that reaches huggingface.co, "
+            "and give that folder as `detector=`"
         )
         raise Bip3dError(
             f"cannot load the 2D detector {name}: {cause}" + f". {advice}" * (not folder.is_dir())
@@ -80,12 +80,3 @@ def _load(name: str) -> tuple[Any, Any]:
     if missing := sorted(report["missing_keys"]):
         raise Bip3dError(f"the 2D detector {name} lacks {len(missing)} of its weights, such as {missing[0]}")
     return model, processor
-
-
-def _fastest_dtype(device: torch.device) -> torch.dtype:
-    """bfloat16 is several times faster than float32 on hardware that has it, and much slower elsewhere."""
-    if device.type == "cuda":
-        fast = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        fast = device.type == "cpu" and any(map(torch.cpu.get_capabilities().get, ("amx_bf16", "avx512_bf16")))
-    return torch.bfloat16 if fast else torch.float32

@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from bip3d.errors import Bip3dError
+from bip3d.lifting.precision import use_fastest_format
 from bip3d.lifting.vocabulary import BACKGROUND_CLASSES
 from data_shards.classes import canonical
 
@@ -35,15 +36,16 @@ class Network(Protocol):
 class Owl:
     """OWL-ViT and OWLv2, which compare each box's embedding with those of the classes."""
 
-    def __init__(self, model: Any, processor: Any, dtype: torch.dtype) -> None:
-        self._model, self._processor, self._dtype = model, processor, dtype
+    def __init__(self, model: Any, processor: Any) -> None:
+        self._model, self._processor = model, processor
         self._towers = getattr(model, model.config.model_type)
-        for part in (self._towers, model.layer_norm):  # The heads stay in float32, which boxes need to be exact.
-            part.to(dtype)
+        vision = self._towers.vision_model
+        use_fastest_format(vision, model.device)  # The heads stay in float32, which boxes need to be exact.
+        model.layer_norm.to(vision.post_layernorm.weight.dtype)
 
     def encode_image(self, image: np.ndarray) -> tuple[Tensor, Tensor]:
         pixels = self._processor.image_processor(image, **_IMAGE_OPTIONS)["pixel_values"]
-        grid = self._model.image_embedder(pixels.to(self._model.device, self._dtype))[0]
+        grid = self._model.image_embedder(pixels.to(self._model.device))[0]
         boxes = self._model.box_predictor(grid.flatten(1, 2).float(), grid)[0].cpu()
         height, width = image.shape[:2]
         if self._model.config.model_type == "owlv2":  # It pads the image to a square, where OWL-ViT stretches it.
@@ -81,7 +83,7 @@ class Owl:
 class GroundingDino:
     """Grounding DINO and MM Grounding DINO. They mix image and text early, so each caption runs the whole network."""
 
-    def __init__(self, model: Any, processor: Any, dtype: torch.dtype) -> None:
+    def __init__(self, model: Any, processor: Any) -> None:
         self._model, self._processor = model, processor
 
     def encode_image(self, image: np.ndarray) -> None:
@@ -114,7 +116,7 @@ class GroundingDino:
 class OmDetTurbo:
     """Its decoder depends on the classes, so the whole network runs for each list of them."""
 
-    def __init__(self, model: Any, processor: Any, dtype: torch.dtype) -> None:
+    def __init__(self, model: Any, processor: Any) -> None:
         self._model, self._processor = model, processor
 
     def encode_image(self, image: np.ndarray) -> None:

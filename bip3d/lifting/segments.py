@@ -39,7 +39,7 @@ class Segments:
         return len(self.views)
 
     def hold(self, rows: np.ndarray, seen: Projection) -> tuple[np.ndarray, np.ndarray]:
-        """Return which points lie in the boxes of `rows`, and which on their objects. `rows` is the axis before last."""
+        """Return which points lie in the boxes of `rows`, and which on their objects. `rows` is their axis -2."""
         left, top, right, bottom = self.boxes[rows].T[..., None]
         across, down = (seen.x - left) * (_GRID / (right - left)), (seen.y - top) * (_GRID / (bottom - top))
         slack_x, slack_y = (_GRID * (_SLACK + _JITTER / side) for side in (right - left, bottom - top))
