@@ -132,7 +132,8 @@ def test_a_secret_is_masked_however_it_is_mistyped(words, capsys):
     with suppress(SystemExit):
         main(["train", *words.split(), "--show"])
     printed = "".join(capsys.readouterr())
-    assert ("s3cret" in printed, "***" in printed) == (False, True), printed
+    assert printed and "s3cret" not in printed, printed
+    assert ("***" in printed) == ("localhost" in printed), printed  # A message need not repeat the address at all.
 
 
 def test_a_model_to_fine_tune_states_its_preset(rooms, tmp_path):

@@ -121,6 +121,7 @@ def test_a_distant_point_keeps_its_pixel_under_bfloat16_autocast(device):
     assert output.flatten()[0].item() == pytest.approx(column % 1, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_compiles_as_one_graph_for_any_size(case):
     name, make = CASES[case]
@@ -142,6 +143,7 @@ def test_the_start_up_check_catches_a_kernel_that_returns_zeros(monkeypatch):
         check_kernels(torch.device("cpu"), heads=2, channels=8)
 
 
+@pytest.mark.slow
 def test_triton_compiles_for_three_architectures_without_spills():
     pytest.importorskip("triton")
     script = Path(__file__).parents[2] / "kernels" / "compile_report.py"

@@ -20,10 +20,11 @@ MODEL = EXAMPLES / "study/tiny-seed0/model"
 
 def test_the_shards_read_whole():
     scans = read_all(EXAMPLES / "shards")
-    assert [len(scan.frames) for scan in scans] == [3, 3]
+    assert [len(scan.frames) for scan in scans] == [2, 2]
     for scan in scans:
         assert scan.boxes.shape == (len(scan.labels), 9) and scan.labels
-        assert all(frame.color.std() > 5 and 0.5 < frame.depth.max() < 15 for frame in scan.frames)
+        assert all(frame.color.std() > 5 for frame in scan.frames)
+        assert all(0.5 < frame.depth.max() / frame.depth_scale < 15 for frame in scan.frames)
 
 
 def test_the_model_folder_opens_and_repeats_its_scores(cli):

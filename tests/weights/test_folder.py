@@ -79,6 +79,7 @@ def test_bert_loads_from_a_folder_and_a_missing_one_is_an_error(setup, tmp_path)
         pretrained.load_bert(network, str(tmp_path / "absent"))
 
 
+@pytest.mark.slow
 def test_swin_loads_from_timm_and_gives_its_features(tmp_path):
     name = "swin_tiny_patch4_window7_224"
     source = timm.create_model(name).eval()

@@ -12,7 +12,10 @@ from bip3d.models.layers.blocks import same_group_mask
 from bip3d.models.layers.positions import sine_embedding, token_grid
 from bip3d.models.structures import Prompts
 from bip3d.weights.grounding_dino import load_grounding_dino
+from data_shards.shards.reader import ShardSet
 from tests.helpers import Setup
+
+pytestmark = pytest.mark.slow
 
 SWINS = {
     "tiny": {},
@@ -130,7 +133,8 @@ def test_the_decoders_shared_parts(pair):
 @pytest.mark.parametrize("pair", ["tiny"], indirect=True)
 def test_a_run_starts_from_a_folder_and_never_silently_from_less(pair, rooms, tmp_path):
     ours, _, folder, _ = pair
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *(f"w{number}" for number in range(30517))]
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *ShardSet(str(rooms[0])).classes]
+    words += [f"w{number}" for number in range(30522 - len(words))]
     BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(tmp_path / "bert")
     start = "preset=swin_tiny", f"init.text={tmp_path / 'bert'}"
     network = Setup(rooms, *start, f"init.grounding_dino={folder}").network

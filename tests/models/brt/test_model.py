@@ -74,6 +74,7 @@ def test_every_parameter_gets_a_gradient_with_no_objects_and_no_depth(rooms, ove
     assert_an_empty_view_reaches_every_parameter(setup)
 
 
+@pytest.mark.slow
 def test_every_loss_of_one_batch_falls(rooms):
     setup = Setup(rooms, "preset=brt_small")
     batch, optimizer, history = setup.batch(), build_optimizer(setup.network, setup.settings.optimizer), []
