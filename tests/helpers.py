@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+import transformers
 from hypothesis import strategies as st
 
 from bip3d.config.loading import load_settings
@@ -115,3 +116,12 @@ def start_job(name, folder, *arguments, **environment):
         stderr=subprocess.STDOUT,
         start_new_session=True,
     )
+
+
+def tiny_dinov2(folder):
+    """Save a DINOv2 of three layers with random weights, and return the settings of a student that takes two."""
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2}
+    transformers.Dinov2Model(transformers.Dinov2Config(**sizes, image_size=518)).save_pretrained(folder)
+    backbone = f"init.image={folder}", "model.dinov2.width=16", "model.dinov2.layers=2", "model.dinov2.heads=2"
+    return "preset=student", *backbone, "camera.width=128", "camera.height=128"

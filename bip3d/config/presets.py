@@ -40,6 +40,7 @@ def _brt(task: str = "detection") -> Settings:
 PRESETS: dict[str, Callable[..., Settings]] = {  # Each takes the task, on which its defaults may depend.
     "small": demo.small,
     "small_seeded": demo.small_seeded,
+    "student": demo.student,
     "swin_tiny": _swin_tiny,
     "swin_base": _swin_base,
     "brt_small": demo.brt_small,

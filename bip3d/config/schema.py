@@ -17,7 +17,7 @@ class InitConfig:
     model: str | None = None  # a model to fine-tune, with its anchors and camera; it overrides the settings below
     detect_first: float = setting(0.0, low=0)  # grounding: first train a detector for this share of train.steps
     grounding_dino: str | None = None  # a Hugging Face model, or its folder; it overrides `image` and `text`
-    image: str | None = "swin_tiny_patch4_window7_224.ms_in1k"  # a timm model
+    image: str | None = "swin_tiny_patch4_window7_224.ms_in1k"  # a timm model; for DINOv2, a Hugging Face one
     text: str | None = "google-bert/bert-base-uncased"  # a Hugging Face model, or its folder
     quick_start: bool = False  # see bip3d/demo/quick_start.py
 
@@ -39,7 +39,7 @@ class OptimizerConfig:
 class TrainConfig:
     steps: int = setting(93000, low=1)
     samples: int | None = setting(None, low=1)  # the length in samples, which then sets `steps`
-    epochs: float | None = setting(None, low=0.0001)  # the length in epochs of scans, or of descriptions
+    epochs: float | None = setting(None, low=0.0001)  # the length in epochs of regions, or of descriptions
     batch_size: int = setting(8, low=1)  # samples in a step, over all workers
     micro_batch: int = setting(1, low=1)  # the most samples in one forward pass of a worker
     workers: int | None = setting(None, low=1)  # None: one for each GPU, as far as they divide the batch
@@ -109,6 +109,11 @@ class Settings:
             f"train.workers is {train.workers}, which does not divide train.batch_size, {train.batch_size}",
         )
         require(self.data.prompts == 1 or self.model.fusion == "late", "data.prompts above 1 needs model.fusion=late")
+        if self.model.backbone == "dinov2" and self.init.model is None:
+            require(
+                self.init.image is not None and self.init.grounding_dino is None,
+                "model.backbone=dinov2 is frozen, so it needs weights in init.image, and init.grounding_dino=null",
+            )
         if self.model.architecture == "brt":
             self._check_brt()
 
@@ -117,6 +122,7 @@ class Settings:
         needs = {
             "task=detection": self.task == "detection",
             "model.use_depth=true": self.model.use_depth,
+            "model.backbone=swin": self.model.backbone == "swin",
             "model.fusion=early": self.model.fusion == "early",
             "model.seeds.count=0": self.model.seeds.count == 0,
             "loss.denoising=0": self.loss.denoising == 0,

@@ -11,7 +11,7 @@ from torch import Tensor
 from bip3d.data.prompts import PromptEncoder
 from bip3d.data.sample import PromptTargets, Sample
 from bip3d.data.transforms import WarpedViews
-from bip3d.models.structures import PADDING, UNMATCHED, NoisyQueries, Prompts, Targets, Tensors, Views
+from bip3d.models.structures import PADDING, UNMATCHED, LabelScores, NoisyQueries, Prompts, Targets, Tensors, Views
 
 _PADDING_BOX = (0, 0, 0, 1, 1, 1, 0, 0, 0)  # a unit cube, so that its log size is finite
 
@@ -56,6 +56,7 @@ def collate(samples: Sequence[Sample], encoder: PromptEncoder) -> Batch:
         depth=torch.from_numpy(np.concatenate([sample.depth_target for sample in samples])),
         objects=_pad(objects, _PADDING_BOX).float(),
         is_object=_pad([np.ones(len(boxes), bool) for boxes in objects], False),
+        scores=_label_scores(samples, prompts),
     )
     totals = Totals(
         targets=sum(targets.counts),
@@ -79,6 +80,24 @@ def _target_tokens(rows: Sequence[PromptTargets], prompts: Prompts, encoder: Pro
             if named := spans and encoder.covered(row.phrases[phrase], spans):
                 mask &= torch.isin(positions, torch.tensor(named))
     return tokens
+
+
+def _label_scores(samples: Sequence[Sample], prompts: Prompts) -> LabelScores | None:
+    """Return None if every label is certain, which spares the losses some work."""
+    if all((sample.object_scores == 1).all() and not sample.ignored_names for sample in samples):
+        return None
+    rows = [(sample, prompt) for sample in samples for prompt in sample.prompts]
+    phrases = [
+        np.array([row.phrases.index(name) if name in row.phrases else -1 for name in sample.ignored_names], np.int64)
+        for sample, row in rows
+    ]
+    return LabelScores(
+        targets=_pad([row.scores for _, row in rows], 1).float(),
+        objects=_pad([sample.object_scores for sample in samples], 1).float(),
+        ignored=_pad([sample.ignored for sample, _ in rows], _PADDING_BOX).float(),
+        ignored_tokens=prompts.phrase_tokens(_pad(phrases, -1)),
+        is_ignored=_pad([np.ones(len(sample.ignored), bool) for sample, _ in rows], False),
+    )
 
 
 def _pad(arrays: Sequence[np.ndarray], fill: int | Sequence[int]) -> Tensor:

@@ -43,6 +43,7 @@ class DataConfig:
     prompt_descriptions: list[int] = setting([1, 10], low=1, high=100, length=2)  # the fewest and most in a prompt
     detection_share: float = setting(0.0, low=0, high=0.99)  # the share of a grounding run's samples that are detection
     heights: list[float] = setting([-0.2, 3.0], length=2)  # metres; boxes centred outside are not trained on
+    ignore_below: float = setting(0.2, low=0, high=1)  # model-labelled boxes with lower scores are ignore regions
     check_labels: bool = True  # refuse to start if many boxes cannot be right, or lie outside `heights`
     shift: float = setting(0.05, low=0, high=0.5)  # the largest vertical shift of a view, as a share of its height
     depth_grid_mask: float = setting(0.7, low=0, high=1)  # the probability of blanking a grid in the depth input

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 import webdataset
 from numpy.random import Generator
 from torch import Tensor
@@ -17,10 +18,12 @@ from torch.utils.data import DataLoader, get_worker_info
 
 from bip3d.data import sampler
 from bip3d.data.collate import Batch, collate
+from bip3d.data.datasets import home_regions
 from bip3d.data.prompts import PromptEncoder
 from bip3d.data.sample import Sample, SampleBuilder
+from data_shards.geometry.visibility import moved
 from data_shards.io.prefetch import prefetch
-from data_shards.scan import Description, spread
+from data_shards.scan import Description, Region, spread
 from data_shards.shards.dataset import ShardDataset
 from data_shards.shards.format import Members
 from data_shards.shards.reader import StoredScan
@@ -30,6 +33,7 @@ class _Fetched(NamedTuple):
     """A sample's bytes, before they are decoded."""
 
     scan: StoredScan
+    region: Region
     frames: list[Members]
     descriptions: list[Description] | None  # in the order in which to try them; None for a detection sample
     random: Generator
@@ -64,7 +68,8 @@ class TrainingLoader:
         cv2.setNumThreads(1)  # The other cores are needed by the model and by the other loader processes.
         data = self.make_sample.data
         counts = self.shards.description_counts(data.descriptions) if self.grounding else None
-        order = sampler.SampleOrder(self.seed, self.shards.sizes, data.weights, counts, data.detection_share)
+        sizes, regions = self.shards.sizes, self.shards.region_counts
+        order = sampler.SampleOrder(self.seed, sizes, regions, data.weights, counts, data.detection_share)
         yield from prefetch(partial(self._fetch, order), self._own_samples(), data.prefetch)
 
     def _own_samples(self) -> Iterator[int]:
@@ -76,22 +81,31 @@ class TrainingLoader:
         return (sample for place, sample in places if place // self.micro_batch % processes == process)
 
     def _fetch(self, order: sampler.SampleOrder, sample: int) -> _Fetched:
-        """Choose a sample's frames, and read only their bytes."""
-        data, (scan, first_description) = self.make_sample.data, order[sample]
-        random, stored = sampler.sample_random(self.seed, sample), self.shards.scan(scan)
-        total = len(stored.frames)
-        if first_description is None:  # Detection takes random frames.
-            return _Fetched(stored, stored.fetch(sorted(random.permutation(total)[: data.views])), None, random)
+        """Choose a sample's frames within one region, and read only their bytes."""
+        data, choice = self.make_sample.data, order[sample]
+        random, stored = sampler.sample_random(self.seed, sample), self.shards.scan(choice.scan)
+        if choice.region is not None:  # Detection takes random frames.
+            region = stored.regions[choice.region]
+            frames = sorted(random.permutation(region.frames)[: data.views])
+            return _Fetched(stored, region, stored.fetch(frames), None, random)
 
         # Grounding takes evenly spread frames from a random offset, so that the target is likely to be in view.
-        descriptions, offset = stored.descriptions(data.descriptions), int(random.integers(total))
-        frames = sorted((number + offset) % total for number in spread(total, data.views))
-        others = [number for number in random.permutation(len(descriptions)) if number != first_description]
-        shuffled = [descriptions[number] for number in (first_description, *others)]
-        return _Fetched(stored, stored.fetch(frames), shuffled, random)
+        assert choice.description is not None
+        descriptions = stored.descriptions(data.descriptions)
+        first = descriptions[choice.description]
+        target = stored.decode([]).described_boxes(first.targets[:1])
+        region = stored.regions[home_regions(target, stored.regions)[0]] if len(target) else stored.regions[0]
+        total = len(region.frames)
+        offset = int(random.integers(total))
+        frames = sorted(region.frames[(number + offset) % total] for number in spread(total, data.views))
+        others = [descriptions[n] for n in random.permutation(len(descriptions)) if n != choice.description]
+        return _Fetched(stored, region, stored.fetch(frames), [first, *others], random)
 
     def _build_sample(self, item: _Fetched) -> Sample:
-        return self.make_sample(item.scan.decode(item.frames), item.random, item.scan.classes, item.descriptions)
+        scan = item.scan.decode(item.frames)
+        if not np.array_equal(item.region.move, np.eye(4)):
+            scan = moved(scan, item.region.move)  # to the region's world, whose floor is at z = 0
+        return self.make_sample(scan, item.random, item.scan.classes, item.descriptions)
 
 
 def _for_transfer(batch: Batch) -> object:

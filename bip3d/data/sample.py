@@ -23,6 +23,7 @@ class PromptTargets:
     names: list[str]  # each target's class; empty for a wall or the like, which has none
     box_phrases: np.ndarray  # (targets,), the index of each target's phrase
     box_spans: list[Spans]  # the characters of its phrase that name each target; empty for the whole phrase
+    scores: np.ndarray  # (targets,), how far each label is trusted; 1 for a person's
 
 
 @dataclass
@@ -32,6 +33,9 @@ class Sample:
     denoising: list[DenoisingGroups]  # the denoising queries of each prompt
     depth_target: np.ndarray  # (views, height / 4, width / 4), metres, before any grid mask
     objects: np.ndarray  # (objects, 9), world frame, metric sizes: all that are in view, prompted or not
+    object_scores: np.ndarray  # (objects,)
+    ignored: np.ndarray  # (ignore regions, 9): the model-labelled boxes in view that score below `data.ignore_below`
+    ignored_names: list[str]
 
 
 @dataclass
@@ -59,33 +63,42 @@ class SampleBuilder:
         # 2. Write the prompts, and find their targets among the visible objects.
         visible = {number for frame in scan.frames for number in frame.visible}
         low, high = self.data.heights
-        kept = [number for number in sorted(visible) if low <= scan.boxes[number, 2] <= high]
+        scores = np.ones(len(scan.boxes)) if scan.scores is None else scan.scores
+        in_view = [number for number in sorted(visible) if low <= scan.boxes[number, 2] <= high]
+        kept = [number for number in in_view if scores[number] >= self.data.ignore_below]
+        unsure = [number for number in in_view if scores[number] < self.data.ignore_below]
+        objects, object_scores, ignored = scan.boxes[kept], scores[kept], scan.boxes[unsure]
         if descriptions is None:
-            prompts = [self._detection_prompt(scan, kept, annotated, random) for _ in range(self.data.prompts)]
-            objects = scan.boxes[kept]
+            names = [scan.labels[number] for number in kept]
+            prompts = [
+                self._detection_prompt(objects, names, object_scores, annotated, random)
+                for _ in range(self.data.prompts)
+            ]
         else:
             queue = list(descriptions)
             prompts = [self._grounding_prompt(scan, visible, queue, random) for _ in range(self.data.prompts)]
-            objects = np.unique(np.concatenate([scan.boxes[kept], *(prompt.boxes for prompt in prompts)]), axis=0)
+            objects, firsts = np.unique(np.vstack([objects, *(prompt.boxes for prompt in prompts)]), True, axis=0)
+            object_scores = np.concatenate([object_scores, *(prompt.scores for prompt in prompts)])[firsts]
 
         # 3. Mirror, turn and scale the cameras and the boxes together.
         if self.data.world != WorldConfig():
             move = WorldMove.draw(self.data.world, random, described=descriptions is not None)
-            views.camera_to_world, objects = move.cameras(views.camera_to_world), move.boxes(objects)
+            views.camera_to_world = move.cameras(views.camera_to_world)
+            objects, ignored = move.boxes(objects), move.boxes(ignored)
             prompts = [replace(prompt, boxes=move.boxes(prompt.boxes)) for prompt in prompts]
 
         # 4. Add noise to the targets, to make the denoising queries.
         denoising = [self._denoising_queries(prompt, random) for prompt in prompts]
-        return Sample(views, prompts, denoising, depth_target, objects)
+        ignored_names = [scan.labels[number] for number in unsure]
+        return Sample(views, prompts, denoising, depth_target, objects, object_scores, ignored, ignored_names)
 
     def _detection_prompt(
-        self, scan: Scan, kept: list[int], annotated: Sequence[str], random: Generator
+        self, boxes: np.ndarray, names: list[str], scores: np.ndarray, annotated: Sequence[str], random: Generator
     ) -> PromptTargets:
         """Only `annotated` classes fill the prompt, because objects of other classes may be present, unlabelled."""
-        names = [scan.labels[number] for number in kept]
         phrases = class_prompt(names, annotated, self.data.prompt_classes, random)
         box_phrases = np.array([phrases.index(name) for name in names], np.int64)
-        return PromptTargets(phrases, scan.boxes[kept], names, box_phrases, [[] for _ in kept])
+        return PromptTargets(phrases, boxes, names, box_phrases, [[] for _ in names], scores)
 
     def _grounding_prompt(
         self, scan: Scan, visible: set[int], queue: list[Description], random: Generator
@@ -114,6 +127,7 @@ class SampleBuilder:
             names=[scan.labels[target] if target < len(scan.labels) else "" for target in targets],
             box_phrases=np.arange(len(chosen)).repeat([len(description.targets) for description in chosen]),
             box_spans=[spans for description in chosen for spans in target_spans(description)],
+            scores=np.ones(len(targets)),
         )
 
     def _denoising_queries(self, prompt: PromptTargets, random: Generator) -> DenoisingGroups:

@@ -7,6 +7,7 @@ themselves. A run therefore resumes exactly, with any number of workers.
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,33 +26,51 @@ def sample_random(seed: int, sample: int) -> np.random.Generator:
     return np.random.default_rng([seed, _SAMPLE, sample])
 
 
+class Choice(NamedTuple):
+    """What a sample starts from: one region of a scan in detection, and one of its descriptions in grounding."""
+
+    scan: int
+    region: int | None = None
+    description: int | None = None
+
+
 class SampleOrder:
-    """Maps a sample's number to its scan. An epoch visits every scan, or in grounding every description."""
+    """Maps a sample's number to its `Choice`. An epoch visits every region, or in grounding every description."""
 
     def __init__(
         self,
         seed: int,
         sizes: Sequence[int],
+        regions: Sequence[int],
         weights: Sequence[float] | None = None,
         descriptions: Sequence[int] | None = None,
         detection_share: float = 0.0,
     ) -> None:
-        """`sizes` counts the scans of each set. For grounding, `descriptions` counts the descriptions of each scan."""
-        self._scans = Epochs(seed, sizes, weights)
+        """`sizes` counts the scans of each set. `regions`, and for grounding `descriptions`, count each scan's."""
+        self._regions = _ItemsOfScans(seed, sizes, regions, weights)
         self._share = Fraction(1 if descriptions is None else str(detection_share))
         if descriptions is not None:
-            self._firsts = np.cumsum([0, *descriptions])  # the number of each scan's first description
-            of_each_set = np.diff(self._firsts[np.cumsum([0, *sizes])]).tolist()
-            self._descriptions = Epochs(seed, of_each_set, weights)
+            self._descriptions = _ItemsOfScans(seed, sizes, descriptions, weights)
 
-    def __getitem__(self, sample: int) -> tuple[int, int | None]:
-        """Return the sample's scan, and one of that scan's descriptions unless it is a detection sample."""
+    def __getitem__(self, sample: int) -> Choice:
         detections = int(sample * self._share)  # the detection samples before this one
         if int((sample + 1) * self._share) > detections:
-            return self._scans[detections], None
-        description = self._descriptions[sample - detections]
-        scan = int(self._firsts.searchsorted(description, "right")) - 1
-        return scan, description - int(self._firsts[scan])
+            return Choice(*self._regions[detections])
+        scan, description = self._descriptions[sample - detections]
+        return Choice(scan, description=description)
+
+
+class _ItemsOfScans:
+    """An endless order of (scan, item) pairs, where `counts` gives each scan's number of items."""
+
+    def __init__(self, seed: int, sizes: Sequence[int], counts: Sequence[int], weights: Sequence[float] | None) -> None:
+        self._firsts = np.cumsum([0, *counts])  # the number of each scan's first item
+        self._order = Epochs(seed, np.diff(self._firsts[np.cumsum([0, *sizes])]).tolist(), weights)
+
+    def __getitem__(self, place: int) -> tuple[int, int]:
+        item = self._order[place]
+        scan = int(self._firsts.searchsorted(item, "right")) - 1
+        return scan, item - int(self._firsts[scan])
 
 
 class Epochs:

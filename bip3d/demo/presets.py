@@ -42,6 +42,16 @@ def small_seeded(task: str = "detection") -> Settings:
     return _for_grounding(settings, steps=2000) if task == "grounding" else settings
 
 
+def student(task: str = "detection") -> Settings:
+    """`small_seeded` on a frozen DINOv2, to learn real furniture from a few dozen captures. See docs/student.md."""
+    settings = replace(small_seeded(), preset="student")
+    settings.model.backbone, settings.init.image = "dinov2", "facebook/dinov2-small"
+    settings.camera = replace(settings.camera, width=256, height=192)
+    # Views are not shifted, so that they repeat exactly and DINOv2's features of them can be remembered.
+    settings.data = replace(settings.data, eval_views=16, shift=0, world=WorldConfig(flip=0.5, turn=180))
+    return _for_grounding(settings, steps=2000) if task == "grounding" else settings
+
+
 def brt_small(task: str = "detection") -> Settings:
     """BrT with the views, the batches and the schedule of `small`, so that their scores are comparable."""
     base = small()

@@ -43,6 +43,13 @@ def box_corners(boxes: Tensor) -> Tensor:
     return box_points(boxes, boxes.new_tensor(UNIT_CORNERS))
 
 
+def inside_boxes(points: Tensor, boxes: Tensor, margin: float) -> Tensor:
+    """Return the (..., n, m) mask of which (..., n, 3) points lie in which (..., m, 9) boxes, give or take `margin`."""
+    centre, size, angles = boxes[..., None, :, :].split(3, -1)
+    local = rotate(rotation_matrices(angles).mT, points[..., None, :] - centre)
+    return (local.abs() <= size / 2 + margin).all(-1)
+
+
 def with_log_sizes(boxes: Tensor) -> Tensor:
     centre, size, angles = boxes.split(3, -1)
     return torch.cat([centre, size.log(), angles], -1)

@@ -4,10 +4,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from bip3d.geometry.boxes import rotate, rotation_matrices
+from bip3d.geometry.boxes import inside_boxes
 from bip3d.models.bip3d.spatial_enhancer import depth_histograms
 from bip3d.models.config import SpatialConfig
-from bip3d.models.structures import Votes
+from bip3d.models.structures import LabelScores, Votes
 
 _MARGIN = 0.04  # metres; surfaces lie on a box's faces, give or take the sensor's noise
 _GOOD_VOTE = 0.3  # metres; the scale of error over which a vote's target confidence falls from 1 towards 0.5
@@ -27,21 +27,25 @@ def depth_loss(probs: Tensor, depth: Tensor, config: SpatialConfig) -> Tensor:
     return -(histograms * (hit - miss) + valid * miss).mean((1, 2)).sum()
 
 
-def vote_loss(votes: Votes, boxes: Tensor, real: Tensor) -> Tensor:
+def vote_loss(votes: Votes, boxes: Tensor, real: Tensor, scores: LabelScores | None = None) -> Tensor:
     """Score votes against (scans, objects, 9) world-frame boxes, of which `real` is false for padding.
 
     A point belongs to the smallest box around it. It should vote for that box's centre, with a confidence that rises as
-    the vote gets nearer. Each box has the same weight in the sum, however many points it holds.
+    the vote gets nearer. Each box has the same weight in the sum, however many points it holds. A model-labelled box
+    weighs as much as its score, and the points of an ignore region do not count as background.
     """
-    centre, size, angles = boxes[:, None].split(3, -1)
-    local = rotate(rotation_matrices(angles).mT, votes.points[:, :, None] - centre)
     counted = torch.ones_like(votes.logits, dtype=torch.bool) if votes.real is None else votes.real
-    inside = (local.abs() <= size / 2 + _MARGIN).all(-1) & real[:, None] & counted[..., None]
-    owner, on_object = torch.where(inside, size.prod(-1), torch.inf).argmin(-1), inside.any(-1)
+    inside = inside_boxes(votes.points, boxes, _MARGIN) & real[:, None] & counted[..., None]
+    owner, on_object = torch.where(inside, boxes[:, None, :, 3:6].prod(-1), torch.inf).argmin(-1), inside.any(-1)
 
     members = torch.zeros_like(real, dtype=boxes.dtype).scatter_add_(1, owner, on_object.to(boxes.dtype))
+    foreground = 1 / members.gather(1, owner).clamp(min=1)
     background = _BACKGROUND * counted / counted.sum(1, keepdim=True)
-    weights = torch.where(on_object, 1 / members.gather(1, owner).clamp(min=1), background)
+    if scores is not None:
+        by_scan = slice(None, None, len(scores.ignored) // len(boxes))  # Each prompt of a scan repeats its regions.
+        ignored = inside_boxes(votes.points, scores.ignored[by_scan], _MARGIN) & scores.is_ignored[by_scan, None]
+        foreground, background = foreground * scores.objects.gather(1, owner), background * ~ignored.any(-1)
+    weights = torch.where(on_object, foreground, background)
 
     errors = votes.centres - boxes[..., :3].take_along_dim(owner[..., None], 1)
     confidence = on_object * (1 + (-errors.detach().norm(dim=-1) / _GOOD_VOTE).exp()) / 2

@@ -22,6 +22,15 @@ class ImageEncoderConfig:
 
 
 @dataclass
+class Dinov2Config:
+    """The sizes of the frozen DINOv2 backbone. The defaults are those of facebook/dinov2-small."""
+
+    width: int = setting(384, low=1)
+    layers: int = setting(12, low=1)  # With fewer than the pretrained model has, its first ones are taken.
+    heads: int = setting(6, low=1)
+
+
+@dataclass
 class DepthEncoderConfig:
     width: int = setting(4, low=1)  # of the stem and the first stage; each later stage doubles it
     blocks: list[int] = setting([3, 4, 6, 3], low=1, length=4)
@@ -123,7 +132,9 @@ class ModelConfig:
     width: int = setting(256, low=NORM_GROUP)
     heads: int = setting(8, low=1)  # of deformable attention, and the aggregation's groups
     ffn_width: int = setting(2048, low=1)
+    backbone: str = setting("swin", choices=("swin", "dinov2"))  # of the images; Swin's sizes are in `image`
     image: ImageEncoderConfig = field(default_factory=ImageEncoderConfig)
+    dinov2: Dinov2Config = field(default_factory=Dinov2Config)
     depth: DepthEncoderConfig = field(default_factory=DepthEncoderConfig)
     text: TextEncoderConfig = field(default_factory=TextEncoderConfig)
     enhancer: EnhancerConfig = field(default_factory=EnhancerConfig)
@@ -141,6 +152,7 @@ class ModelConfig:
             ("width", self.width, self.enhancer.text_heads),
             ("enhancer.text_width", self.enhancer.text_width, self.enhancer.text_heads),
             ("text.width", self.text.width, self.text.heads),
+            ("dinov2.width", self.dinov2.width, self.dinov2.heads),
             ("spatial.width", self.spatial.width, NORM_GROUP),
             ("brt.width", self.brt.width, self.brt.heads),
         ]

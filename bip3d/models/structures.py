@@ -134,6 +134,17 @@ class NoisyQueries(Tensors):
 
 
 @dataclass
+class LabelScores(Tensors):
+    """How far model-labelled targets are trusted, from 0 to 1. A label that a person made has 1."""
+
+    targets: Tensor  # (scans, targets)
+    objects: Tensor  # (scans, objects)
+    ignored: Tensor  # (scans, ignore regions, 9), world frame: boxes too unsure to be targets, or to be background
+    ignored_tokens: Tensor  # (scans, ignore regions, tokens), bool: the prompt tokens that name each one's class
+    is_ignored: Tensor  # (scans, ignore regions), false for padding
+
+
+@dataclass
 class Targets(Tensors):
     """The ground truth. It is padded to at least one row, so that a scan without objects takes the same path."""
 
@@ -144,6 +155,7 @@ class Targets(Tensors):
     depth: Tensor  # (views, height / 4, width / 4), metres, before any grid mask
     objects: Tensor | None = None  # (scans, objects, 9), world frame: all in view, prompted or not, for the vote loss
     is_object: Tensor | None = None  # (scans, objects), false for padding
+    scores: LabelScores | None = None  # None if every label is certain
 
 
 @dataclass

@@ -77,6 +77,7 @@ def compare(runs: Sequence[LoggedRun], metrics: Sequence[str] | None = None) -> 
     flags = [f"NOT COMPARABLE: these runs {what}" for key, what in _MISMATCHES.items() if key in differing]
     notes = ["The runs were trained on different data."] * ("training hash" in differing)
     notes += sorted({f"PARTIAL: {run.partial}." for run in finished if run.partial})
+    notes += sorted({f"Scored against model labels, by {run.labelled_by}." for run in finished if run.labelled_by})
     versions = sorted({version for row in rows for run in row.runs for version in run.versions})
     if versions:
         notes.append(f"{'Different versions of the code' if versions[1:] else 'Code'}: {', '.join(versions)}.")

@@ -83,7 +83,7 @@ class _Plan:
         if init.grounding_dino is not None:
             grounding_dino.check_available(init.grounding_dino, self.settings.model)
             return f"{preset}, from {init.grounding_dino}"
-        pretrained.check_available(init.image, init.text)
+        pretrained.check_available(init.image, init.text, self.settings.model.backbone)
         return f"{preset}, from {' and '.join(filter(None, (init.image, init.text))) or 'a random start'}"
 
     def data(self) -> str:
@@ -94,6 +94,8 @@ class _Plan:
         epochs = schedule.steps * schedule.batch_size / samples_per_epoch(train, data, task)
         line = f"{len(train)} scans in {len(train.classes)} classes, {epochs:.1f} epochs; {len(val)} to validate on"
         line += f"; scores will be partial ({val.partial})" if val.partial else ""
+        for name, shards in (("training", train), ("validation", val)):
+            line += f"; {name} data model-labelled by {shards.labelled_by}" if shards.labelled_by else ""
         return f"\n{'':10}".join([line, *count_labels(train, data, refuse=not self._has_checkpoint())])
 
     def output(self) -> str:

@@ -27,6 +27,7 @@ class LoggedRun:
     seconds: float  # spent in training steps, without start-up, validation or interruptions
     versions: set[str]  # of the code
     partial: str | None
+    labelled_by: str | None  # the models that made the validation labels, unless people did
 
 
 def default_uri() -> str:
@@ -64,4 +65,5 @@ def _logged(client: Any, run: Any) -> LoggedRun:
         seconds=sum(means[step] * (step - before) for before, step in pairwise([0, *sorted(means)])),
         versions={version for version in (params.get("code_version"), tags.get("last_code_version")) if version},
         partial=tags.get("partial"),
+        labelled_by=tags.get("val_labelled_by"),
     )

@@ -13,6 +13,7 @@ from bip3d.demo.quick_start import quick_start
 from bip3d.errors import require
 from bip3d.models.architectures import build_network
 from bip3d.models.base import Network
+from bip3d.models.bip3d.backbones import FrozenImageEncoder
 from bip3d.models.bip3d.model import BIP3D
 from bip3d.models.brt.model import BridgedTransformer
 from bip3d.weights import grounding_dino, pretrained
@@ -62,7 +63,9 @@ def _initialise_bip3d(network: BIP3D, init: InitConfig, statistics: Statistics, 
     if init.grounding_dino is not None:
         report(grounding_dino.load_grounding_dino(network, init.grounding_dino))
         return
-    if init.image is not None:
+    if init.image is not None and isinstance(network.image_encoder, FrozenImageEncoder):
+        pretrained.load_dinov2(network.image_encoder, init.image)
+    elif init.image is not None:
         pretrained.load_imagenet_swin(network, init.image)
     if init.text is not None:
         pretrained.load_bert(network, init.text)

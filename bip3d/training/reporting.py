@@ -126,7 +126,8 @@ class Reporter:
         files = {self.picture: to_png(event.picture)}
         if event.step < self.steps:
             overall = ", ".join(f"{name} {value:.3f}" for name, value in headline(event.scores).items())
-            say(f"Step {event.step}: {overall}" + " (partial)" * bool(self.partial))
+            caveats = " (partial)" * bool(self.partial) + " (against model labels)" * bool(event.scores.labelled_by)
+            say(f"Step {event.step}: {overall}" + caveats)
         else:
             files = {"metrics.json": f"{score_json(event.scores, self.partial)}\n".encode()} | files
             self.scores = event.scores

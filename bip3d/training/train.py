@@ -127,12 +127,15 @@ def _record_start(folder: RunFolder, tracker: Tracker, data: Splits) -> None:
         tracker.log_settings(asdict(settings) | facts)
         tracker.log_file(CONFIG, to_yaml(replace(settings, output=None)).encode())
     tracker.set_tags({f"resumed_with.{key}": value for key, value in folder.changes.items()})
-    tracker.set_tags({"last_code_version": code_version()} | ({"partial": val.partial} if val.partial else {}))
+    caveats = {"partial": val.partial, "train_labelled_by": train.labelled_by, "val_labelled_by": val.labelled_by}
+    tracker.set_tags({"last_code_version": code_version()} | {key: text for key, text in caveats.items() if text})
     record.mlflow_run, record.mlflow_folder = tracker.run_id, tracker.folder
     record.fingerprints = [train.fingerprint, val.fingerprint]
     folder.save_record()
     if train.partial:
         say(f"The training data is partial: {train.partial}")
+    if train.labelled_by:
+        say(f"The training data is model-labelled, by {train.labelled_by}. Its boxes count as much as their scores.")
     say(f"Scans: {len(train)} to train on, {len(val)} to validate on. Writing to {folder.url}")
 
 

@@ -13,6 +13,8 @@ class SkipInit(TorchFunctionMode):
     """Skips random initialisation, which takes seconds, in a network whose weights will all be loaded."""
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if function is Tensor.normal_:  # A truncated normal draws until its values are in range, so they must be set.
+            return args[0].zero_()
         if getattr(function, "__name__", "") in ("uniform_", "normal_", "kaiming_uniform_", "erfinv_"):
             return args[0] if args else kwargs["tensor"]
         return function(*args, **kwargs or {})

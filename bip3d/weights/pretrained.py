@@ -1,4 +1,4 @@
-"""Starting weights for the encoders: timm's ImageNet Swin, and BERT with its tokenizer."""
+"""Starting weights for the encoders: timm's ImageNet Swin or ViT, DINOv2, and BERT with its tokenizer."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,9 +6,10 @@ from contextlib import contextmanager
 import timm
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
-from transformers import AutoConfig, AutoTokenizer, BertModel, logging
+from transformers import AutoConfig, AutoModel, AutoTokenizer, BertModel, logging
 
 from bip3d.errors import Bip3dError, require
+from bip3d.models.bip3d.backbones import FrozenImageEncoder
 from bip3d.models.bip3d.model import BIP3D
 from bip3d.models.brt.model import BridgedTransformer
 from bip3d.weights.loading import load_strict
@@ -27,14 +28,15 @@ def fetching(name: str, advice: str = "") -> Iterator[None]:
         logging.set_verbosity(verbosity)
 
 
-def check_available(image: str | None, text: str | None) -> None:
-    """Check that a timm image model and a Hugging Face text model can be fetched, without fetching their weights."""
-    if image is not None:
-        with fetching(image):
-            hf_hub_download(timm.get_pretrained_cfg(image, allow_unregistered=False).hf_hub_id, "config.json")
-    if text is not None:
-        with fetching(text):
-            AutoConfig.from_pretrained(text)
+def check_available(image: str | None, text: str | None, backbone: str) -> None:
+    """Check that the image model and the text model can be fetched, without fetching their weights."""
+    from_timm, from_transformers = (None, [image, text]) if backbone == "dinov2" else (image, [text])
+    if from_timm is not None:
+        with fetching(from_timm):
+            hf_hub_download(timm.get_pretrained_cfg(from_timm, allow_unregistered=False).hf_hub_id, "config.json")
+    for name in filter(None, from_transformers):
+        with fetching(name):
+            AutoConfig.from_pretrained(name)
 
 
 def load_imagenet_swin(model: BIP3D, name: str) -> None:
@@ -45,6 +47,20 @@ def load_imagenet_swin(model: BIP3D, name: str) -> None:
     new = {key: value for key, value in encoder.state_dict().items() if key.startswith(("neck.", "norms."))}
     found = {key.replace("norm.", "norms.2.") if key.startswith("norm.") else key: value for key, value in swin.items()}
     load_strict(encoder, new | found, f"{name} does not fit model.image")
+
+
+def load_dinov2(encoder: FrozenImageEncoder, name: str) -> None:
+    """Load the Hugging Face model or folder `name`, up to the encoder's number of layers. The neck stays new."""
+    with fetching(name):
+        config = AutoConfig.from_pretrained(name)
+    require(config.model_type == "dinov2", f"{name} is a {config.model_type} model, but model.backbone is dinov2")
+    ours, heads = encoder.vit.config, config.num_attention_heads  # The tensors' shapes would not reveal the heads.
+    require(heads == ours.num_attention_heads, f"{name} needs model.dinov2.heads={heads}")
+    with fetching(name):
+        vit, report = AutoModel.from_pretrained(name, output_loading_info=True)
+    del vit.encoder.layer[ours.num_hidden_layers :]
+    found = {key: value for key, value in vit.state_dict().items() if key not in report["missing_keys"]}
+    load_strict(encoder.vit, found, f"{name} does not fit model.dinov2")
 
 
 def load_imagenet_vit(model: BridgedTransformer, name: str) -> None:

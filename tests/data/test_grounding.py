@@ -29,8 +29,8 @@ def named_words(setup, batch):
 
 
 def test_a_pass_starts_once_from_each_description_and_every_fifth_sample_detects():
-    order = SampleOrder(0, [3], None, [5, 0, 3], 0.2)
-    samples = [order[number] for number in range(30)]
+    order = SampleOrder(0, [3], [1, 1, 1], None, [5, 0, 3], 0.2)
+    samples = [(order[number].scan, order[number].description) for number in range(30)]
     assert [number for number, (_, first) in enumerate(samples) if first is None] == [4, 9, 14, 19, 24, 29]
     described = {(scan, number): 3 for scan, count in ((0, 5), (2, 3)) for number in range(count)}
     assert Counter(samples) == described | {(scan, None): 2 for scan in range(3)}

@@ -13,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 import torch.distributed as dist
@@ -29,7 +30,7 @@ from bip3d.weights.folder import load_model
 from data_shards.errors import StorageError
 from data_shards.io import storage
 from data_shards.rooms.generate import generate_room
-from tests.helpers import REPOSITORY, write_scans
+from tests.helpers import REPOSITORY, tiny_dinov2, write_scans
 
 
 @pytest.fixture(scope="module")
@@ -104,12 +105,8 @@ def logged(home, request):
 
 
 @pytest.fixture
-def disk(tmp_path):
-    (folder := tmp_path / "disk").mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=40m", "tmpfs", folder], check=False).returncode:
-        pytest.skip("mounting a small disk needs root")
-    yield folder
-    subprocess.run(["umount", "--lazy", folder], check=True)
+def disk(small_disk):
+    return small_disk(40 << 10)
 
 
 def fill(disk, leaving):
@@ -274,3 +271,26 @@ def test_a_refused_change_leaves_a_run_on_generated_rooms_as_it_was(run, cli, tm
     before = Path(tmp_path, "run/config.yaml").read_text()
     assert "beyond train.steps" in cli("train", "--resume", tmp_path / "run", "train.steps=1")[2]
     assert Path(tmp_path, "run/config.yaml").read_text() == before
+
+
+def test_a_student_of_model_labels_says_so_and_resumes_exactly(run, worker, home, cli, tmp_path, request):
+    def die(trainer):
+        worker.after.clear()
+        raise launch.WorkersLostError("the node is gone")
+
+    scan = generate_room("train", 0)
+    scan = replace(scan, scores=np.resize([0.9, 0.5, 0.05], len(scan.boxes)), labelled_by="a teacher")
+    data = write_scans([scan], tmp_path / "data")
+    words = *tiny_dinov2(tmp_path / "dinov2"), f"data.train={data}", f"data.val={data}", "train.evaluate_every=2"
+    code, text = run(tmp_path / "run", *words)
+    assert code == 0, text
+    for part in ("training data is model-labelled, by a teacher", "(against model labels)", "truth is model-labelled"):
+        assert part in text
+    assert json.loads((tmp_path / "run/metrics.json").read_text())["model_labelled_by"] == "a teacher"
+    comparison = cli("compare", request.node.originalname, "--uri", f"sqlite:///{home}/mlflow.db")[1]
+    assert "Scored against model labels, by a teacher" in comparison
+
+    worker.after[3] = die
+    assert run(tmp_path / "restarted", *words)[0] == 0
+    assert worker.steps == [1, 2, 3, 4, 1, 2, 3, 3, 4]
+    assert len({(tmp_path / name / "model/model.safetensors").read_bytes() for name in ("run", "restarted")}) == 1

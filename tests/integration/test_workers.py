@@ -21,7 +21,7 @@ from bip3d.training.ray import resources
 from bip3d.training.train import train
 from bip3d.weights import pretrained
 from data_shards.rooms.generate import generate_room
-from tests.helpers import REPOSITORY, write_scans
+from tests.helpers import REPOSITORY, tiny_dinov2, write_scans
 
 
 @pytest.fixture(scope="module")
@@ -135,6 +135,14 @@ def test_anchors_and_late_fusion_train_under_zero_3(run):
     assert all(moments[name].any() for name in ("decoder.query.weight", "feature_enhancer.level_embed.weight"))
 
 
+def test_a_frozen_backbone_stays_as_it_was_under_zero_3(run, root):
+    output = run("frozen", *tiny_dinov2(root / "dinov2"), "train.zero_stage=3", "train.workers=2")
+    before, after = (load_file(output / f"checkpoints/step-0000000{step}/model/model.safetensors") for step in (2, 4))
+    changed = [name for name in after if not after[name].equal(before[name])]
+    assert "image_encoder.projection.weight" in changed
+    assert [name for name in changed if ".vit." in name] == []
+
+
 def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_checkpoint(run, root):
     with pytest.raises(Bip3dError, match=r"loss is not finite at step 2 \(.*\n.*checkpoint is .*step-00000001"):
         run("diverged", "train.workers=2", "optimizer.lr=1e8", "train.checkpoint_every=1")
@@ -205,7 +213,7 @@ def test_the_dry_run_and_the_run_agree_that_the_experiment_was_deleted(both, roo
 @pytest.mark.parametrize("name", ["convnext_tiny.fb_in1k", "swin_tiny_patch4_window7_224.ms_in1k"])
 def test_the_dry_run_and_the_run_agree_that_a_backbone_does_not_fit(both, monkeypatch, name):
     """Random weights stand in for the download."""
-    monkeypatch.setattr(pretrained, "check_available", lambda image, text: None)
+    monkeypatch.setattr(pretrained, "check_available", lambda *names: None)
     monkeypatch.setattr(timm, "create_model", lambda name, create=timm.create_model, **_: create(name, num_classes=0))
     planned, real = both(f"init.image={name}")
     assert (planned, name in real) == (real, True)

@@ -56,7 +56,7 @@ def test_onednn_gives_pytorchs_values_and_gradients(inputs, outputs, activation,
 def test_chunks_and_recomputation_keep_the_gradients(setup, monkeypatch, device):
     batch, calls = setup.batch(), []
     expected = gradients(setup, batch)
-    monkeypatch.setattr("bip3d.models.layers.cpu._CHUNK_TOKENS", 700)
+    monkeypatch.setattr("bip3d.models.layers.cpu._CHUNK_ELEMENTS", 700 * 64)
     setup.network.recompute_cheaply(device)
     torch.testing.assert_close(gradients(setup, batch), expected, atol=2e-3, rtol=1e-3)
 
@@ -86,6 +86,7 @@ def test_the_network_never_waits_for_the_host(setup, monkeypatch):
     assert from_host == []
 
 
+@pytest.mark.slow
 @both_designs
 def test_the_whole_network_is_one_graph(setup):
     batch = setup.batch()
@@ -94,6 +95,7 @@ def test_the_whole_network_is_one_graph(setup):
     torch.testing.assert_close(compiled(*inputs).boxes, setup.network(*inputs).boxes, atol=1e-4, rtol=0)
 
 
+@pytest.mark.slow
 def test_blocks_compile_once_for_any_views_and_prompts(setup):
     torch.compiler.reset()
     eager, counter = copy.deepcopy(setup.network), CompileCounterWithBackend("eager")

@@ -1,4 +1,4 @@
-"""Stage 1, the backbones: Swin on colour images, a thin ResNet on depth maps, and BERT on text."""
+"""Stage 1, the backbones: Swin or a frozen DINOv2 on colour images, a thin ResNet on depth maps, and BERT on text."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,11 +9,20 @@ from timm.models.swin_transformer import SwinTransformer, SwinTransformerBlock, 
 from torch import Tensor, nn
 from transformers import BertConfig, BertModel
 
-from bip3d.models.config import NORM_GROUP, DepthEncoderConfig, ImageEncoderConfig, TextEncoderConfig
+from bip3d.models.config import (
+    NORM_GROUP,
+    STRIDES,
+    DepthEncoderConfig,
+    Dinov2Config,
+    ImageEncoderConfig,
+    TextEncoderConfig,
+)
 from bip3d.models.layers.blocks import same_group_mask
+from bip3d.models.layers.cpu import ViewCache
 from bip3d.models.structures import Prompts
 
 _MEAN, _DEVIATION = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)  # of ImageNet's RGB values, in 0–255
+_DINOV2_PATCH, _DINOV2_SIZE = 14, 518  # pixels across a patch, and across the images that it was trained on
 
 
 class ImageEncoder(nn.Module):
@@ -57,6 +66,48 @@ class ImageEncoder(nn.Module):
             x = self.layers[index](x)
             stages.append(norm(x).permute(0, 3, 1, 2))
         return self.neck(stages)
+
+
+class FrozenImageEncoder(nn.Module):
+    """DINOv2, which is never trained, followed by a neck. Its features need far fewer labels than a new backbone's.
+
+    Its weights are buffers instead of parameters, so that neither the optimiser nor ZeRO handles them.
+    """
+
+    mean: Tensor
+    deviation: Tensor
+    blocks: Sequence[SwinTransformerBlock] = ()  # Without gradients, no layer is worth recomputing or compiling.
+
+    def __init__(self, config: Dinov2Config, width: int) -> None:
+        super().__init__()
+        import transformers  # Naming a model's class loads its code, which only this backbone needs.
+
+        sizes = {"hidden_size": config.width, "num_hidden_layers": config.layers, "num_attention_heads": config.heads}
+        self.vit = transformers.Dinov2Model(
+            transformers.Dinov2Config(**sizes, patch_size=_DINOV2_PATCH, image_size=_DINOV2_SIZE)
+        )
+        for layer in self.vit.modules():
+            for name, parameter in list(layer.named_parameters(recurse=False)):
+                delattr(layer, name)
+                layer.register_buffer(name, parameter.detach())
+        self.projection, self.neck = nn.Linear(config.width, width), Neck([width] * 3, width)
+        self.register_buffer("mean", torch.tensor(_MEAN), persistent=False)
+        self.register_buffer("deviation", torch.tensor(_DEVIATION), persistent=False)
+        self._cache = ViewCache()
+
+    def forward(self, images: Tensor) -> Tensor:
+        """(views, height, width, 3) RGB in 0–255 → (views, tokens, width)."""
+        patches = self._cache.apply(self._patch_features, images) if self.training else self._patch_features(images)
+        middle = self.projection(patches).permute(0, 3, 1, 2)
+        return self.neck([F.interpolate(middle, scale_factor=2, mode="bilinear"), middle, F.avg_pool2d(middle, 2)])
+
+    @torch.no_grad()
+    def _patch_features(self, images: Tensor) -> Tensor:
+        """Return (views, rows, columns, channels). Images are shrunk so that a patch is a cell of the second level."""
+        grid = [size // STRIDES[1] for size in images.shape[1:3]]
+        pixels = ((images - self.mean) / self.deviation).permute(0, 3, 1, 2)
+        pixels = F.interpolate(pixels, [cells * _DINOV2_PATCH for cells in grid], mode="bilinear")
+        return self.vit(pixels).last_hidden_state[:, 1:].unflatten(1, grid)
 
 
 class DepthEncoder(nn.Module):

@@ -50,7 +50,7 @@ class FeatureEnhancer(nn.Module):
             fused = torch.cat([scan[:length] for scan, length in zip(fused, lengths, strict=True)])
             image = torch.cat([fine, fused.view(-1, coarse, width)], 1)
 
-            image = chunked_by_view(partial(image_layer, **image_positions), tokens, image)
+            image = chunked_by_view(partial(image_layer, **image_positions), tokens * width, image)
             text = text_layer(text, *text_positions)
         return image, text
 
@@ -58,7 +58,7 @@ class FeatureEnhancer(nn.Module):
         """Run only the image layers, as late fusion does."""
         positions = self._image_positions(image, views)
         for layer in self.image_layers:
-            image = chunked_by_view(partial(layer, **positions), views.tokens, image)
+            image = chunked_by_view(partial(layer, **positions), views.tokens * image.shape[-1], image)
         return image
 
     def enhance_text(self, text: Tensor, prompts: Prompts) -> Tensor:

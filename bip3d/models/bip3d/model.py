@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from bip3d.models.base import Network, recompute
-from bip3d.models.bip3d.backbones import DepthEncoder, ImageEncoder, TextEncoder
+from bip3d.models.bip3d.backbones import DepthEncoder, FrozenImageEncoder, ImageEncoder, TextEncoder
 from bip3d.models.bip3d.decoder import Decoder
 from bip3d.models.bip3d.feature_enhancer import FeatureEnhancer
 from bip3d.models.bip3d.proposals import QueryProposals
@@ -31,7 +31,11 @@ class BIP3D(Network):
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)
-        self.image_encoder = ImageEncoder(config.image, config.width)
+        self.image_encoder = (
+            ImageEncoder(config.image, config.width)
+            if config.backbone == "swin"
+            else FrozenImageEncoder(config.dinov2, config.width)
+        )
         self.depth_encoder = DepthEncoder(config.depth, config.spatial.width) if config.use_depth else None
         self.text_encoder = TextEncoder(config.text, config.width)
         self.feature_enhancer = FeatureEnhancer(config)
@@ -59,13 +63,13 @@ class BIP3D(Network):
         return self.decoder(scene, text, self.text_encoder.word_embeddings(prompts), prompts, views, noisy)
 
     def _image_backbone(self, views: Views) -> Tensor:
-        return chunked_by_view(self.image_encoder, views.tokens, views.images)
+        return chunked_by_view(self.image_encoder, views.tokens * self.config.width, views.images)
 
     def _depth_backbone(self, views: Views, image: Tensor) -> Tensor:
         """An RGB model returns depth tokens without channels, so that the later stages need no special case."""
         if self.depth_encoder is None:
             return image.new_empty(len(image), views.tokens, 0)
-        return chunked_by_view(self.depth_encoder, views.tokens, views.depth)
+        return chunked_by_view(self.depth_encoder, views.tokens * self.config.width, views.depth)
 
     def _with_proposals(self, image: Tensor, depth_probs: Tensor, views: Views) -> SceneFeatures:
         """Add the query proposals to the spatial enhancer's output. Without them, the decoder uses its anchors."""

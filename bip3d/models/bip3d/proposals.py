@@ -62,7 +62,7 @@ class QueryProposals(nn.Module):
             # Each point stands for itself. A hash of its position ranks it, so the order of the views does not matter.
             return Votes(points, points, 0.01 * (7.3 * points.cumsum(-1).sum(-1) % 1))
         # Offsets are predicted relative to the camera, because an image token cannot know the world's x and y axes.
-        away, aside, up, logits = chunked_by_view(self.voting, count, image[:, :count]).split(1, -1)
+        away, aside, up, logits = chunked_by_view(self.voting, count * image.shape[-1], image[:, :count]).split(1, -1)
         horizontal = away * F.normalize(rays[..., :2], dim=-1, eps=0.1) + aside * views.camera_to_world[:, None, :2, 0]
         return Votes(points, points + torch.cat([horizontal, up], -1), logits[..., 0])
 

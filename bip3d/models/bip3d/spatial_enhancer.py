@@ -36,13 +36,13 @@ class SpatialEnhancer(nn.Module):
         `image` and `depth` are (views, tokens, channels); an RGB model's `depth` has no channels.
         """
         _, tokens, width = image.shape
-        probs = chunked_by_view(self._depth_distribution, tokens, image, depth, views.depth)
+        probs = chunked_by_view(self._depth_distribution, tokens * width, image, depth, views.depth)
         # The paper averages the embeddings of one point for each bin. That map is affine and the weights sum to
         # one, so the embedding of the point at the expected depth is the same.
         rays = rotate(views.rays[:, None], token_grid(views.shapes, width, image.device).pixels)
         expected_depth = (probs * self.bin_depths).sum(-1, keepdim=True)
         points = views.camera_to_world[:, None, :3, 3] + rays * expected_depth  # (views, tokens, 3), world frame
-        return chunked_by_view(self._fuse, tokens, image, depth, points), probs
+        return chunked_by_view(self._fuse, tokens * width, image, depth, points), probs
 
     @torch.no_grad()
     def surface_depths(self, probs: Tensor, views: Views) -> Tensor:

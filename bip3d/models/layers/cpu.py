@@ -1,5 +1,6 @@
-"""Fast paths for the CPU: oneDNN's matrix products, and running large inputs in chunks that stay in cache."""
+"""Fast paths for the CPU: oneDNN's matrix products, chunks that stay in cache, and remembered features of views."""
 
+import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,7 +14,8 @@ _HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cp
 _SMALLEST = 1 << 23  # multiplications; for fewer, calling oneDNN costs more than it saves
 _ACTIVATIONS = {"none": lambda x: x, "relu": torch.relu_}
 
-_CHUNK_TOKENS = 6000  # about one 512×512 view
+_CHUNK_ELEMENTS = 6000 * 256  # tokens × width; about one 512×512 view of the full-size model
+_REMEMBERED_BYTES = 2 << 30  # about 7,000 views of the preset `student`
 _unchunked = ContextVar("unchunked", default=False)
 
 
@@ -74,9 +76,9 @@ def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None, activation: 
     return torch.ops.mkldnn._linear_pointwise(x, weight, bias, activation, [], "")
 
 
-def chunked_by_view(function: Callable[..., Tensor], tokens_per_view: int, *tensors: Tensor) -> Tensor:
-    """Apply a function that treats each view separately, in chunks of whole views."""
-    return in_chunks(function, max(_CHUNK_TOKENS // tokens_per_view, 1), *tensors)
+def chunked_by_view(function: Callable[..., Tensor], view_elements: int, *tensors: Tensor) -> Tensor:
+    """Apply a function that treats each view separately, in chunks. `view_elements` is tokens × width."""
+    return in_chunks(function, max(_CHUNK_ELEMENTS // view_elements, 1), *tensors)
 
 
 def in_chunks(function: Callable[..., Tensor], size: int, *tensors: Tensor) -> Tensor:
@@ -99,9 +101,30 @@ def in_chunks(function: Callable[..., Tensor], size: int, *tensors: Tensor) -> T
     return result
 
 
+class ViewCache:
+    """Remembers what a frozen backbone made of each view, because a small training set repeats its views often."""
+
+    def __init__(self) -> None:
+        self._features: dict[bytes, Tensor] = {}  # by a hash of the view's pixels, oldest first
+
+    @torch.compiler.disable
+    def apply(self, backbone: Callable[[Tensor], Tensor], images: Tensor) -> Tensor:
+        """Views are encoded one by one, so that a result does not depend on what was remembered, even by rounding."""
+        if not images.is_cpu or _unchunked.get():
+            return backbone(images)
+        found = []
+        for image in images.contiguous().split(1):
+            if (key := hashlib.sha256(image.numpy().data).digest()) not in self._features:
+                self._features[key] = backbone(image)
+            found.append(self._features[key])
+            if len(self._features) * found[-1].nbytes > _REMEMBERED_BYTES:
+                del self._features[next(iter(self._features))]
+        return torch.cat(found)
+
+
 @contextmanager
 def all_at_once() -> Iterator[None]:
-    """Turn chunking off. ZeRO-3 needs every rank to call each module equally often, whatever its number of views."""
+    """Turn chunks and `ViewCache` off. ZeRO-3 needs every rank to call each module equally often."""
     token = _unchunked.set(True)
     try:
         yield

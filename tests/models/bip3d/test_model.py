@@ -82,7 +82,7 @@ def test_denoising_groups_see_only_themselves(setup):
 def test_inference_in_chunks_gives_the_same_boxes(setup, monkeypatch):
     batch = setup.batch()
     expected = setup.network(batch.views, batch.prompts).boxes
-    monkeypatch.setattr("bip3d.models.layers.cpu._CHUNK_TOKENS", 700)
+    monkeypatch.setattr("bip3d.models.layers.cpu._CHUNK_ELEMENTS", 700 * 64)
     monkeypatch.setattr("bip3d.models.layers.blocks._FFN_ELEMENTS", 5000)
     with torch.no_grad():
         torch.testing.assert_close(setup.network(batch.views, batch.prompts).boxes, expected, atol=1e-4, rtol=0)
@@ -130,6 +130,7 @@ def test_bfloat16_keeps_geometry_in_float32(setup):
     assert 0 < (found.boxes - expected.boxes).abs().mean() < 0.02
 
 
+@pytest.mark.slow
 def test_the_loss_of_one_batch_falls(rooms):
     setup = Setup(rooms, "preset=small", "optimizer.lr=1e-3")
     batch, optimizer, history = setup.batch(), build_optimizer(setup.network, setup.settings.optimizer), []
@@ -151,6 +152,7 @@ def test_sizes_of_the_full_models():
     assert base(torch.zeros(1, 128, 64, 3)).shape == (1, 128 + 32 + 8 + 2, 256)
 
 
+@pytest.mark.slow
 def test_the_model_imports_without_the_training_stack():
     absent = ["ray", "deepspeed", "mlflow", "webdataset", "omegaconf", "cv2"]
     imports = "import bip3d.models.bip3d.model, bip3d.losses.criterion"
