@@ -81,7 +81,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     parser.add_argument("settings", nargs="*", metavar="key=value", help="for both training runs")
-    parser.add_argument("--rooms", type=int, default=50, help="to train on")
+    parser.add_argument("--rooms", type=int, default=40, help="to train on")
     parser.add_argument("--test-rooms", type=int, default=20)
     parser.add_argument("--views", type=int, default=16, help="of each furnished room")
     parser.add_argument("--models", nargs="+", choices=_MODELS, default=[*_MODELS])

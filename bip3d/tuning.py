@@ -13,6 +13,5 @@ CPU_TRAINING = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 40),
 def tune_process() -> None:
     for name, value in _HUGE_PAGES.items():
         os.environ.setdefault(name, value)
-    gc.set_threshold(
-        100_000
-    )  # At the default, 700, collections take a quarter of the time of importing torch and timm.
+    # At the default of 700, collections take a quarter of the time of importing torch and timm.
+    gc.set_threshold(100_000)

@@ -1,4 +1,4 @@
-"""What lets a model learn from nothing in minutes on a CPU. A run on real data from pretrained weights needs none.
+"""The settings and shortcuts that let a small model learn in minutes on a CPU. The full-size recipes use none.
 
 `presets.py` has the small presets, `rooms.py` generates their data, `quick_start.py` adjusts their starting weights,
 and `phases.py` trains the detector that grounding starts from.

@@ -46,6 +46,9 @@ def student(task: str = "detection") -> Settings:
     """`small_seeded` on a frozen DINOv2, to learn real furniture from a few dozen captures. See docs/student.md."""
     settings = replace(small_seeded(), preset="student")
     settings.model.backbone, settings.init.image = "dinov2", "facebook/dinov2-small"
+    settings.model.dinov2.layers = 9  # of 12, which saves a quarter of the time of a prediction
+    settings.train = replace(settings.train, steps=900, checkpoint_every=300, evaluate_every=300)
+    settings.optimizer.warmup_steps = 50
     settings.camera = replace(settings.camera, width=256, height=192)
     # Views are not shifted, so that they repeat exactly and DINOv2's features of them can be remembered.
     settings.data = replace(settings.data, eval_views=16, shift=0, world=WorldConfig(flip=0.5, turn=180))

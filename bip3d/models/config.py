@@ -106,9 +106,7 @@ class BridgedConfig:
     point_width: int = setting(256, low=2)
     proposals: int = setting(256, low=1)  # K; there are 2K queries
     proposal_radius: float = setting(0.3, low=0)  # metres; votes nearer than this make one proposal
-    conditional_queries: bool = (
-        True  # If false, 2D queries do not start from the proposals, and are matched separately.
-    )
+    conditional_queries: bool = True  # If false, 2D queries ignore the proposals, and are matched separately.
     point_to_patch: bool = True  # add to each point token the image patches that it falls in
 
     def check(self) -> None:

@@ -67,6 +67,7 @@ def test_the_kuberay_jobs_pods_and_commands(monkeypatch):
         assert (settings.train.workers, settings.output) == (8 * nodes, "s3://runs/scaleup")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["det_tiny", "det_tiny_rgb", "det_tiny_seeded", "scaleup_arkit"])
 def test_a_recipe_is_a_command(name):
     environment = os.environ | {

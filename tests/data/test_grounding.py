@@ -28,7 +28,7 @@ def named_words(setup, batch):
     return [setup.bundle.tokenizer.decode(ids[row].tolist()) for row in batch.targets.tokens[0]]
 
 
-def test_a_pass_starts_once_from_each_description_and_every_fifth_sample_detects():
+def test_an_epoch_starts_once_from_each_description_and_every_fifth_sample_detects():
     order = SampleOrder(0, [3], [1, 1, 1], None, [5, 0, 3], 0.2)
     samples = [(order[number].scan, order[number].description) for number in range(30)]
     assert [number for number, (_, first) in enumerate(samples) if first is None] == [4, 9, 14, 19, 24, 29]

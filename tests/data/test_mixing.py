@@ -27,7 +27,7 @@ def test_any_stretch_of_samples_has_the_weights_and_visits_scans_evenly(sets, fi
 
 
 @given(st.integers(0, 99), st.lists(st.integers(1, 10), min_size=1, max_size=3))
-def test_without_weights_each_pass_visits_every_scan_once(seed, sizes):
+def test_without_weights_each_epoch_visits_every_scan_once(seed, sizes):
     order = Epochs(seed, sizes)
     assert Counter(order[i] for i in range(3 * sum(sizes))) == dict.fromkeys(range(sum(sizes)), 3)
 

@@ -23,6 +23,7 @@ def shared(tmp_path_factory):
     return tmp_path_factory.mktemp("shared")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", STUDIES, ids=lambda path: path.stem)
 def test_every_switch_changes_the_computation(path, shared, monkeypatch):
     """The variants as they run on rooms. A random Swin-T stands in for the download."""

@@ -78,7 +78,7 @@ def test_a_sample_moves_as_one_and_is_never_mirrored_if_it_has_descriptions(room
 
 
 @given(seeds, st.floats(0.5, 6), st.floats(0.3, 3))
-def test_a_hidden_point_is_not_lifted(seed, wall, behind):
+def test_a_hidden_point_gets_no_patch_features(seed, wall, behind):
     depth = np.full((48, 64), wall)
     depth[:, :8] = 0
     views = views_of(depth, pose_of(seed))
