@@ -109,7 +109,8 @@ def _vote(maps: DepthMaps, segments: Segments, members: np.ndarray, votes: np.nd
     noes = votes @ (outside | (seen.visible & ~held)) + _SEEN_THROUGH * votes @ seen.free
     kept = np.flatnonzero((ayes > 0) & (ayes >= _MAJORITY * (ayes + noes)))
     if len(kept):
-        kept = kept[_main_parts(points[first[kept]], ayes[kept], 1.2 * cell)]
+        reach = cell * (1.2 + 8 * np.median(segments.dark[members]))  # A dark object's points come in patches.
+        kept = kept[_main_parts(points[first[kept]], ayes[kept], reach)]
     return points[first[kept]], normals[first[kept]], np.sqrt(counts[kept])
 
 

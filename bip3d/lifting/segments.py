@@ -32,6 +32,7 @@ class Segments:
     normals: np.ndarray  # (n, samples, 3)
     on_object: np.ndarray  # (n, samples)
     flush: np.ndarray  # (n,): 0 if it stands out, 1 if it lies in an upright plane, and 2 if in a level one
+    dark: np.ndarray  # (n,): the share of the box that has no depth
     depths: np.ndarray  # (n, 2, samples): the object's nearest and farthest depth around each sample, in metres
     sizes: np.ndarray  # (n,): the box's diagonal at the object's depth, in metres
 
@@ -76,13 +77,13 @@ def _segment_batch(maps: DepthMaps, views: np.ndarray, boxes: np.ndarray, scores
         layer = layer | (holes[open_rows] & (layer.sum(1, keepdims=True) >= _FEWEST))  # Dark parts give no depth.
         open_rows = open_rows[(_fill(layer) < _FILL) | (layer @ _CENTRALITY < _COVER * _CENTRALITY.sum())]
 
-    kept = (on_object.sum(1) >= _FEWEST) & ~((flush == 2) & (holes.mean(1) > _DARK))
+    dark = holes.mean(1)
+    kept = (on_object.sum(1) >= _FEWEST) & ~((flush == 2) & (dark > _DARK))
     depth = np.where(on_object, depth, np.nan)[kept]
     depths = np.stack([_spread(depth, np.fmin), _spread(depth, np.fmax)], 1)
     sizes = np.nanmean(depth, 1) * diagonals[kept, 0]
-    return Segments(
-        views[kept], boxes[kept], scores[kept], points[kept], normals[kept], on_object[kept], flush[kept], depths, sizes
-    )
+    rows = [column[kept] for column in (views, boxes, scores, points, normals, on_object, flush, dark)]
+    return Segments(*[*rows, depths, sizes])
 
 
 def _on_surrounding_planes(
