@@ -56,9 +56,9 @@ class DepthMaps:
         height, width = np.max([depth.shape for depth in maps], axis=0)
         self.cameras = np.array(cameras, np.float32)  # (views, 4): fx, fy, cx, cy
         self.poses = np.array([frame.camera_to_world for frame in frames], np.float32)
-        self._centres = np.float32([frame.intrinsics[[0, 1, 0, 1], 2] for frame in frames])  # of the colour images
-        self._focals = np.float32([frame.intrinsics.diagonal()[[0, 1, 0, 1]] for frame in frames])
-        edges = np.float32([(0, 0, *frame.color.shape[1::-1]) for frame in frames]) - np.float32(0.5)
+        intrinsics = np.array([frame.intrinsics for frame in frames], np.float32)  # of the colour images
+        self._centres, self._focals = intrinsics[:, [0, 1, 0, 1], 2], intrinsics[:, [0, 1, 0, 1], [0, 1, 0, 1]]
+        edges = np.array([(0, 0, *frame.color.shape[1::-1]) for frame in frames], np.float32) - 0.5
         self.bounds = (edges - self._centres) / self._focals  # (views, 4): the box around each colour image
         # The last row and column stay NaN, and lookups outside an image are sent there.
         self.depth = np.full((len(maps), height + 1, width + 1), np.nan, np.float32)

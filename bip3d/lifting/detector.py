@@ -10,7 +10,7 @@ import torch
 from transformers import AutoConfig, AutoModelForZeroShotObjectDetection, AutoProcessor
 
 from bip3d.errors import Bip3dError
-from bip3d.lifting.networks import NETWORKS, Network
+from bip3d.lifting.networks import NETWORKS
 from bip3d.lifting.structures import Boxes2D
 
 _KEPT = 150  # boxes of a view
@@ -23,7 +23,7 @@ class Detector2D:
         self.name = name
         model, processor = _load(name)
         network = NETWORKS[model.config.model_type]
-        self._network: Network = network(model.to(device).eval(), processor)
+        self._network = network(model.to(device).eval(), processor)
         self._last_text: tuple[tuple[str, ...], Any] = (), None
 
     @torch.inference_mode()

@@ -4,7 +4,7 @@ Scores are on OWL-ViT's scale, where a good box may have only 0.1. The other fam
 their probabilities are squared.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -132,7 +132,7 @@ class OmDetTurbo:
 
 
 _IMAGE_OPTIONS = {"return_tensors": "pt", "input_data_format": "channels_last"}
-NETWORKS = {
+NETWORKS: dict[str, Callable[[Any, Any], Network]] = {
     "owlvit": Owl,
     "owlv2": Owl,
     "grounding-dino": GroundingDino,
