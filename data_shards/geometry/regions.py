@@ -30,7 +30,7 @@ _HEADINGS = 6  # One frame is read for each of this many directions at each stat
 _CELL, _LAYER = 0.2, 0.8  # metres: the width and the height of a cell in the map of walls
 _TOGETHER = 0.35  # Two groups of stations are joined if more than this share of their pairs see each other.
 _SHARED = 0.3  # Two groups are joined if the smaller shows more than this share of its surfaces to the other too,
-_WIDEST = 10.0  # unless their cameras would then span more metres than this.
+_WIDEST = 6.5  # unless their cameras would then span more metres than this, as a corridor and its rooms do.
 _LEVELLING_FRAMES = 48
 
 

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 import bip3d
 from benchmarks.buildings import building
@@ -13,7 +14,7 @@ from data_shards.geometry.boxes import moved_boxes
 from data_shards.geometry.regions import regions_of
 from data_shards.geometry.views import choose_views
 from data_shards.rooms.generate import FRAMES, generate_room
-from data_shards.scan import LazyFrames, Region, poses_of
+from data_shards.scan import Frame, LazyFrames, Region, Scan, pinhole, poses_of
 
 
 @pytest.fixture(scope="module")
@@ -85,3 +86,35 @@ def test_a_building_gives_the_boxes_of_its_rooms(model, some_rooms, tmp_path):
         scan_json(replace(whole, frames=whole.frames[storey * FRAMES :][:FRAMES]), tmp_path / str(storey))
         alone = loaded.detect(bip3d.read_capture(tmp_path / str(storey)), ["chair"], threshold=0, views=FRAMES)
         assert np.median(box_iou(np.array([item.box for item in alone[:10]]), boxes).max(1)) > 0.8
+
+
+def depth_among_blocks(blocks, pose, intrinsics):
+    """Render the depth of (n, 3, 2) axis-aligned blocks, in millimetres."""
+    rows, columns = np.indices((48, 64))
+    rays = np.dstack([columns, rows, np.ones_like(rows)]) @ np.linalg.inv(intrinsics).T @ pose[:3, :3].T + 1e-9
+    hits = np.sort((blocks - pose[:3, 3, None]) / rays[:, :, None, :, None])
+    enters, leaves = hits[..., 0].max(-1), hits[..., 1].min(-1)
+    depth = np.where((enters < leaves) & (enters > 0), enters, np.inf).min(-1)
+    return np.where(depth < 8, 1000 * depth, 0).astype(np.uint16)
+
+
+def test_a_walk_along_a_corridor_and_through_doors_keeps_the_rooms_apart():
+    blocks, walk = [[(0, 14), (-5, 5), z] for z in ((-1, 0), (2.6, 3))], []  # x, y, heading, and the room's number
+    for room, door in enumerate([1.0, 3.5, 6.0, 8.0, 12.5, 10.3]):
+        left, side = room // 2 * 4.6, (-1) ** room
+        near, far, all_along = (sorted(side * np.array(y)) for y in ((0.8, 0.9), (5, 5.1), (0.8, 5)))
+        walls = [((left, door - 0.45), near), ((door + 0.45, left + 4.6), near), ((left, left + 4.6), far)]
+        walls += [((x - 0.05, x + 0.05), all_along) for x in (left, left + 4.6)]
+        blocks += [[x, y, (0, 2.6)] for x, y in walls]
+        walk += [(x, 0, 0, -1) for x in np.linspace(left + 0.3, left + 4.3, 6)]
+        walk += [(door, side * y, turn * np.pi / 2, -1) for y in (0, 0.7, 1.4) for turn in (1, -1)]
+        walk += [(left + 2.3 + np.cos(a), side * 3 + np.sin(a), a, room) for a in np.linspace(0, 6, 12)]
+    frames, intrinsics = [], pinhole(50, 50, 31.5, 23.5)
+    for x, y, heading, _ in walk:
+        pose = np.eye(4)
+        pose[:3] = np.c_[Rotation.from_euler("xz", [-1.9, heading - np.pi / 2]).as_matrix(), (x, y, 1.5)]
+        depth = depth_among_blocks(np.array(blocks), pose, intrinsics)
+        frames.append(Frame(np.zeros((48, 64, 3), np.uint8), intrinsics, pose, depth, intrinsics, 1000))
+    regions = regions_of(Scan("flat", frames, np.zeros((0, 9)), []))
+    rooms = [{walk[frame][3] for frame in region.frames} - {-1} for region in regions]
+    assert sorted(map(sorted, filter(None, rooms))) == [[room] for room in range(6)]
