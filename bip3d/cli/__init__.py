@@ -1,6 +1,7 @@
 """The `bip3d` command. Each subcommand imports what it needs when it runs, so that `--help` is instant."""
 
 import argparse
+import io
 import sys
 import traceback
 import warnings
@@ -23,6 +24,8 @@ def _note(text: str) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     tune_process()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A class name must not end a command in an ASCII locale.
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.excepthook = lambda *error: _note("".join(traceback.format_exception(*error)))
     parser = _parser()
     options, rest = parser.parse_known_args(arguments)

@@ -17,6 +17,7 @@ _FLAT_FRONT = 0.2  # Only an object with this share of its points facing forward
 _WALL_CELLS = 10  # A wall or a support must show at least this many surface cells.
 _GUESSED_DEPTH = 0.5  # With no wall behind it, an object is at least this deep, relative to its width or height.
 _STEPS = 10  # A face is moved outward in this many steps.
+_GROWTH = np.r_[0, np.geomspace(0.02, 1, 14)]  # the moves that are tried for a face, relative to the longest side
 _THINNEST = 0.02  # metres
 
 
@@ -124,7 +125,8 @@ def _support(points: np.ndarray, normals: np.ndarray, low: np.ndarray, high: np.
     around = ((points[:, :2] > low[:2] - 0.15) & (points[:, :2] < high[:2] + 0.15)).all(1)
     z = np.sort(points[around & (normals[:, 2] > 0.9) & (points[:, 2] < low[2] + 0.03), 2])
     counts = np.arange(len(z)) + 1 - np.searchsorted(z, z - 0.03)
-    enough = np.flatnonzero(counts >= max(_WALL_CELLS, 0.25 * (high - low)[:2].prod() / SURFACE_CELL**2))
+    fewest = np.where(z > low[2] - SURFACE_CELL, 3, _WALL_CELLS)  # A surface that it touches needs little proof.
+    enough = np.flatnonzero(counts >= np.maximum(fewest, 0.25 * (high - low)[:2].prod() / SURFACE_CELL**2))
     return float(z[enough[-1] - counts[enough[-1]] // 2]) if len(enough) else 0.0
 
 
@@ -163,15 +165,19 @@ def _cover_detections(
     outward = outward.reshape(-1, 3) @ axes
     shortfall = offsets - np.maximum(outward * low, outward * high).sum(1)  # metres
 
-    # An edge on the image's border only says that the object reaches at least that far.
-    on_border = (np.abs(edges - maps.bounds[instance.member_views]) < 0.02).ravel()
-    weights, growth = instance.member_weights.repeat(4) * ~(on_border & (shortfall < 0)), np.zeros(6)
-    for face, alignment in enumerate(np.vstack([-outward.T, outward.T])):
-        if len(rows := np.flatnonzero((alignment > 0.6) & (weights > 0))):
-            needed = shortfall[rows] / alignment[rows]
-            order = np.argsort(needed)
-            mass = weights[rows][order].cumsum()
-            growth[face] = needed[order][np.searchsorted(mass, mass[-1] / 2)]
-    growth = growth.clip(0, (high - low).max())
-    growth[2] = min(growth[2], max(low[2], 0))  # not through the floor
+    # Move one face at a time, by the amount that fits the edges best. Passing an edge costs less than falling short of
+    # it, since parts may be hidden, and costs nothing at the image's border.
+    weights = instance.member_weights.repeat(4) / instance.member_weights.sum()
+    overshoot_weights = 0.7 * weights * (np.abs(edges - maps.bounds[instance.member_views]) > 0.02).ravel()
+    gains, moves = np.vstack([-outward.T, outward.T]).clip(min=0), _GROWTH * (high - low).max()
+    growth = np.zeros(6)  # of the three low faces, and then of the three high ones
+    for _ in range(4):
+        left = shortfall - gains[:, None] * moves[:, None]  # (faces, moves, edges)
+        cost = left.clip(min=0) @ weights - left.clip(max=0) @ overshoot_weights + 0.03 * moves
+        cost[2, 1:] += np.where(low[2] - growth[2] < _THINNEST, np.inf, 0)  # The box stands on the floor already.
+        face, move = np.unravel_index(cost.argmin(), cost.shape)
+        if not move:
+            break
+        growth[face], shortfall = growth[face] + moves[move], left[face, move]
+    growth[2] = min(growth[2], max(low[2], 0))
     return low - growth[:3], high + growth[3:]

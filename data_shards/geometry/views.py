@@ -11,6 +11,7 @@ from data_shards.io.prefetch import prefetch
 from data_shards.scan import Frame, LazyFrames, poses_of
 
 _VIEW_DISTANCE = 2.0  # metres; views are compared by their cameras, and by the points this far in front of them
+_SAME_VIEW = 0.001  # metres; a frame this close to a chosen one repeats it, and would only cost time
 _SURFACE_CELL = 0.25  # metres, of the grid on which the views' coverage is counted
 
 
@@ -23,6 +24,8 @@ def choose_views(frames: Sequence[Frame], numbers: Sequence[int], count: int) ->
         return list(numbers)
     poses = _subset(frames, numbers)
     candidates = [numbers[place] for place in well_spread(poses, max(2 * count, 24))]
+    if len(candidates) <= count:
+        return candidates
     cells = list(prefetch(lambda number: _covered_cells(frames[number]), candidates, 4))
     if sum(map(bool, map(len, cells))) < count:
         return [numbers[place] for place in well_spread(poses, count)]
@@ -47,6 +50,8 @@ def well_spread(frames: Sequence[Frame], count: int) -> list[int]:
         # Rounding makes ties break the same way in every world frame.
         gaps = np.minimum(gaps, np.linalg.norm(places - places[chosen[-1]], axis=1).round(4))
         gaps[chosen[-1]] = -1
+        if gaps.max() < _SAME_VIEW:
+            break
         chosen.append(int(gaps.argmax()))
     return sorted(chosen)
 

@@ -118,3 +118,8 @@ def test_a_walk_along_a_corridor_and_through_doors_keeps_the_rooms_apart():
     regions = regions_of(Scan("flat", frames, np.zeros((0, 9)), []))
     rooms = [{walk[frame][3] for frame in region.frames} - {-1} for region in regions]
     assert sorted(map(sorted, filter(None, rooms))) == [[room] for room in range(6)]
+
+
+def test_a_camera_that_stands_still_gives_one_view(room):
+    frames = [frame for frame in room.frames[:3] for _ in range(20)]
+    assert choose_views(frames, range(len(frames)), 10) == [0, 20, 40]
