@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -53,30 +54,35 @@ class Detector2D:
 def _load(name: str) -> tuple[Any, Any]:
     """Return the model, in float32, and its processor."""
     folder = Path(name).expanduser()
+    is_folder = folder.is_dir()
     # A slip in a local path must not be sent to the hub.
-    if not folder.is_dir() and (not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) or folder.parent.exists()):
+    if not is_folder and (not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) or folder.parent.exists()):
         raise Bip3dError(f"the 2D detector {name} is neither a folder nor a Hugging Face name of the form OWNER/MODEL")
-    source = str(folder) if folder.is_dir() else name
+    if not is_folder:
+        with suppress(Exception):  # A copy in the cache starts sooner, and on a robot with no network too.
+            return _from_pretrained(name, local_files_only=True)
     try:
-        config = AutoConfig.from_pretrained(source, trust_remote_code=False)
-        if config.model_type not in NETWORKS:
-            raise Bip3dError(f"{name} is a {config.model_type} model, not a zero-shot detector: {', '.join(NETWORKS)}")
-        processor = AutoProcessor.from_pretrained(source, trust_remote_code=False)
-        model, report = AutoModelForZeroShotObjectDetection.from_pretrained(
-            source, config=config, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
-        )
+        return _from_pretrained(str(folder) if is_folder else name, local_files_only=False)
     except Bip3dError:
         raise
     except Exception as error:  # The hub, its HTTP client and each weights format have errors of their own.
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         advice = (
-            "Check the name and the connection, or run "
-            f"`hf download {name} --local-dir FOLDER` on a machine that reaches huggingface.co, "
-            "and give that folder as `detector=`"
+            f". Check the name and the connection, or run `hf download {name} --local-dir FOLDER` on a machine that "
+            "reaches huggingface.co, and give that folder as `detector=`"
         )
-        raise Bip3dError(
-            f"cannot load the 2D detector {name}: {cause}" + f". {advice}" * (not folder.is_dir())
-        ) from error
+        raise Bip3dError(f"cannot load the 2D detector {name}: {cause}{'' if is_folder else advice}") from error
+
+
+def _from_pretrained(source: str, local_files_only: bool) -> tuple[Any, Any]:
+    options = {"local_files_only": local_files_only, "trust_remote_code": False}
+    config = AutoConfig.from_pretrained(source, **options)
+    if config.model_type not in NETWORKS:
+        raise Bip3dError(f"{source} is a {config.model_type} model, not a zero-shot detector: {', '.join(NETWORKS)}")
+    processor = AutoProcessor.from_pretrained(source, **options)
+    model, report = AutoModelForZeroShotObjectDetection.from_pretrained(
+        source, config=config, dtype=torch.float32, output_loading_info=True, **options
+    )
     if missing := sorted(report["missing_keys"]):
-        raise Bip3dError(f"the 2D detector {name} lacks {len(missing)} of its weights, such as {missing[0]}")
+        raise Bip3dError(f"the 2D detector {source} lacks {len(missing)} of its weights, such as {missing[0]}")
     return model, processor
