@@ -171,10 +171,14 @@ def _cover_detections(
     overshoot_weights = 0.7 * weights * (np.abs(edges - maps.bounds[instance.member_views]) > 0.02).ravel()
     gains, moves = np.vstack([-outward.T, outward.T]).clip(min=0), _GROWTH * (high - low).max()
     growth = np.zeros(6)  # of the three low faces, and then of the three high ones
+    # A side may gain half its length, a thin one may pass the middle one, and dark objects may gain more.
+    size = high - low
+    room = np.maximum(size / 2, 1.6 * np.median(size) - size) + 2 * instance.dark * size.max()
     for _ in range(4):
         left = shortfall - gains[:, None] * moves[:, None]  # (faces, moves, edges)
         cost = left.clip(min=0) @ weights - left.clip(max=0) @ overshoot_weights + 0.03 * moves
         cost[2, 1:] += np.where(low[2] - growth[2] < _THINNEST, np.inf, 0)  # The box stands on the floor already.
+        cost[moves > np.tile(room - growth[:3] - growth[3:], 2)[:, None] + 1e-9] = np.inf
         face, move = np.unravel_index(cost.argmin(), cost.shape)
         if not move:
             break

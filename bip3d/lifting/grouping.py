@@ -30,6 +30,8 @@ class Instance:
     member_views: np.ndarray  # (members,)
     member_boxes: np.ndarray  # (members, 4), image positions
     member_weights: np.ndarray  # (members,)
+    dark: float  # the usual share of those boxes that has no depth
+    support: float  # the sum of the shares of those boxes that its measured surface fills
     views: np.ndarray  # all views that see some of it
     outlines: np.ndarray  # (views, 4): the box around what each of them sees
     shares: np.ndarray  # (views,): how much of it each sees
@@ -60,8 +62,21 @@ def group(maps: DepthMaps, segments: Segments, strengths: np.ndarray) -> list[In
         outlines[views] = seen.outlines(seen.visible)
         unused[(box_overlaps(outlines[segments.views], segments.boxes) > _EXPLAINED_IOU) & alike[first]] = False
         if shares.any():
-            detections = segments.views[members], segments.boxes[members], strengths[members]
-            instances.append(Instance(points, normals, weights, *detections, views, outlines[views], shares))
+            instances.append(
+                Instance(
+                    points=points,
+                    normals=normals,
+                    weights=weights,
+                    member_views=segments.views[members],
+                    member_boxes=segments.boxes[members],
+                    member_weights=strengths[members],
+                    dark=float(np.median(segments.dark[members])),
+                    support=float(segments.on_object[members].mean(1).sum()),
+                    views=views,
+                    outlines=outlines[views],
+                    shares=shares,
+                )
+            )
     return instances
 
 

@@ -40,7 +40,8 @@ class Owl:
         self._model, self._processor = model, processor
         self._towers = getattr(model, model.config.model_type)
         vision = self._towers.vision_model
-        use_fastest_format(vision, model.device)  # The heads stay in float32, which boxes need to be exact.
+        # The heads stay in float32, which boxes need to be exact.
+        use_fastest_format(vision, vision.encoder.layers, model.device)
         model.layer_norm.to(vision.post_layernorm.weight.dtype)
 
     def encode_image(self, image: np.ndarray) -> tuple[Tensor, Tensor]:

@@ -6,15 +6,16 @@ from torch import Tensor, nn
 _WEIGHT_LEVELS = 63  # Without VNNI, two products are summed in 16 bits, which weights of full range would overflow.
 
 
-def use_fastest_format(encoder: nn.Module, device: torch.device) -> None:
-    """Convert to bfloat16 where that is fast, and on other x86 CPUs run the linear layers in 8-bit integers."""
+def use_fastest_format(encoder: nn.Module, layers: nn.ModuleList, device: torch.device) -> None:
+    """Convert to bfloat16 where that is fast, and on other x86 CPUs run most of its `layers` in 8-bit integers."""
     if device.type == "cuda":
         if torch.cuda.is_bf16_supported(including_emulation=False):
             encoder.to(torch.bfloat16)
     elif any(map(torch.cpu.get_capabilities().get, ("amx_bf16", "avx512_bf16"))):
         encoder.to(torch.bfloat16)
     elif has_int8():
-        for module in list(encoder.modules()):
+        # Rounding the first quarter too would double the error of the scores, and save only a tenth of the time.
+        for module in list(layers[len(layers) // 4 :].modules()):
             for name, layer in module.named_children():
                 if isinstance(layer, nn.Linear):
                     setattr(module, name, Int8Linear(layer))

@@ -9,16 +9,16 @@ from bip3d.lifting.grouping import Instance
 from bip3d.lifting.structures import Boxes2D, Boxes3D, box_overlaps
 from data_shards.geometry.boxes import box_rotations
 
-_MATCH_IOU, _FULL_IOU = (
-    0.45,
-    0.7,
-)  # A detection counts for an outline from the first overlap, and fully from the second.
+_MATCH_IOU = 0.45  # A detection counts for an outline from this overlap,
+_FULL_IOU = 0.7  # and counts fully from this one.
 _PAIRS = 1000  # of object and class
 _PROBES = 32  # points of an object that are tested against other boxes
 _DUPLICATE, _DEMOTION = 0.45, 0.01  # A box that shares this part of its points with a better one has its odds scaled.
 _LATTICE = np.stack(np.meshgrid(*[np.linspace(-0.45, 0.45, 4)] * 3), -1).reshape(-1, 3)  # in a unit box
 _SMALL = 0.6  # metres; the 2D detector is less sure of things with a shorter diagonal, so their scores are raised
-_EVEN_ODDS = 0.17  # the evidence at which about half of the boxes are right
+_BEST_VIEW = 0.1  # The best view has this share in an object's scores, since one close look can settle its class.
+_SUPPORT = 0.4  # An object whose measured surface fills less of its 2D boxes, in sum, may be a stray in front of them.
+_EVEN_ODDS = 0.155  # the evidence at which about half of the boxes are right
 
 
 def class_scores(
@@ -36,6 +36,7 @@ def class_scores(
         worth = item.shares / distances.clip(min=2 * np.linalg.norm(box[3:6]))  # Nearer than that shows no more.
         weights[item.views, number] = worth / worth.max()
     total = np.zeros((len(instances), detections[0].scores.shape[1]), np.float32)
+    peak = total.copy()
     for view, found in enumerate(detections):
         seen = np.flatnonzero(weights[view])
         overlaps = box_overlaps(outlines[:, view, seen, None], found.boxes).max(0)
@@ -44,9 +45,12 @@ def class_scores(
             fit = np.minimum(overlaps[rows, columns] / _FULL_IOU, 1)
             matched, starts = np.unique(seen[rows], return_index=True)
             best = np.maximum.reduceat(found.scores[columns] * fit[:, None], starts)
-            total[matched] += weights[view, matched, None] * best
+            best *= weights[view, matched, None]
+            total[matched] += best
+            peak[matched] = np.maximum(peak[matched], best)
     # One more view, which found nothing, keeps a single lucky detection from ranking first in a longer capture.
-    return total / (weights.sum(0) + 1 - 1 / len(maps))[:, None]
+    mean = total / (weights.sum(0) + 1 - 1 / len(maps))[:, None]
+    return (1 - _BEST_VIEW) * mean + _BEST_VIEW * peak
 
 
 def _with_holes(maps: DepthMaps, instance: Instance, box: np.ndarray, axes: np.ndarray) -> np.ndarray:
@@ -58,7 +62,7 @@ def _with_holes(maps: DepthMaps, instance: Instance, box: np.ndarray, axes: np.n
 
 def rank(instances: Sequence[Instance], boxes: np.ndarray, mean: np.ndarray, classes: int) -> Boxes3D:
     """Turn the `mean` 2D scores into the chance that each box is an object of each class, and keep the best pairs."""
-    odds = (_evidence(boxes, mean, classes).ravel() / _EVEN_ODDS) ** 2
+    odds = (_evidence(instances, boxes, mean, classes).ravel() / _EVEN_ODDS) ** 2
     pairs = np.argsort(-odds, kind="stable")[:_PAIRS]
     objects, labels, odds = *np.divmod(pairs, classes), odds[pairs]
 
@@ -74,13 +78,15 @@ def rank(instances: Sequence[Instance], boxes: np.ndarray, mean: np.ndarray, cla
     return Boxes3D(boxes[objects[order]], odds[order] / (1 + odds[order]), labels[order])
 
 
-def _evidence(boxes: np.ndarray, mean: np.ndarray, classes: int) -> np.ndarray:
-    """Return the (objects, classes) scores, lowered where another class, or a background class, fits better."""
+def _evidence(instances: Sequence[Instance], boxes: np.ndarray, mean: np.ndarray, classes: int) -> np.ndarray:
+    """Return the (objects, classes) scores, lowered where another class fits better or few views agree."""
     mean = mean.astype(np.float64) + 1e-6
     # The 8-norm is a soft maximum, so a near tie between two classes lowers both a little.
     own, asked, everything = mean[:, :classes], *(np.linalg.norm(m, 8, 1)[:, None] for m in (mean[:, :classes], mean))
-    smallness = np.sqrt(_SMALL / np.linalg.norm(boxes[:, 3:6], axis=1, keepdims=True)).clip(1, 2)
-    return own * (own / asked) ** 2 * (asked / everything) * smallness
+    smallness = np.sqrt(_SMALL / np.linalg.norm(boxes[:, 3:6], axis=1)).clip(1, 2)
+    supported = np.array([min(item.support / _SUPPORT, 1) for item in instances])
+    detected = np.array([len(item.member_views) / len(item.views) for item in instances])
+    return own * (own / asked) ** 2 * (asked / everything) * (smallness * supported**0.5 * detected**0.25)[:, None]
 
 
 def _shares_held(instances: Sequence[Instance], boxes: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ _LABEL_SIZE, _TITLE_SIZE = 11, 14  # pixels
 
 
 def label_color(label: str) -> list[float]:
-    return [255 * channel for channel in colorsys.hsv_to_rgb(zlib.crc32(label.encode()) % 360 / 360, 0.8, 1)]
+    return [255 * channel for channel in colorsys.hsv_to_rgb(zlib.crc32(label.encode()) % 360 / 360, 0.65, 1)]
 
 
 def draw_boxes(frame: Frame, boxes: np.ndarray, labels: Sequence[str], notes: Sequence[str], height: int) -> np.ndarray:
@@ -37,7 +37,7 @@ def draw_boxes(frame: Frame, boxes: np.ndarray, labels: Sequence[str], notes: Se
             if far[2] > NEAR:
                 if near[2] < NEAR:  # A point behind the camera would project to the wrong side, so cut the edge.
                     near = near + (far - near) * (NEAR - near[2]) / (far[2] - near[2])
-                cv2.line(picture, _pixel(near), _pixel(far), color, 1, cv2.LINE_AA)
+                cv2.line(picture, _pixel(near), _pixel(far), color, 1 + height // 400, cv2.LINE_AA)
         if (centre := points.mean(0))[2] > NEAR:
             _write(picture, label + note, _pixel(centre), color)
     return picture

@@ -112,3 +112,13 @@ def test_the_default_detector_finds_the_appliances_of_a_real_kitchen(arkit_sampl
     for name in ("refrigerator", "oven", "dishwasher"):
         best = next(item.box for item in found if item.label == name)
         assert box_iou(best[None], truth[name][None]).item() > 0.25
+
+
+@pytest.mark.slow
+def test_the_default_detector_fits_a_real_sofa_tightly_and_finds_the_backpack_on_it(arkit_sample):
+    scan = bip3d.read_capture(arkit_sample.parent / "hololens")
+    near_the_sofa = replace(scan, frames=[scan.frames[number] for number in (4, 5, 24, 26, 28, 29, 42, 44)])
+    found = bip3d.load().detect(near_the_sofa, "sofa,backpack,bed")
+    assert sorted(item.label for item in found) == ["backpack", "sofa"]
+    sofa = next(item.box for item in found if item.label == "sofa")
+    np.testing.assert_allclose(np.sort(sofa[3:6]), (0.8, 1.0, 2.05), rtol=0.25)
