@@ -66,7 +66,7 @@ def _train(out: Path, name: str, settings: Sequence[str]) -> Path:
     return out / name / "model"
 
 
-def _measure(model: Path | None, shards: ShardDataset, views: int | None) -> list[str]:
+def _measure(model: Path | None, shards: ShardDataset, views: int) -> list[str]:
     """Return AP at both thresholds, and the seconds for each scan on the clock and of the processor."""
     detector, scans = bip3d.load(model).detector, EvaluationSet(shards, views=views)
     next(replace(scans, views=2).predict(detector, [0]))
@@ -81,9 +81,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     parser.add_argument("settings", nargs="*", metavar="key=value", help="for both training runs")
-    parser.add_argument("--rooms", type=int, default=40, help="to train on")
+    parser.add_argument("--rooms", type=int, default=50, help="to train on")
     parser.add_argument("--test-rooms", type=int, default=20)
-    parser.add_argument("--views", type=int, default=16, help="of each furnished room")
+    parser.add_argument("--views", type=int, default=16, help="that are rendered of each room, and scored of each scan")
     parser.add_argument("--models", nargs="+", choices=_MODELS, default=[*_MODELS])
     parser.add_argument("--real", metavar="SHARDS", help="also score on these labelled shards of real scans")
     options = parser.parse_intermixed_args()
@@ -93,11 +93,12 @@ def main() -> None:
         name: None if name == "teacher" else _train(options.out, name, options.settings) for name in options.models
     }
 
-    sets: dict[str, tuple[str, int | None]] = {"furnished rooms": (f"{options.out}/shards/true/test", options.views)}
-    sets |= {options.real: (options.real, None)} if options.real else {}
-    rows = [["Model", "Scored on", "AP@0.25", "AP@0.50", "Seconds a scan", "Core-seconds a scan"]]
-    for title, (url, views) in sets.items():
-        rows += [[_MODELS[name], title, *_measure(model, ShardDataset([url]), views)] for name, model in models.items()]
+    cases = [(name, f"{options.out}/shards/true/test", options.views) for name in models]
+    cases += [(name, url, max(views // 2, 1)) for name, url, views in cases if name == "student"]
+    cases += [(name, options.real, options.views) for name in models if options.real]
+    rows = [["Model", "Scored on", "Views", "AP@0.25", "AP@0.50", "Seconds a scan", "Core-seconds a scan"]]
+    for name, url, views in cases:
+        rows.append([_MODELS[name], url, str(views), *_measure(models[name], ShardDataset([url]), views)])
     print(text_table(rows, "<<>"))
 
 

@@ -23,7 +23,7 @@ CASES = {
 }
 
 
-@pytest.fixture(params=["numba", "triton"])
+@pytest.fixture(params=["numba", pytest.param("triton", marks=pytest.mark.slow)])  # Its interpreter takes minutes.
 def device(request, monkeypatch):
     if request.param == "numba":
         return "cpu"
