@@ -11,9 +11,11 @@ import site
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from bip3d.errors import Bip3dError, TerminatedError, require
 
@@ -45,10 +47,7 @@ def ray_session() -> Iterator[None]:
             yield
             return
         with _start_private() if is_private() else _join(os.environ["RAY_ADDRESS"]):
-            try:
-                yield
-            finally:
-                ray.shutdown()
+            yield
 
 
 def joining_environment() -> dict[str, str]:
@@ -73,7 +72,10 @@ def _join(address: str) -> Iterator[None]:
         ray.init(address, log_to_driver=False, logging_level="error")
     except (ConnectionError, ray.exceptions.AuthenticationError) as error:
         raise Bip3dError(f"cannot join the Ray cluster at RAY_ADDRESS={address}: {error}") from error
-    yield
+    try:
+        yield
+    finally:
+        ray.shutdown()
 
 
 @contextmanager
@@ -88,7 +90,7 @@ def _start_private() -> Iterator[None]:
     with tempfile.TemporaryDirectory(prefix="bip3d-ray-") as home, short_tmpdir() as short, _environment(short):
         Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
         Path(home, "token").write_text(secrets.token_hex(32))
-        for_workers = _for_workers()
+        for_workers, others = _for_workers(), set(psutil.Process().children())
         with _environment({"RAY_AUTH_TOKEN_PATH": f"{home}/token"}):
             with _environment({"HOME": home, "PYTHONUSERBASE": site.getuserbase()}), _sigterm_blocked():
                 ray.init(
@@ -98,7 +100,26 @@ def _start_private() -> Iterator[None]:
                     logging_level="error",
                     runtime_env=for_workers,
                 )
-            yield
+            daemons = set(psutil.Process().children()) - others
+            try:
+                yield
+            finally:
+                _shut_down(daemons)
+
+
+def _shut_down(daemons: set[psutil.Process]) -> None:
+    """Stop a private Ray, and kill the workers that outlive it. Ray Train's controller sometimes hangs as it exits."""
+    import ray
+
+    workers = []
+    for daemon in daemons:
+        with suppress(psutil.Error):
+            workers += daemon.children(recursive=True)
+    ray.shutdown()
+    for worker in workers:
+        with suppress(psutil.Error):
+            worker.kill()
+    psutil.wait_procs(workers, timeout=1)
 
 
 @contextmanager

@@ -119,3 +119,32 @@ def test_it_trains_with_a_read_only_install_and_home_a_small_shm_and_a_long_tmpd
     assert (tmp_path / "run/model/model.json").exists()
     assert list(scratch.glob("ray/session_2*")), "Ray's files belong in the user's TMPDIR"
     assert guard_log.read_text() == ""
+
+
+HANGING = """
+import atexit, os, subprocess, time
+from bip3d.ray_session import ray_session
+
+def hang_at_exit():
+    atexit.register(time.sleep, 600)
+    return os.getpid()
+
+with ray_session():
+    import ray
+    print(ray.get(ray.remote(max_calls=1)(hang_at_exit).remote()))
+    own = subprocess.Popen(["sleep", "600"])
+    time.sleep(2)
+print(own.poll())
+own.kill()
+"""
+
+
+def test_a_ray_process_that_hangs_at_exit_is_ended_and_the_programs_own_is_not(guard_log):
+    result = subprocess.run([sys.executable, "-c", HANGING], text=True, capture_output=True, check=True)
+    worker, own = result.stdout.split()[-2:]
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(int(worker))
+        if (status := process.status()) != psutil.STATUS_ZOMBIE:
+            process.kill()
+        assert status == psutil.STATUS_ZOMBIE
+    assert own == "None"
