@@ -38,8 +38,8 @@ def load(
     """
     from bip3d.errors import require
     from bip3d.inference.devices import pick_device
-    from bip3d.inference.limits import DEFAULT_DETECTOR
     from bip3d.inference.model import Model
+    from bip3d.lifting import DEFAULT_DETECTOR
     from bip3d.redaction import without_credentials
 
     require(model is None or detector is None, "give either `model=` or `detector=`, and not both")

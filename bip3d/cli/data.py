@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 
 from bip3d.errors import require
-from bip3d.inference.limits import DEFAULT_DETECTOR, MAX_VIEWS, check_phrases, split_classes
+from bip3d.inference.limits import MAX_VIEWS, check_phrases, split_classes
+from bip3d.lifting import DEFAULT_DETECTOR
 from data_shards.classes import canonical
 
 

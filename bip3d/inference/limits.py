@@ -7,7 +7,7 @@ from bip3d.errors import require
 from data_shards.classes import canonical
 
 DETECTION_THRESHOLD, GROUNDING_THRESHOLD = 0.3, 0.1
-DEFAULT_DETECTOR, LIFTED_THRESHOLD, LIFTED_VIEWS = "google/owlvit-base-patch32", 0.3, 48  # used when there is no model
+LIFTED_THRESHOLD, LIFTED_VIEWS = 0.3, 48  # used when there is no model
 MAX_VIEWS, MAX_PHRASES, MAX_CHARACTERS = 200, 5000, 1000
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from data_shards.geometry.surfaces import cell_keys
 from data_shards.scan import Frame
 
 _LONGER_SIDE = 384  # pixels; larger depth maps are subsampled
@@ -115,7 +116,7 @@ class DepthMaps:
         _, points, normals = self.unproject(np.arange(len(self)), (columns.ravel() - cx) / fx, (rows.ravel() - cy) / fy)
         known = np.isfinite(points[..., 0] + normals[..., 0])
         points, normals = points[known], normals[known]
-        first = np.unique(cell_keys(points, SURFACE_CELL), return_index=True)[1]
+        first = np.unique(cell_keys(points / SURFACE_CELL), return_index=True)[1]
         return points[first], normals[first]
 
     def _pixels(self, views: np.ndarray, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -125,11 +126,6 @@ class DepthMaps:
         rows = np.where(rows < 0, last_row, np.minimum(rows, last_row))
         columns = np.where(columns < 0, last_column, np.minimum(columns, last_column))
         return rows.astype(np.int32), columns.astype(np.int32)
-
-
-def cell_keys(points: np.ndarray, cell: float) -> np.ndarray:
-    """Return a number for the cube that holds each of (n, 3) points. No grid is allocated, so distance is free."""
-    return np.floor(points / cell).astype(np.int64) @ np.array([1 << 42, 1 << 21, 1])
 
 
 def _metric_depth(frame: Frame) -> tuple[np.ndarray, np.ndarray]:

@@ -11,6 +11,7 @@ import torch
 from transformers import AutoConfig, AutoModelForZeroShotObjectDetection, AutoProcessor
 
 from bip3d.errors import Bip3dError
+from bip3d.lifting import DEFAULT_DETECTOR
 from bip3d.lifting.networks import NETWORKS
 from bip3d.lifting.structures import Boxes2D
 
@@ -55,9 +56,10 @@ def _load(name: str) -> tuple[Any, Any]:
     """Return the model, in float32, and its processor."""
     folder = Path(name).expanduser()
     is_folder = folder.is_dir()
-    # A slip in a local path must not be sent to the hub.
-    if not is_folder and (not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) or folder.parent.exists()):
-        raise Bip3dError(f"the 2D detector {name} is neither a folder nor a Hugging Face name of the form OWNER/MODEL")
+    # A slip in a local path must not be sent to the hub. The default is no slip, whatever folders are here.
+    on_hub = name == DEFAULT_DETECTOR or (re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) and not folder.parent.exists())
+    if not is_folder and not on_hub:
+        raise Bip3dError(f"the 2D detector {name} is neither a folder nor a Hugging Face name like {DEFAULT_DETECTOR}")
     if not is_folder:
         with suppress(Exception):  # A copy in the cache starts sooner, and on a robot with no network too.
             return _from_pretrained(name, local_files_only=True)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from bip3d.lifting.depth_maps import DepthMaps, Projection, cell_keys
+from bip3d.lifting.depth_maps import DepthMaps, Projection
 from bip3d.lifting.segments import Segments
 from bip3d.lifting.structures import box_overlaps
+from data_shards.geometry.surfaces import cell_keys
 
 _PROBES = 32  # points of a segment that are compared with other views
 _AGREEMENT = 0.55  # Two segments are one object if each holds this share of what its view sees of the other,
@@ -115,7 +116,7 @@ def _vote(maps: DepthMaps, segments: Segments, members: np.ndarray, votes: np.nd
     on_object = segments.on_object[sources]
     points, normals = segments.points[sources][on_object], segments.normals[sources][on_object]
     cell = np.sort(segments.sizes[members])[3 * len(members) // 4] / _CELLS
-    _, first, counts = np.unique(cell_keys(points, cell), return_index=True, return_counts=True)
+    _, first, counts = np.unique(cell_keys(points / cell), return_index=True, return_counts=True)
 
     seen = maps.project(points[first], segments.views[members])
     in_box, held = segments.hold(members, seen)

@@ -66,7 +66,8 @@ def test_what_needs_a_model_or_depth_says_so(tiny, room, capture, tmp_path, cli)
 def test_a_detector_that_cannot_be_fetched_says_how_to_get_it(capture, tmp_path):
     command = [sys.executable, "-m", "bip3d", "predict", capture, "--classes", "bed", "--out", tmp_path / "out"]
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
-    done = subprocess.run(command, env=os.environ | offline, capture_output=True, text=True, check=False)
+    (tmp_path / "google").mkdir()  # This folder must not turn the default's name into a local path.
+    done = subprocess.run(command, cwd=tmp_path, env=os.environ | offline, capture_output=True, text=True, check=False)
     assert done.returncode == 1
     assert "hf download google/owlvit-base-patch32 --local-dir FOLDER" in done.stderr
     assert "--detector" in done.stderr

@@ -12,7 +12,7 @@ from huggingface_hub import try_to_load_from_cache
 import bip3d
 from benchmarks.capture_files import WRITERS, elsewhere, scan_json
 from bip3d.geometry.iou import box_iou
-from bip3d.inference.limits import DEFAULT_DETECTOR
+from bip3d.lifting import DEFAULT_DETECTOR
 from bip3d.sharding import labelling
 from bip3d.sharding.job import plan_actors
 from data_shards.geometry.boxes import moved_boxes
