@@ -29,6 +29,8 @@ LOOPBACK = {
 }
 # A private Ray has no dashboard, so it need not collect metrics or task events.
 _NO_DASHBOARD = {"RAY_enable_metrics_collection": "0", "RAY_task_events_report_interval_ms": "0"}
+# Ray reads its token once in a process, so every private Ray that this process starts must have the same one.
+_TOKEN = secrets.token_hex(32)
 
 
 def is_private() -> bool:
@@ -89,7 +91,7 @@ def _start_private() -> Iterator[None]:
     _keep_to_loopback()
     with tempfile.TemporaryDirectory(prefix="bip3d-ray-") as home, short_tmpdir() as short, _environment(short):
         Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
-        Path(home, "token").write_text(secrets.token_hex(32))
+        Path(home, "token").write_text(_TOKEN)
         for_workers, others = _for_workers(), set(psutil.Process().children())
         with _environment({"RAY_AUTH_TOKEN_PATH": f"{home}/token"}):
             with _environment({"HOME": home, "PYTHONUSERBASE": site.getuserbase()}), _sigterm_blocked():
