@@ -9,7 +9,7 @@ import torch
 from tqdm import tqdm
 
 from bip3d.errors import require
-from bip3d.evaluation.results import KEPT_PAIRS, Answer, Objects
+from bip3d.evaluation.results import Answer, Objects
 from bip3d.inference.base import BaseDetector
 from bip3d.inference.limits import LIFTED_THRESHOLD, LIFTED_VIEWS
 from bip3d.lifting.detector import Detector2D
@@ -37,7 +37,11 @@ class LiftedDetector(BaseDetector):
         return upright(shrunk(frame))
 
     def require_depth(self, frames: Sequence[Frame], name: str) -> None:
-        require_depth(frames, name)
+        require(
+            any(map(_has_depth, frames)),
+            f"{name} has no depth, which is needed to lift 2D boxes into 3D. Record it with a depth camera, or give "
+            "`model=` with a model that was trained on colour alone (model.use_depth=false)",
+        )
 
     def check_prompt(self, phrases: Sequence[str], task: str) -> None:
         if task == "grounding":
@@ -47,7 +51,7 @@ class LiftedDetector(BaseDetector):
     def encode(self, scan: Scan) -> EncodedFrames:
         """A view without depth cannot be lifted, so it is not encoded."""
         if all(frame.depth is None for frame in scan.frames):
-            require_depth(scan.frames, scan.id)
+            self.require_depth(scan.frames, scan.id)
         frames, features = [upright(frame) for frame in scan.frames if _has_depth(frame)], []
         self._bar.update(len(scan.frames) - len(frames))
         for frame in frames:
@@ -59,8 +63,7 @@ class LiftedDetector(BaseDetector):
         views = zip(scan.frames, scan.features, strict=True)
         detections = [self._detector.detect(frame.color, features, classes) for frame, features in views]
         found = lift(scan.frames, detections, len(classes))
-        labels = [classes[number] for number in found.classes[:KEPT_PAIRS]]
-        return Objects(found.boxes[:KEPT_PAIRS], labels, found.scores[:KEPT_PAIRS])
+        return Objects(found.boxes, [classes[number] for number in found.classes], found.scores)
 
     def ground_raw(self, scan: Any, descriptions: Sequence[Description], benchmark: bool = True) -> list[Answer]:
         return self.trained("a description").ground_raw(scan, descriptions, benchmark)
@@ -69,14 +72,6 @@ class LiftedDetector(BaseDetector):
     def progress(self, views: Sequence[int], prompts: int) -> Iterator[None]:
         with tqdm(desc=f"Detecting ({self.title})", total=sum(views), unit="view") as self._bar:
             yield
-
-
-def require_depth(frames: Sequence[Frame], name: str) -> None:
-    require(
-        any(map(_has_depth, frames)),
-        f"{name} has no depth, which is needed to lift 2D boxes into 3D. Record it with a depth camera, or give "
-        "`model=` with a model that was trained on colour alone (model.use_depth=false)",
-    )
 
 
 def _has_depth(frame: Frame) -> bool:

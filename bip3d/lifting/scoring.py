@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bip3d.evaluation.results import KEPT_PAIRS
 from bip3d.lifting.depth_maps import DepthMaps
 from bip3d.lifting.grouping import Instance
 from bip3d.lifting.structures import Boxes2D, Boxes3D, box_overlaps
@@ -11,7 +12,6 @@ from data_shards.geometry.boxes import box_rotations
 
 _MATCH_IOU = 0.45  # A detection counts for an outline from this overlap,
 _FULL_IOU = 0.7  # and counts fully from this one.
-_PAIRS = 1000  # of object and class
 _PROBES = 32  # points of an object that are tested against other boxes
 _DUPLICATE, _DEMOTION = 0.45, 0.01  # A box that shares this part of its points with a better one has its odds scaled.
 _LATTICE = np.stack(np.meshgrid(*[np.linspace(-0.45, 0.45, 4)] * 3), -1).reshape(-1, 3)  # in a unit box
@@ -63,7 +63,7 @@ def _with_holes(maps: DepthMaps, instance: Instance, box: np.ndarray, axes: np.n
 def rank(instances: Sequence[Instance], boxes: np.ndarray, mean: np.ndarray, classes: int) -> Boxes3D:
     """Turn the `mean` 2D scores into the chance that each box is an object of each class, and keep the best pairs."""
     odds = (_evidence(instances, boxes, mean, classes).ravel() / _EVEN_ODDS) ** 2
-    pairs = np.argsort(-odds, kind="stable")[:_PAIRS]
+    pairs = np.argsort(-odds, kind="stable")[:KEPT_PAIRS]
     objects, labels, odds = *np.divmod(pairs, classes), odds[pairs]
 
     # A part of a better box of its class, or a group that holds one, is probably no object of its own.
