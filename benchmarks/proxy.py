@@ -15,12 +15,13 @@ _CONTEXT = multiprocessing.get_context("spawn")
 class Proxy:
     """Runs in a process of its own. The three values can be read and set while it does."""
 
-    def __init__(self, target: str) -> None:
+    def __init__(self, target: str, listener: socket.socket | None = None) -> None:
         self.delay = _CONTEXT.Value("d", 0.0)  # seconds added to each request
         self.cuts = _CONTEXT.Value("q", 0)  # the number of ranged responses still to cut off at 60%
         self.bytes = _CONTEXT.Value("q", 0)  # sent to clients so far, with headers
-        self._target, self._socket = int(target.rpartition(":")[2]), socket.create_server((HOST, 0), backlog=512)
-        self.url = f"http://{HOST}:{self._socket.getsockname()[1]}"
+        self._target = int(target.rpartition(":")[2])
+        self._socket = listener or socket.create_server((HOST, 0), backlog=512)
+        self.url = "http://{}:{}".format(*self._socket.getsockname())
 
     def __enter__(self) -> Self:
         process = _CONTEXT.Process(target=self._run, daemon=True)

@@ -16,7 +16,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from bip3d.ray_session import LOOPBACK, short_tmpdir
-from cluster.services import HOST, ServiceError, answers, free_ports, s3_store, serving
+from cluster.services import HOST, ServiceError, answers, free_ports, mlflow_server, s3_store, serving
 from data_shards.io import storage
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -73,10 +73,7 @@ def local_cluster(
             variables |= stack.enter_context(
                 s3_store(folder, s3_port, _secret(folder / "key"), _secret(folder / "secret"))
             )
-        command = [str(programs / "mlflow"), "server", f"--host={HOST}", f"--port={mlflow_port}", "--workers=1"]
-        command += [f"--backend-store-uri=sqlite:///{folder}/mlflow.db", f"--artifacts-destination={folder}/artifacts"]
-        lean = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-        stack.enter_context(serving(command, folder / "mlflow.log", lambda: answers(f"{mlflow}/health"), lean, folder))
+        stack.enter_context(mlflow_server(folder, mlflow_port))
 
         for_jobs = {
             "HOME": stack.enter_context(_stand_in_home()),

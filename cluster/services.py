@@ -85,3 +85,14 @@ def s3_store(folder: Path, port: int, key: str, secret: str) -> Iterator[dict[st
         command = [sys.executable, "-m", "moto.server", "--host", HOST, "--port", str(port)]
     with serving(command, folder / "s3.log", lambda: answers(url), variables):
         yield variables
+
+
+@contextmanager
+def mlflow_server(folder: Path, port: int) -> Iterator[str]:
+    """Start a tracking server that keeps its runs in `folder`, and yield its URL."""
+    url = f"http://{HOST}:{port}"
+    command = [str(Path(sys.executable).with_name("mlflow")), "server", f"--host={HOST}", f"--port={port}"]
+    command += [f"--backend-store-uri=sqlite:///{folder}/mlflow.db", f"--artifacts-destination={folder}/artifacts"]
+    lean = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    with serving([*command, "--workers=1"], folder / "mlflow.log", lambda: answers(f"{url}/health"), lean, folder):
+        yield url

@@ -1,0 +1,53 @@
+"""The tests of faults are only as good as the hosts that they run on."""
+
+import socket
+
+import psutil
+import pytest
+
+from benchmarks.hosts import Network, NoNamespacesError
+from benchmarks.testbed import wait_until
+
+
+@pytest.fixture
+def network(tmp_path):
+    try:
+        with Network(tmp_path) as network:
+            yield network
+    except NoNamespacesError as error:
+        pytest.skip(str(error))
+
+
+def reaches(host, name, port):
+    return host.start("timeout", 0.5, "bash", "-c", f"echo > /dev/tcp/{name}/{port}", log="reaches.log").wait() == 0
+
+
+def test_hosts_share_no_folder_and_have_no_route_out(network):
+    first, second = network.add(), network.add()
+    first.run("touch", "/tmp/a", "/dev/shm/a", "a")
+    assert second.run("find", "/tmp", "/tmp/home", "/dev/shm", "-maxdepth", 1, "-name", "a") == ""
+    assert (first.folder / "a").exists()
+    assert [line.split()[0] for line in second.run("ip", "route").splitlines()] == ["10.77.0.0/24"]
+    with socket.create_server(("127.0.0.1", 0)) as outer:
+        assert not reaches(second, "localhost", outer.getsockname()[1])
+
+
+def test_a_link_is_cut_and_mended(network):
+    first, second = network.add(), network.add("server")
+    with second.listen(80):
+        assert reaches(first, "server", 80)
+        second.unplug()
+        assert not reaches(first, "server", 80)
+        second.plug()
+        assert reaches(first, "server", 80)
+
+
+def test_killing_a_host_ends_even_its_frozen_processes(network):
+    first, second = network.add(), network.add()
+    wrappers = [host.start("sleep", 600, log="sleep.log") for host in (first, second)]
+    wait_until(lambda: all([p.name() for p in host.find("600")] == ["sleep"] for host in (first, second)))
+    (sleeper,) = first.find("sleep")
+    sleeper.suspend()
+    wait_until(lambda: sleeper.status() == psutil.STATUS_STOPPED)
+    first.kill()
+    assert (sleeper.is_running(), wrappers[0].wait() != 0, wrappers[1].poll()) == (False, True, None)
