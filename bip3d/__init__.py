@@ -26,6 +26,7 @@ def load(
     *,
     detector: Path | str | None = None,
     device: str = "auto",
+    precision: str = "auto",
     allow_missing_depth: bool = False,
     compile: bool = False,
 ) -> "Model":
@@ -34,26 +35,30 @@ def load(
     With no `model`, boxes come from a zero-shot 2D detector and depth, which needs no training. `detector` is then the
     Hugging Face name or the folder of one other than the default.
     `device` is auto, cpu, cuda or such as cuda:1. An RGB-D model refuses a scan without depth, unless that is allowed.
+    `precision` is float32, bfloat16, or auto for the fastest that the hardware has. Geometry is always in float32.
     `compile` is for many scans on a GPU: the first one then waits for torch.compile.
     """
     from bip3d.errors import require
     from bip3d.inference.devices import pick_device
+    from bip3d.inference.limits import PRECISIONS
     from bip3d.inference.model import Model
     from bip3d.lifting import DEFAULT_DETECTOR
     from bip3d.redaction import without_credentials
 
     require(model is None or detector is None, "give either `model=` or `detector=`, and not both")
+    require(precision in PRECISIONS, f"the precision is {precision}, not one of {', '.join(PRECISIONS)}")
     if model is None:
         from bip3d.inference.lifted import LiftedDetector
 
-        return Model(LiftedDetector(DEFAULT_DETECTOR if detector is None else str(detector), pick_device(device)))
+        name = DEFAULT_DETECTOR if detector is None else str(detector)
+        return Model(LiftedDetector(name, pick_device(device), precision))
     from bip3d.inference.detector import on_device
     from bip3d.weights.importing import open_model
 
     bundle = open_model(model)
     if compile:
         bundle.network.compile_blocks()
-    trained = on_device(bundle, device, allow_missing_depth)
+    trained = on_device(bundle, device, allow_missing_depth, precision)
     trained.name = without_credentials(str(model))
     return Model(trained)
 

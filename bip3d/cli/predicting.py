@@ -13,6 +13,7 @@ from bip3d.inference.limits import (
     LIFTED_THRESHOLD,
     LIFTED_VIEWS,
     MAX_VIEWS,
+    PRECISIONS,
     check_phrases,
     split_classes,
 )
@@ -47,6 +48,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         "--attention", action="store_true", help="BrT: also draw 2D boxes and a query pair's attention"
     )
     predict.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    predict.add_argument("--precision", choices=PRECISIONS, default="auto", help="default: the fastest on this machine")
     predict.set_defaults(run=_predict)
 
     convert = commands.add_parser("import-weights", help="turn the authors' weights into a model folder")
@@ -99,7 +101,11 @@ def _predict(options: argparse.Namespace) -> None:
     from bip3d.inference.prompts import class_prompt, description_prompt
 
     model = bip3d.load(
-        options.model, detector=options.detector, device=options.device, allow_missing_depth=options.allow_missing_depth
+        options.model,
+        detector=options.detector,
+        device=options.device,
+        precision=options.precision,
+        allow_missing_depth=options.allow_missing_depth,
     )
     if options.attention or options.similarity:
         from bip3d.inference import introspection

@@ -63,3 +63,8 @@ class BaseDetector(ABC):
     @abstractmethod
     def progress(self, views: Sequence[int], prompts: int) -> AbstractContextManager[None]:
         """Show a progress bar while rooms with these numbers of `views` are encoded, and asked `prompts` prompts."""
+
+
+def has_depth(frame: Frame) -> bool:
+    """Whether any pixel was measured. Some cameras write a map of zeros when they have no depth."""
+    return frame.depth is not None and bool(frame.depth.any())

@@ -1,5 +1,6 @@
 """Running a detector on every scan of a set of shards."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -26,6 +27,7 @@ class EvaluationSet:
     descriptions: str | None = None  # the name of a set of descriptions, such as "vg"
     views: int | None = None  # of each room, spread evenly; None stands for the detector's own number
     classes: Sequence[str] | None = None  # Only these are asked for and scored; None stands for those of each set.
+    share: float = 1.0  # of each scan's descriptions, spread evenly
 
     @property
     def numbers(self) -> list[int]:
@@ -33,6 +35,10 @@ class EvaluationSet:
         if self.descriptions is None:
             return list(range(len(self.shards)))
         return [number for number, count in enumerate(self.shards.description_counts(self.descriptions)) if count]
+
+    def asked(self, count: int) -> list[int]:
+        """Return which of a scan's `count` descriptions are asked."""
+        return list(spread(count, math.ceil(count * self.share)))
 
     def predict(self, detector: BaseDetector, numbers: Iterable[int]) -> Iterator[tuple[Scan, Results, Results]]:
         """Yield each scan with some of its frames, its predictions and its truth, all in its levelled world."""
@@ -46,6 +52,7 @@ class EvaluationSet:
         rooms = prefetch(read, ((stored, region) for stored in scans for region in stored.regions), 2)
         for stored, parts in groupby(rooms, key=lambda room: room[0]):
             descriptions = stored.descriptions(self.descriptions) if self.descriptions else []
+            descriptions = [descriptions[number] for number in self.asked(len(descriptions))]
             classes = self.classes or stored.classes or detector.classes
             require(bool(classes or self.descriptions), f"{self.shards.name} names no classes: give `classes=`")
             merger = RegionMerger(len(descriptions) if self.descriptions else 1)

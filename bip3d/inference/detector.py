@@ -15,7 +15,7 @@ from bip3d.data.prompts import PromptEncoder, target_spans, unknown_words
 from bip3d.data.transforms import WarpedViews, warp_frames
 from bip3d.errors import Bip3dError, require
 from bip3d.evaluation.results import KEPT_PAIRS, Answer, Objects
-from bip3d.inference.base import BaseDetector
+from bip3d.inference.base import BaseDetector, has_depth
 from bip3d.inference.devices import pick_device, pick_dtype
 from bip3d.inference.limits import DETECTION_THRESHOLD, GROUNDING_THRESHOLD
 from bip3d.inference.postprocess import best_pairs, best_queries, with_released_sizes
@@ -64,9 +64,8 @@ class Detector(BaseDetector):
         return upright(frame if focal and max(focal) > STORED_FOCAL else shrunk(frame))
 
     def require_depth(self, frames: Sequence[Frame], name: str) -> None:
-        has_depth = any(frame.depth is not None and frame.depth.any() for frame in frames)
         require(
-            has_depth or not self.bundle.network.config.use_depth or self.allow_missing_depth,
+            any(map(has_depth, frames)) or not self.bundle.network.config.use_depth or self.allow_missing_depth,
             f"{name} has no depth, but this model was trained on RGB-D and would misplace its boxes. Use one "
             "trained with model.use_depth=false, or insist with `allow_missing_depth=True`",
         )
@@ -182,8 +181,10 @@ class Detector(BaseDetector):
         return torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32)
 
 
-def on_device(bundle: ModelBundle, device: str = "auto", allow_missing_depth: bool = False) -> Detector:
-    """Move the network to the named device, and run it in that device's best precision."""
+def on_device(
+    bundle: ModelBundle, device: str = "auto", allow_missing_depth: bool = False, precision: str = "auto"
+) -> Detector:
+    """Move the network to the named device, and run it in the named precision."""
     place = pick_device(device)
     bundle.network.to(place).eval()
-    return Detector(bundle, pick_dtype("auto", place), allow_missing_depth)
+    return Detector(bundle, pick_dtype(precision, place, bundle.network), allow_missing_depth)

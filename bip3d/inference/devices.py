@@ -4,8 +4,12 @@ import re
 import resource
 
 import torch
+from torch import nn
 
 from bip3d.errors import require
+from bip3d.hardware import has_bfloat16
+
+_LARGE_NETWORK = 10_000_000  # weights; a smaller network spends its time between the matrix products
 
 
 def pick_device(name: str) -> torch.device:
@@ -16,12 +20,13 @@ def pick_device(name: str) -> torch.device:
     return torch.device(name if name != "auto" else "cuda" if torch.cuda.is_available() else "cpu")
 
 
-def pick_dtype(name: str, device: torch.device) -> torch.dtype:
-    """`auto` is bfloat16 on GPUs that have it, and otherwise float32, because many CPUs are slow in bfloat16."""
-    if name == "auto":
-        fast = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-        return torch.bfloat16 if fast else torch.float32
-    return getattr(torch, name)
+def pick_dtype(name: str, device: torch.device, network: nn.Module | None = None) -> torch.dtype:
+    """`auto` is bfloat16 where the hardware has it. A CPU uses it only for a `network` that is large enough to gain."""
+    if name != "auto":
+        return getattr(torch, name)
+    weights = 0 if network is None else sum(tensor.numel() for tensor in network.state_dict().values())
+    gains = device.type == "cuda" or weights >= _LARGE_NETWORK
+    return torch.bfloat16 if gains and has_bfloat16(device) else torch.float32
 
 
 def peak_memory(device: torch.device) -> int:

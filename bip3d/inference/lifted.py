@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from bip3d.errors import require
 from bip3d.evaluation.results import Answer, Objects
-from bip3d.inference.base import BaseDetector
+from bip3d.inference.base import BaseDetector, has_depth
 from bip3d.inference.limits import LIFTED_THRESHOLD, LIFTED_VIEWS
 from bip3d.lifting.detector import Detector2D
 from bip3d.lifting.lift import lift
@@ -27,10 +27,10 @@ class EncodedFrames:
 class LiftedDetector(BaseDetector):
     """`name` is the Hugging Face name or the folder of a zero-shot object detector of transformers."""
 
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: str, device: torch.device, precision: str = "auto") -> None:
         self.name, self.title, self.task = name, f"{name} on {device}", "detection"
         self.classes, self.eval_views, self.thresholds = [], LIFTED_VIEWS, {"detection": LIFTED_THRESHOLD}
-        self._detector = Detector2D(name, device)
+        self._detector = Detector2D(name, device, precision)
         self._bar = tqdm(disable=True)
 
     def prepare(self, frame: Frame) -> Frame:
@@ -38,7 +38,7 @@ class LiftedDetector(BaseDetector):
 
     def require_depth(self, frames: Sequence[Frame], name: str) -> None:
         require(
-            any(map(_has_depth, frames)),
+            any(map(has_depth, frames)),
             f"{name} has no depth, which is needed to lift 2D boxes into 3D. Record it with a depth camera, or give "
             "`model=` with a model that was trained on colour alone (model.use_depth=false)",
         )
@@ -52,7 +52,7 @@ class LiftedDetector(BaseDetector):
         """A view without depth cannot be lifted, so it is not encoded."""
         if all(frame.depth is None for frame in scan.frames):
             self.require_depth(scan.frames, scan.id)
-        frames, features = [upright(frame) for frame in scan.frames if _has_depth(frame)], []
+        frames, features = [upright(frame) for frame in scan.frames if has_depth(frame)], []
         self._bar.update(len(scan.frames) - len(frames))
         for frame in frames:
             features.append(self._detector.encode_image(frame.color))
@@ -72,7 +72,3 @@ class LiftedDetector(BaseDetector):
     def progress(self, views: Sequence[int], prompts: int) -> Iterator[None]:
         with tqdm(desc=f"Detecting ({self.title})", total=sum(views), unit="view") as self._bar:
             yield
-
-
-def _has_depth(frame: Frame) -> bool:
-    return frame.depth is not None and bool(frame.depth.any())

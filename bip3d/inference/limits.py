@@ -8,6 +8,7 @@ from data_shards.classes import canonical
 
 DETECTION_THRESHOLD, GROUNDING_THRESHOLD = 0.3, 0.1
 LIFTED_THRESHOLD, LIFTED_VIEWS = 0.3, 48  # used when there is no model
+PRECISIONS = ("auto", "float32", "bfloat16")
 MAX_VIEWS, MAX_PHRASES, MAX_CHARACTERS = 200, 5000, 1000
 
 

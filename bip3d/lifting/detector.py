@@ -1,6 +1,5 @@
 """An open-vocabulary 2D detector from transformers, which encodes an image once and is then asked for any classes."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ from bip3d.errors import Bip3dError
 from bip3d.lifting import DEFAULT_DETECTOR
 from bip3d.lifting.networks import NETWORKS
 from bip3d.lifting.structures import Boxes2D
+from bip3d.weights.hub import fetching, is_hub_name
 
 _KEPT = 150  # boxes of a view
 
@@ -21,11 +21,11 @@ _KEPT = 150  # boxes of a view
 class Detector2D:
     """`name` is a Hugging Face name or a folder."""
 
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: str, device: torch.device, precision: str = "auto") -> None:
         self.name = name
         model, processor = _load(name)
         network = NETWORKS[model.config.model_type]
-        self._network = network(model.to(device).eval(), processor)
+        self._network = network(model.to(device).eval(), processor, precision)
         self._last_text: tuple[tuple[str, ...], Any] = (), None
 
     @torch.inference_mode()
@@ -56,24 +56,17 @@ def _load(name: str) -> tuple[Any, Any]:
     """Return the model, in float32, and its processor."""
     folder = Path(name).expanduser()
     is_folder = folder.is_dir()
-    # A slip in a local path must not be sent to the hub. The default is no slip, whatever folders are here.
-    on_hub = name == DEFAULT_DETECTOR or (re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) and not folder.parent.exists())
-    if not is_folder and not on_hub:
+    if not (is_folder or name == DEFAULT_DETECTOR or is_hub_name(name)):  # A local folder may share its owner's name.
         raise Bip3dError(f"the 2D detector {name} is neither a folder nor a Hugging Face name like {DEFAULT_DETECTOR}")
     if not is_folder:
         with suppress(Exception):  # A copy in the cache starts sooner, and on a robot with no network too.
             return _from_pretrained(name, local_files_only=True)
-    try:
+    advice = (
+        f". Check the name and the connection, or run `hf download {name} --local-dir FOLDER` on a machine that "
+        "reaches huggingface.co, and give that folder as `detector=`"
+    )
+    with fetching(name, "" if is_folder else advice, kind="2D detector"):
         return _from_pretrained(str(folder) if is_folder else name, local_files_only=False)
-    except Bip3dError:
-        raise
-    except Exception as error:  # The hub, its HTTP client and each weights format have errors of their own.
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        advice = (
-            f". Check the name and the connection, or run `hf download {name} --local-dir FOLDER` on a machine that "
-            "reaches huggingface.co, and give that folder as `detector=`"
-        )
-        raise Bip3dError(f"cannot load the 2D detector {name}: {cause}{'' if is_folder else advice}") from error
 
 
 def _from_pretrained(source: str, local_files_only: bool) -> tuple[Any, Any]:

@@ -1,7 +1,8 @@
 """The zero-shot detectors of transformers behind one interface: encode an image, then ask it for classes.
 
 Scores are on OWL-ViT's scale, where a good box may have only 0.1. The other families' usual threshold is 0.3, so
-their probabilities are squared.
+their probabilities are squared. Only OWL has a separate image encoder to run in a lower precision; the other families
+always run in float32.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,7 +15,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from bip3d.errors import Bip3dError
-from bip3d.lifting.precision import use_fastest_format
+from bip3d.lifting.precision import set_precision
 from bip3d.lifting.vocabulary import BACKGROUND_CLASSES
 from data_shards.classes import canonical
 
@@ -36,12 +37,12 @@ class Network(Protocol):
 class Owl:
     """OWL-ViT and OWLv2, which compare each box's embedding with those of the classes."""
 
-    def __init__(self, model: Any, processor: Any) -> None:
+    def __init__(self, model: Any, processor: Any, precision: str) -> None:
         self._model, self._processor = model, processor
         self._towers = getattr(model, model.config.model_type)
         vision = self._towers.vision_model
         # The heads stay in float32, which boxes need to be exact.
-        use_fastest_format(vision, vision.encoder.layers, model.device)
+        set_precision(vision, vision.encoder.layers, model.device, precision)
         model.layer_norm.to(vision.post_layernorm.weight.dtype)
 
     def encode_image(self, image: np.ndarray) -> tuple[Tensor, Tensor]:
@@ -84,7 +85,7 @@ class Owl:
 class GroundingDino:
     """Grounding DINO and MM Grounding DINO. They mix image and text early, so each caption runs the whole network."""
 
-    def __init__(self, model: Any, processor: Any) -> None:
+    def __init__(self, model: Any, processor: Any, precision: str) -> None:
         self._model, self._processor = model, processor
 
     def encode_image(self, image: np.ndarray) -> None:
@@ -117,7 +118,7 @@ class GroundingDino:
 class OmDetTurbo:
     """Its decoder depends on the classes, so the whole network runs for each list of them."""
 
-    def __init__(self, model: Any, processor: Any) -> None:
+    def __init__(self, model: Any, processor: Any, precision: str) -> None:
         self._model, self._processor = model, processor
 
     def encode_image(self, image: np.ndarray) -> None:
@@ -133,7 +134,7 @@ class OmDetTurbo:
 
 
 _IMAGE_OPTIONS = {"return_tensors": "pt", "input_data_format": "channels_last"}
-NETWORKS: dict[str, Callable[[Any, Any], Network]] = {
+NETWORKS: dict[str, Callable[[Any, Any, str], Network]] = {
     "owlvit": Owl,
     "owlv2": Owl,
     "grounding-dino": GroundingDino,

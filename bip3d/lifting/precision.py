@@ -3,26 +3,21 @@
 import torch
 from torch import Tensor, nn
 
+from bip3d.hardware import has_bfloat16, has_int8
+
 _WEIGHT_LEVELS = 63  # Without VNNI, two products are summed in 16 bits, which weights of full range would overflow.
 
 
-def use_fastest_format(encoder: nn.Module, layers: nn.ModuleList, device: torch.device) -> None:
-    """Convert to bfloat16 where that is fast, and on other x86 CPUs run most of its `layers` in 8-bit integers."""
-    if device.type == "cuda":
-        if torch.cuda.is_bf16_supported(including_emulation=False):
-            encoder.to(torch.bfloat16)
-    elif any(map(torch.cpu.get_capabilities().get, ("amx_bf16", "avx512_bf16"))):
+def set_precision(encoder: nn.Module, layers: nn.ModuleList, device: torch.device, precision: str) -> None:
+    """`auto` is bfloat16 where that is fast. On other x86 CPUs it runs most of the `layers` in 8-bit integers."""
+    if precision == "bfloat16" or (precision == "auto" and has_bfloat16(device)):
         encoder.to(torch.bfloat16)
-    elif has_int8():
+    elif precision == "auto" and device.type == "cpu" and has_int8():
         # Rounding the first quarter too would double the error of the scores, and save only a tenth of the time.
         for module in list(layers[len(layers) // 4 :].modules()):
             for name, layer in module.named_children():
                 if isinstance(layer, nn.Linear):
                     setattr(module, name, Int8Linear(layer))
-
-
-def has_int8() -> bool:
-    return torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
 
 
 class Int8Linear(nn.Module):

@@ -6,12 +6,14 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from safetensors import SafetensorError
 from safetensors.torch import load, load_file, save
 from tokenizers import Tokenizer
+from torch import Tensor
 
 from bip3d.data.transforms import CameraConfig
 from bip3d.errors import Bip3dError, require
@@ -73,10 +75,10 @@ class ModelDescription:
     preset: str | None = None
 
 
-def model_files(bundle: ModelBundle) -> Iterator[tuple[str, bytes]]:
+def model_files(bundle: ModelBundle, serialise: Callable[[dict[str, Tensor]], Any] = save) -> Iterator[tuple[str, Any]]:
     """Yield a model folder's files. The description comes last, so an unfinished folder does not load."""
     content = {"format": FORMAT, "version": VERSION, **dataclasses.asdict(bundle.description)}
-    yield _WEIGHTS, save({name: tensor.contiguous() for name, tensor in bundle.network.state_dict().items()})
+    yield _WEIGHTS, serialise({name: tensor.contiguous() for name, tensor in bundle.network.state_dict().items()})
     yield _TOKENIZER, bundle.tokenizer.to_str().encode()
     yield _DESCRIPTION, (json.dumps(content, indent=2) + "\n").encode()
 

@@ -11,8 +11,8 @@ from transformers import AutoConfig, GroundingDinoConfig, GroundingDinoForObject
 from bip3d.errors import require
 from bip3d.models.bip3d.model import BIP3D
 from bip3d.models.config import ModelConfig
+from bip3d.weights.hub import fetching
 from bip3d.weights.loading import load_strict
-from bip3d.weights.pretrained import fetching
 
 _SWIN = r"^model\.backbone\.conv_encoder\.model"
 # Applied in order, each to the result of those before. What then still starts with "model." is not used.

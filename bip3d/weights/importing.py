@@ -18,7 +18,6 @@ from bip3d.models.bip3d.model import BIP3D
 from bip3d.weights.folder import FILES, ModelBundle, ModelDescription, describe_model, load_model, unrecorded_preset
 from bip3d.weights.loading import SkipInit
 from bip3d.weights.locating import CHECKPOINT, CONFIG, WEIGHTS, located, read_authors_config
-from bip3d.weights.pretrained import bert_tokenizer
 from bip3d.weights.released import load_released
 from bip3d.weights.released_sizes import released_config
 from data_shards.classes import embodiedscan_classes
@@ -77,6 +76,8 @@ def _is_released(path: Path) -> bool:
 
 
 def _import_released(path: Path, extras: Extras) -> ModelBundle:
+    from bip3d.weights.pretrained import bert_tokenizer  # It imports transformers, which our own folders do not need.
+
     if path.is_dir():
         path = next((path / name for name in (WEIGHTS, CHECKPOINT) if (path / name).is_file()), path)
         require(path.is_file(), f"{path} holds neither {WEIGHTS} nor {CHECKPOINT}")

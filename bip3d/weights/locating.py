@@ -8,11 +8,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from huggingface_hub import snapshot_download
-
 from bip3d.errors import Bip3dError
 from bip3d.weights.folder import FILES
-from bip3d.weights.pretrained import fetching
+from bip3d.weights.hub import fetching, is_hub_name
 from data_shards.errors import DataError
 from data_shards.io import storage
 from data_shards.sources.parsing import parsing
@@ -63,17 +61,16 @@ def read_authors_config(path: Path) -> AuthorsConfig:
 
 
 def _on_hub(name: str) -> tuple[str, str] | None:
-    """Return the Hugging Face repository that `name` means, and the path inside it.
-
-    If the name's first part exists here, it is a local path, so that a mistyped path is not sent to the Hub.
-    """
+    """Return the Hugging Face repository that `name` means, and the path inside it."""
     if match := _HUB_URL.fullmatch(name):
         return match[1], (match[2] or "").strip("/")
-    match = re.fullmatch(r"((\w[\w.-]*)/\w[\w.-]*)(?:/([\w/-]+\.pth))?", name)
-    return (match[1], match[3] or "") if match and not Path(match[2]).exists() else None
+    match = re.fullmatch(r"([^/]+/[^/]+)(?:/([\w/-]+\.pth))?", name)
+    return (match[1], match[2] or "") if match and is_hub_name(match[1]) else None
 
 
 def _from_hub(repository: str, inside: str) -> Path:
+    from huggingface_hub import snapshot_download
+
     prefix = f"{inside}/" if inside else ""
     weights = [inside] if inside.endswith(_WEIGHT_SUFFIXES) else [prefix + WEIGHTS, prefix + CHECKPOINT]
     with fetching(repository, ". If it was meant as a folder, there is none of that name"):

@@ -1,31 +1,16 @@
 """Starting weights for the encoders: timm's ImageNet Swin or ViT, DINOv2, and BERT with its tokenizer."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import timm
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
-from transformers import AutoConfig, AutoModel, AutoTokenizer, BertModel, logging
+from transformers import AutoConfig, AutoModel, AutoTokenizer, BertModel
 
-from bip3d.errors import Bip3dError, require
+from bip3d.errors import require
 from bip3d.models.bip3d.backbones import FrozenImageEncoder
 from bip3d.models.bip3d.model import BIP3D
 from bip3d.models.brt.model import BridgedTransformer
+from bip3d.weights.hub import fetching
 from bip3d.weights.loading import load_strict
-
-
-@contextmanager
-def fetching(name: str, advice: str = "") -> Iterator[None]:
-    """Turn any failure to download or read the model `name` into an error that names it."""
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()  # transformers would warn of unused pretraining heads. We check the rest.
-    try:
-        yield
-    except Exception as error:  # The hub, its HTTP client and each weights format have errors of their own.
-        raise Bip3dError(f"cannot load the pretrained model {name}: {str(error).rstrip('.')}{advice}") from error
-    finally:
-        logging.set_verbosity(verbosity)
 
 
 def check_available(image: str | None, text: str | None, backbone: str) -> None:

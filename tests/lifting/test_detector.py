@@ -12,9 +12,10 @@ from safetensors.torch import load_file, save_file
 from transformers.models.auto.modeling_auto import MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING_NAMES
 
 from bip3d.errors import Bip3dError
+from bip3d.hardware import has_int8
 from bip3d.lifting.detector import Detector2D
 from bip3d.lifting.networks import NETWORKS
-from bip3d.lifting.precision import Int8Linear, has_int8
+from bip3d.lifting.precision import Int8Linear
 from tests.tiny_detector import save_tiny_dino, save_tiny_omdet, save_tiny_owl
 
 CPU = torch.device("cpu")

@@ -21,7 +21,6 @@ from bip3d.inference.postprocess import best_pairs, with_released_sizes
 from bip3d.models.bip3d.model import BIP3D
 from bip3d.models.config import DecoderConfig, EnhancerConfig, ImageEncoderConfig, ModelConfig, TextEncoderConfig
 from bip3d.models.structures import Views
-from bip3d.weights import locating
 from bip3d.weights.released import load_released
 from data_shards.errors import DataError
 from data_shards.scan import Frame, Scan, pinhole
@@ -64,7 +63,7 @@ def test_raw_predictions_are_the_networks_own(tensors, folder, cli, tmp_path):
     assert cli("import-weights", folder, tmp_path / "model")[0] == 0
     classes = ["coffee table", "chair"]
     options = "--raw", "--no-pictures", "--device", "cpu", "--classes", ",".join(classes), "--out", tmp_path / "out"
-    assert cli("predict", tmp_path / "in", "--model", tmp_path / "model", *options)[0] == 0
+    assert cli("predict", tmp_path / "in", "--model", tmp_path / "model", "--precision", "float32", *options)[0] == 0
     rows = json.loads((tmp_path / "out/predictions.json").read_text())["capture/in"]
 
     config = ModelConfig(image=ImageEncoderConfig(depths=[2] * 4), text=TextEncoderConfig(vocabulary=8, layers=1))
@@ -84,7 +83,7 @@ def test_raw_predictions_are_the_networks_own(tensors, folder, cli, tmp_path):
 
 def test_a_hub_name_is_fetched_and_a_mistyped_folder_is_not(folder, monkeypatch, tmp_path):
     monkeypatch.setattr(
-        locating, "snapshot_download", lambda name, **_: {"HorizonRobotics/BIP3D_Tiny_Det": folder}[name]
+        "huggingface_hub.snapshot_download", lambda name, **_: {"HorizonRobotics/BIP3D_Tiny_Det": folder}[name]
     )
     assert len(bip3d.load("HorizonRobotics/BIP3D_Tiny_Det").classes) == 284
     monkeypatch.chdir(tmp_path)

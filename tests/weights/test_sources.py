@@ -12,6 +12,7 @@ import huggingface_hub
 import numpy as np
 import pytest
 import torch
+from huggingface_hub import snapshot_download
 from huggingface_hub.utils import filter_repo_objects
 from safetensors.torch import save_file
 
@@ -123,9 +124,9 @@ def hub(root, tmp_path, monkeypatch):
             shutil.copy(source / name, copy)
         (cached / "refs").mkdir(parents=True, exist_ok=True)
         (cached / "refs/main").write_text("a" * 40)
-        return huggingface_hub.snapshot_download(repository, cache_dir=tmp_path, local_files_only=True)
+        return snapshot_download(repository, cache_dir=tmp_path, local_files_only=True)
 
-    monkeypatch.setattr(locating, "snapshot_download", download)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
     return "lab/{}"
 
 
