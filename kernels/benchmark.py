@@ -1,4 +1,4 @@
-"""Time both operators against their PyTorch definitions, at the full model's sizes."""
+"""Time the operators against their PyTorch definitions, at the full model's sizes."""
 
 import argparse
 import time
@@ -7,7 +7,8 @@ from functools import partial
 
 import torch
 
-from bip3d_kernels import definitions, examples, ops
+import bip3d_kernels
+from bip3d_kernels import definitions, examples
 
 SHAPES = [(64, 64), (32, 32), (16, 16), (8, 8)]
 
@@ -29,7 +30,7 @@ def traffic_seconds(name: str, arguments: examples.Arguments, device: torch.devi
     """
     sparse = ("values", "depth_probs") if name == "aggregate_views" else ()
     read = [value for key, value in arguments.items() if torch.is_tensor(value) and key not in sparse]
-    results = examples.output_and_gradients(getattr(ops, name), arguments)
+    results = examples.output_and_gradients(getattr(bip3d_kernels, name), arguments)
     moved = sum(tensor.nbytes for tensor in (*read, *read, *results.values(), results["output"]))
     source, target = (torch.ones(1 << 28, dtype=torch.uint8, device=device) for _ in range(2))
     return moved / (2 * source.nbytes) * best_seconds(partial(target.copy_, source), device, 5)
@@ -48,13 +49,19 @@ def main() -> None:
         ("Plain aggregation", "aggregate_views", aggregation(bins=0)),
         ("Depth-weighted aggregation", "aggregate_views", aggregation(bins=64)),
     ]
-    print(f"{ops.backend_name(device)} on {device} with {dtype} values, {views} views of 512×512")
+    if device.type == "cuda":  # at the first stage of Swin-T, and of Swin-B
+        cases += [
+            ("Layer normalisation", "layer_norm", examples.norm_arguments(views * 128**2, 96)),
+            ("Attention in 7×7 windows", "window_attention", examples.window_arguments(views, (128, 128), 3, 32, 7, 3)),
+            ("In 12×12 windows", "window_attention", examples.window_arguments(views, (128, 128), 4, 32, 12, 6)),
+        ]
+    print(f"{bip3d_kernels.backend_name(device)} on {device} with {dtype} values, {views} views of 512×512")
     for title, name, arguments in cases:
         arguments = examples.to_device(arguments, device)
-        rounded = arguments | {"values": arguments["values"].to(dtype)}
+        rounded = examples.rounded(arguments, dtype)
         plain, fused = (
             best_seconds(partial(examples.output_and_gradients, getattr(module, name), given), device, repeats)
-            for module, given in ((definitions, arguments), (ops, rounded))
+            for module, given in ((definitions, arguments), (bip3d_kernels, rounded))
         )
         ratios = f"{plain / fused:.1f}×; {fused / traffic_seconds(name, rounded, device):.1f} of traffic time"
         print(f"| {title}, forward and backward | {1000 * fused:.2f} ms | {1000 * plain:.1f} ms | {ratios} |")

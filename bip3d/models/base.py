@@ -73,9 +73,13 @@ class Network(nn.Module, ABC):
     def compile_blocks(self, backend: Any = "inductor") -> None:
         """Compile the layers that process all image tokens, once for any number of views and any prompt."""
 
+    def suits_graphs(self, recomputes_activations: bool) -> bool:
+        """Whether `forward` can be replayed as a CUDA graph; see bip3d/models/graphs.py."""
+        return False
+
     @abstractmethod
-    def check_kernels(self, device: torch.device) -> None:
-        """Raise an error if a fused operator that the network uses disagrees with its PyTorch definition."""
+    def check_kernels(self, device: torch.device, dtype: torch.dtype = torch.float32) -> None:
+        """Raise an error if a kernel that the network uses in this precision disagrees with its PyTorch definition."""
 
 
 def recompute(modules: Iterable[nn.Module]) -> None:

@@ -11,6 +11,38 @@ from torch import Tensor
 
 from bip3d_kernels.levels import MIN_DEPTH, LevelShapes
 
+APART = -100.0  # what Swin adds to the logit of two tokens that only its cyclic shift has made neighbours
+
+
+def layer_norm(x: Tensor, weight: Tensor, bias: Tensor, epsilon: float) -> Tensor:
+    """Normalise the last axis."""
+    return F.layer_norm(x, weight.shape, weight, bias, epsilon)
+
+
+def window_attention(qkv: Tensor, padding: Tensor, bias: Tensor, slots: Tensor, regions: Tensor | None) -> Tensor:
+    """Attend within the windows of each view's map, as Swin does.
+
+    Args:
+        qkv: (views, tokens, 3, heads, channels), each token's query, key and value.
+        padding: (3, heads, channels), those of the slots that lie outside the map.
+        bias: (heads, slots, slots), added to the logits of every window.
+        slots, regions: (windows, slots), as `windows.Windows` describes them.
+
+    Returns:
+        (views, tokens, heads, channels).
+    """
+    (views, tokens, _, heads, channels), (windows, area) = qkv.shape, slots.shape
+    mask = bias[None]
+    if regions is not None:
+        mask = mask + torch.where(regions[:, None, :, None] == regions[:, None, None], 0.0, APART)
+    padded = torch.cat([qkv, padding.expand(views, 1, -1, -1, -1)], 1).index_select(1, slots.flatten())
+    # Windows with different masks count as further heads, so that all views share one mask.
+    by_head = padded.view(-1, area, 3, heads, channels).permute(2, 0, 3, 1, 4)
+    query, key, value = by_head.reshape(3, -1, len(mask) * heads, area, channels)
+    attended = F.scaled_dot_product_attention(query, key, value, mask.reshape(1, -1, area, area).to(qkv.dtype))
+    by_slot = attended.reshape(views, windows, heads, area, channels).transpose(2, 3).flatten(1, 2)
+    return by_slot.index_select(1, slots.flatten().argsort()[:tokens])
+
 
 def deformable_attention(
     values: Tensor, anchors: Tensor, offsets: Tensor, weights: Tensor, shapes: LevelShapes

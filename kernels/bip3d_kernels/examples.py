@@ -8,10 +8,31 @@ import torch
 from torch import Tensor
 
 from bip3d_kernels.levels import LevelShapes
+from bip3d_kernels.windows import shifted_windows
 
 Arguments = dict[str, Any]
 
-_DIFFERENTIABLE = ("values", "offsets", "weights", "depth_probs", "points", "query_logits", "view_logits")
+_CONSTANTS = ("anchors", "projections")  # the floating-point arguments that get no gradient
+_ROUNDED = ("values", "offsets", "qkv", "padding", "x")  # the arguments that mixed precision gives in half precision
+
+
+def norm_arguments(rows: int, width: int, seed: int = 0) -> Arguments:
+    random = torch.Generator().manual_seed(seed)
+    x, weight, bias = (torch.randn(*shape, generator=random) for shape in ((rows, width), (width,), (width,)))
+    return {"x": 3 * x + 2, "weight": weight, "bias": bias, "epsilon": 1e-5}
+
+
+def window_arguments(
+    views: int, shape: tuple[int, int], heads: int, channels: int, size: int, shift: int, seed: int = 0
+) -> Arguments:
+    """`shape` is the map's height and width, and `size` is a window's."""
+    random = torch.Generator().manual_seed(seed)
+    return {
+        "qkv": torch.randn(views, shape[0] * shape[1], 3, heads, channels, generator=random),
+        "padding": torch.randn(3, heads, channels, generator=random),
+        "bias": torch.randn(heads, size**2, size**2, generator=random),
+        **shifted_windows(*shape, size, shift, torch.device("cpu"))._asdict(),
+    }
 
 
 def deformable_arguments(
@@ -22,10 +43,12 @@ def deformable_arguments(
     grids = (torch.cartesian_prod((torch.arange(h) + 0.5) / h, (torch.arange(w) + 0.5) / w) for h, w in shapes)
     anchors = torch.cat(list(grids)).flip(-1)
     samples = (views, len(anchors), heads, len(shapes), points)
+    # No sample falls on a cell's centre, even in half precision, because the gradient jumps there.
+    offsets = ((32 * torch.randn(*samples, 2, generator=random)).floor().clamp(-120, 120) + 0.5) / 16
     return {
         "values": torch.randn(*samples[:3], channels, generator=random),
         "anchors": anchors,
-        "offsets": 2 * torch.randn(*samples, 2, generator=random),
+        "offsets": offsets,
         "weights": torch.rand(samples, generator=random) / points,
         "shapes": shapes,
     }
@@ -66,13 +89,21 @@ def aggregation_arguments(
     }
 
 
+def floating(arguments: Arguments) -> dict[str, Tensor]:
+    return {name: x for name, x in arguments.items() if isinstance(x, Tensor) and x.is_floating_point()}
+
+
+def rounded(arguments: Arguments, dtype: torch.dtype) -> Arguments:
+    return arguments | {name: arguments[name].to(dtype) for name in _ROUNDED if name in arguments}
+
+
 def to_device(arguments: Arguments, device: torch.device | str) -> Arguments:
     return {name: value.to(device) if isinstance(value, Tensor) else value for name, value in arguments.items()}
 
 
 def output_and_gradients(operator: Callable[..., Tensor], arguments: Arguments) -> dict[str, Tensor]:
     """Run forward and backward, under an upstream gradient that differs between channels and between queries."""
-    names = [name for name in _DIFFERENTIABLE if arguments.get(name) is not None]
+    names = [name for name in floating(arguments) if name not in _CONSTANTS]
     leaves = {name: arguments[name].detach().requires_grad_() for name in names}
     output = operator(**arguments | leaves)
     upstream = (torch.arange(output.numel(), device=output.device) % 7 - 3).view(output.shape).to(output.dtype) / 4

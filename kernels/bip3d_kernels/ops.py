@@ -1,4 +1,4 @@
-"""The operators as `torch.library` custom ops. Values keep their dtype, and all other inputs become float32."""
+"""The sampling operators as `torch.library` custom ops. Values keep their dtype, and the arithmetic is in float32."""
 
 from collections.abc import Sequence
 from importlib import import_module
@@ -23,13 +23,15 @@ def deformable_attention(
     """The fused form of `definitions.deformable_attention`."""
     views, _, heads, _ = values.shape
     samples = (views, len(anchors), heads, len(shapes), weights.shape[-1])
-    _expect(
+    expect_shapes(
         values=(values, (views, sum(h * w for h, w in shapes), heads, values.shape[-1])),
         anchors=(anchors, (len(anchors), 2)),
         offsets=(offsets, (*samples, 2)),
         weights=(weights, samples),
     )
-    return _deformable(values, anchors.float(), offsets.float(), weights.float(), _flat(shapes))
+    if values.is_cpu:  # Triton widens them as it reads them, which spares two large copies.
+        offsets, weights = offsets.float(), weights.float()
+    return _deformable(values, anchors.float(), offsets, weights, _flat(shapes))
 
 
 def aggregate_views(
@@ -48,7 +50,7 @@ def aggregate_views(
     scans, queries, count, _ = points.shape
     if depth_probs is None:  # The kernels take zero bins to mean plain aggregation.
         depth_probs = points.new_empty(views, tokens, 0)
-    _expect(
+    expect_shapes(
         values=(values, (views, tokens, groups, values.shape[-1])),
         depth_probs=(depth_probs, (views, tokens, depth_probs.shape[-1])),
         points=(points, (scans, queries, count, 3)),
@@ -62,7 +64,7 @@ def aggregate_views(
     return _aggregate(values, *floats, starts, _flat(shapes), *depth_range)[0].to(values.dtype)
 
 
-def _expect(**tensors: tuple[Tensor, tuple[int, ...]]) -> None:
+def expect_shapes(**tensors: tuple[Tensor, tuple[int, ...]]) -> None:
     """Check each tensor's shape. The kernels do not check bounds, so a wrong shape must be refused here."""
     for name, (tensor, shape) in tensors.items():
         if tensor.shape != shape:
@@ -73,16 +75,18 @@ def _flat(shapes: LevelShapes) -> list[int]:
     return [size for shape in shapes for size in shape]
 
 
+def backend(operator: str, device: torch.device) -> Any:
+    """Return an operator's module. It is imported on first use, because CPU builds of PyTorch come without Triton."""
+    return import_module(f"bip3d_kernels.{device.type}.{operator}")
+
+
 def _launch(operator: str, direction: str, tensors: Sequence[Tensor], shapes: list[int], *scalars: float) -> Any:
     """Call the `forward` or `backward` function of an operator, in the back end of the tensors' device."""
-    device = tensors[0].device
-    # The back end is imported on first use, because CPU builds of PyTorch come without Triton.
-    backend = import_module(f"bip3d_kernels.{device.type}.{operator}")
-    contiguous = (tensor.contiguous() for tensor in tensors)
-    return getattr(backend, direction)(*contiguous, level_table(tuple(shapes), device), *scalars)
+    device, contiguous = tensors[0].device, (tensor.contiguous() for tensor in tensors)
+    return getattr(backend(operator, device), direction)(*contiguous, level_table(tuple(shapes), device), *scalars)
 
 
-def _fakes(*tensors: Tensor) -> list[Tensor]:
+def fakes(*tensors: Tensor) -> list[Tensor]:
     """Return empty tensors of the same shapes, from which torch.compile learns the shapes of the gradients."""
     return [tensor.new_empty(tensor.shape) for tensor in tensors]
 
@@ -105,7 +109,7 @@ def _deformable_backward(grad: Tensor, saved: list[Tensor], shapes: list[int]) -
 @_deformable_backward.register_fake
 def _(grad: Tensor, saved: list[Tensor], shapes: list[int]) -> list[Tensor]:
     values, _, offsets, weights = saved
-    return _fakes(values, offsets, weights)
+    return fakes(values, offsets, weights)
 
 
 def _save_deformable(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
@@ -157,7 +161,7 @@ def _aggregate_backward(grad: Tensor, saved: list[Tensor], shapes: list[int], ne
 @_aggregate_backward.register_fake
 def _(grad: Tensor, saved: list[Tensor], *_: Any) -> list[Tensor]:
     values, depth_probs, points, _projections, query_logits, view_logits = saved[2:8]
-    return _fakes(values, depth_probs, points, query_logits, view_logits)
+    return fakes(values, depth_probs, points, query_logits, view_logits)
 
 
 def _save_aggregate(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, Tensor]) -> None:

@@ -1,29 +1,33 @@
 """A quick comparison of this machine's kernels with their definitions, for the start of a long run."""
 
+from collections.abc import Iterable
+
 import torch
 
-from bip3d_kernels import definitions, examples, ops
+import bip3d_kernels
+from bip3d_kernels import definitions, examples
+from bip3d_kernels.examples import Arguments
+
+# The largest error, as a share of the largest entry. Half precision rounds the results, and attention's weights too.
+TOLERANCES = {torch.float32: 1e-4, torch.float16: 3e-3, torch.bfloat16: 2e-2}
 
 
 class KernelMismatchError(RuntimeError):
     """A kernel disagrees with its PyTorch definition."""
 
 
-def check_kernels(device: torch.device, heads: int, channels: int) -> None:
-    """Raise unless both operators match in values and gradients at the given head size."""
-    shapes = [(6, 5), (3, 2)]
-    cases = {
-        "deformable_attention": examples.deformable_arguments(2, shapes, heads, channels, points=4),
-        "aggregate_views": examples.aggregation_arguments([3], shapes, 12, heads, channels, points=16, bins=8),
-    }
-    for name, arguments in cases.items():
+def check_kernels(device: torch.device, dtype: torch.dtype, cases: Iterable[tuple[str, Arguments]]) -> None:
+    """Raise unless each named operator matches in values and gradients. Its arguments come from `examples`."""
+    for name, arguments in cases:
+        arguments = examples.rounded(arguments, dtype)
         # The definition runs on the CPU, where TF32 cannot lower its precision.
-        expected = examples.output_and_gradients(getattr(definitions, name), arguments)
-        found = examples.output_and_gradients(getattr(ops, name), examples.to_device(arguments, device))
+        widened = arguments | {key: value.double() for key, value in examples.floating(arguments).items()}
+        expected = examples.output_and_gradients(getattr(definitions, name), widened)
+        found = examples.output_and_gradients(getattr(bip3d_kernels, name), examples.to_device(arguments, device))
         for key, value in expected.items():
-            if not torch.allclose(found[key].cpu(), value, rtol=1e-3, atol=1e-3):
+            if not (found[key].cpu() - value).abs().max() <= TOLERANCES[dtype] * value.abs().max().clamp(min=1):
                 part = "output" if key == "output" else f"gradient of {key}"
                 raise KernelMismatchError(
-                    f"the {ops.backend_name(device)} kernel {name} disagrees with its PyTorch definition on {device}, "
-                    f"in its {part}"
+                    f"the {bip3d_kernels.backend_name(device)} kernel {name} disagrees with its PyTorch definition "
+                    f"on {device} in {str(dtype).removeprefix('torch.')}, in its {part}"
                 )

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import torch
 
+import bip3d_kernels
 from bip3d_kernels import definitions, examples, ops
 from bip3d_kernels.selfcheck import KernelMismatchError, check_kernels
 
@@ -35,14 +36,15 @@ def device(request, monkeypatch):
 
 
 def assert_matches(name, arguments, device, dtype=torch.float32):
-    arguments = arguments | {"values": arguments["values"].to(dtype)}
-    doubles = {k: v.double() for k, v in arguments.items() if torch.is_tensor(v) and v.is_floating_point()}
+    arguments = examples.rounded(arguments, dtype)
+    doubles = {key: value.double() for key, value in examples.floating(arguments).items()}
     expected = examples.output_and_gradients(getattr(definitions, name), arguments | doubles)
-    found = examples.output_and_gradients(getattr(ops, name), examples.to_device(arguments, device))
-    assert found["output"].dtype == found["values"].dtype == dtype
+    found = examples.output_and_gradients(getattr(bip3d_kernels, name), examples.to_device(arguments, device))
+    assert found["output"].dtype == dtype
     for key, value in expected.items():
-        # Only the output and the values' gradient are rounded to the values' dtype.
-        tolerance = TOLERANCES[found[key].dtype] * max(1.0, value.abs().max().item())
+        # Only results in half precision are rounded, except that attention rounds its weights too.
+        tolerance = 2 * TOLERANCES[dtype] if name == "window_attention" else TOLERANCES[found[key].dtype]
+        tolerance *= max(1.0, value.abs().max().item())
         torch.testing.assert_close(found[key].cpu().double(), value, rtol=0, atol=tolerance, msg=lambda m, k=key: k + m)
     return found
 
@@ -76,6 +78,29 @@ def test_aggregation_at_awkward_sizes(device, seed):
     view_counts = [draw.randint(1, 4) for _ in range(draw.randint(1, 2))]
     sizes = draw.randint(1, 3), draw.randint(1, 3), channels, draw.randint(1, 17), draw.choice([0, 2, 7])
     assert_matches("aggregate_views", examples.aggregation_arguments(view_counts, shapes, *sizes, seed), device)
+
+
+only_triton = pytest.mark.parametrize("device", [pytest.param("triton", marks=pytest.mark.slow)], indirect=True)
+
+
+@only_triton
+@pytest.mark.parametrize("dtype", TOLERANCES)
+@pytest.mark.parametrize(("rows", "width"), [(1, 1), (70, 96), (33, 100), (5, 3000)])
+def test_layer_norm(rows, width, dtype, device, monkeypatch):
+    monkeypatch.setattr("bip3d_kernels.cuda.norm._PROGRAMS", 2)  # so that a program takes several blocks of rows
+    assert_matches("layer_norm", examples.norm_arguments(rows, width), device, dtype)
+
+
+@only_triton
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+@pytest.mark.parametrize(
+    ("shape", "channels", "size", "shift"),
+    [((8, 9), 32, 7, 3), ((7, 3), 5, 4, 0), ((13, 12), 32, 12, 6), ((2, 2), 16, 2, 1)],
+)
+def test_window_attention(shape, channels, size, shift, dtype, device):
+    if device == "cpu" and dtype == torch.bfloat16:
+        dtype = torch.float32  # The interpreter cannot multiply matrices of bfloat16.
+    assert_matches("window_attention", examples.window_arguments(2, shape, 3, channels, size, shift), device, dtype)
 
 
 def test_points_seen_nowhere_add_nothing_but_keep_their_share(device):
@@ -137,10 +162,11 @@ def test_a_wrong_shape_is_refused_by_name():
 
 
 def test_the_start_up_check_catches_a_kernel_that_returns_zeros(monkeypatch):
-    check_kernels(torch.device("cpu"), heads=2, channels=8)
+    arguments = torch.device("cpu"), torch.bfloat16, [(name, make()) for name, make in CASES.values()]
+    check_kernels(*arguments)
     monkeypatch.setattr("bip3d_kernels.cpu.deformable._forward", lambda *arguments: None)
-    with pytest.raises(KernelMismatchError, match="Numba kernel deformable_attention"):
-        check_kernels(torch.device("cpu"), heads=2, channels=8)
+    with pytest.raises(KernelMismatchError, match=r"Numba kernel deformable_attention .* in bfloat16"):
+        check_kernels(*arguments)
 
 
 @pytest.mark.slow
@@ -150,6 +176,7 @@ def test_triton_compiles_for_three_architectures_without_spills():
     environment = os.environ | {"TRITON_INTERPRET": "0"}
     lines = subprocess.check_output([sys.executable, script], env=environment, text=True).splitlines()
     rows = [json.loads(line) for line in lines]
-    assert len(rows) == 6 * 3 * 3
+    assert len(rows) == (6 + 12 + 12) * 3
     assert {row["target"] for row in rows} == {"sm_80", "sm_89", "sm_90"}
     assert [row for row in rows if row["spilled_bytes"]] == []
+    assert max(row["shared_bytes"] for row in rows) <= 99 * 1024  # what sm_89 allows a program

@@ -1,14 +1,14 @@
 """Stage 1, the backbones: Swin or a frozen DINOv2 on colour images, a thin ResNet on depth maps, and BERT on text."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import torch
 import torch.nn.functional as F
-from timm.models.swin_transformer import SwinTransformer, SwinTransformerBlock, window_partition
+from timm.models.swin_transformer import SwinTransformer
 from torch import Tensor, nn
 from transformers import BertConfig, BertModel
 
+from bip3d.models.bip3d.swin import PadFirstBlock
 from bip3d.models.config import (
     NORM_GROUP,
     STRIDES,
@@ -19,6 +19,7 @@ from bip3d.models.config import (
 )
 from bip3d.models.layers.blocks import same_group_mask
 from bip3d.models.layers.cpu import ViewCache
+from bip3d.models.layers.gpu import LayerNorm, attention_without_plans
 from bip3d.models.structures import Prompts
 
 _MEAN, _DEVIATION = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)  # of ImageNet's RGB values, in 0–255
@@ -42,30 +43,31 @@ class ImageEncoder(nn.Module):
             always_partition=True,
             strict_img_size=False,
             num_classes=0,
+            norm_layer=LayerNorm,
         )
         self.patch_embed, self.layers = swin.patch_embed, swin.layers
         for block in self.blocks:
-            block.__class__ = _PadFirstBlock
-            block.attn.fused_attn = True
+            PadFirstBlock.adopt(block)
         stage_widths = [config.width << stage for stage in (1, 2, 3)]
-        self.norms = nn.ModuleList(nn.LayerNorm(stage) for stage in stage_widths)
+        self.norms = nn.ModuleList(LayerNorm(stage) for stage in stage_widths)
         self.neck = Neck(stage_widths, width)
         self.register_buffer("mean", torch.tensor(_MEAN), persistent=False)
         self.register_buffer("deviation", torch.tensor(_DEVIATION), persistent=False)
 
     @property
-    def blocks(self) -> list[SwinTransformerBlock]:
+    def blocks(self) -> list[PadFirstBlock]:
         return [block for stage in self.layers for block in stage.blocks]
 
     def forward(self, images: Tensor) -> Tensor:
         """(views, height, width, 3) RGB in 0–255 → (views, tokens, width)."""
         normalised = (images - self.mean) / self.deviation
-        x = self.layers[0](self.patch_embed(normalised.permute(0, 3, 1, 2)))
-        stages = []
-        for index, norm in enumerate(self.norms, start=1):
-            x = self.layers[index](x)
-            stages.append(norm(x).permute(0, 3, 1, 2))
-        return self.neck(stages)
+        x, stages = self.patch_embed(normalised.permute(0, 3, 1, 2)), []
+        for stage in self.layers:
+            x = stage.downsample(x)
+            for block in stage.blocks:
+                x = block(x, paths=block.draw_paths(x))
+            stages.append(x)
+        return self.neck([norm(x).permute(0, 3, 1, 2) for norm, x in zip(self.norms, stages[1:], strict=True)])
 
 
 class FrozenImageEncoder(nn.Module):
@@ -76,7 +78,7 @@ class FrozenImageEncoder(nn.Module):
 
     mean: Tensor
     deviation: Tensor
-    blocks: Sequence[SwinTransformerBlock] = ()  # Without gradients, no layer is worth recomputing or compiling.
+    blocks: Sequence[PadFirstBlock] = ()  # Without gradients, no layer is worth recomputing or compiling.
 
     def __init__(self, config: Dinov2Config, width: int) -> None:
         super().__init__()
@@ -157,7 +159,8 @@ class TextEncoder(nn.Module):
         # The mask is additive, because transformers misreads a boolean mask under eager attention.
         mask = torch.where(same_group_mask(prompts.segments), 0.0, -torch.inf)
         types = torch.zeros_like(prompts.ids)
-        output = self.bert(prompts.ids, attention_mask=mask, token_type_ids=types, position_ids=prompts.positions)
+        with attention_without_plans(mask):
+            output = self.bert(prompts.ids, attention_mask=mask, token_type_ids=types, position_ids=prompts.positions)
         return self.projection(output.last_hidden_state)
 
     def word_embeddings(self, prompts: Prompts) -> Tensor:
@@ -176,44 +179,11 @@ class Neck(nn.Module):
 
     def forward(self, stages: Sequence[Tensor]) -> Tensor:
         """Three (views, channels, height, width) maps → (views, tokens, width). The last map makes two levels."""
-        maps = (level(stage) for level, stage in zip(self.levels, [*stages, stages[-1]], strict=True))
-        return torch.cat([level.flatten(2).transpose(1, 2) for level in maps], 1)
-
-
-class _PadFirstBlock(SwinTransformerBlock):
-    """A Swin block that pads to whole windows before the cyclic shift, as the authors' Swin does.
-
-    timm shifts first, which changes the outputs by up to 6%. Padding, shifting and cutting into windows are done by one
-    gather, and undone by another.
-    """
-
-    def _attn(self, x: Tensor) -> Tensor:
-        views, height, width, channels = x.shape
-        shift = self.shift_size[0]
-        tokens, slots, mask = _windows(height, width, self.window_size[0], shift, x.device)
-        windows = F.pad(x.flatten(1, 2), (0, 0, 0, 1)).index_select(1, tokens).view(-1, self.window_area, channels)
-        attended = self.attn(windows, mask if shift else None)
-        return attended.view(views, -1, channels).index_select(1, slots).view(x.shape)
-
-
-@lru_cache(maxsize=64)
-@torch.inference_mode(False)  # Training may reuse the cached tensors, and cannot use inference tensors.
-def _windows(height: int, width: int, size: int, shift: int, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
-    """Return the index tables that cut a (height, width) map into shifted windows, and that put it back.
-
-    They are the token in each window slot, the slot of each token, and the (windows, slots, slots) attention mask.
-    Padding is the token `height × width`. The mask separates the regions that only the cyclic shift has made
-    neighbours.
-    """
-    tokens = torch.arange(height * width, device=device).view(height, width)
-    tokens = F.pad(tokens, (0, -width % size, 0, -height % size), value=height * width)
-    rows, columns = (torch.arange(length, device=device) < shift for length in tokens.shape)
-    grid = torch.stack([tokens, 2 * rows[:, None] + columns], -1).roll((-shift, -shift), (0, 1))
-    tokens, regions = window_partition(grid[None], (size, size)).flatten(1, 2).unbind(-1)
-    mask = torch.where(regions[:, :, None] == regions[:, None], 0.0, -100.0)
-    tokens = tokens.flatten()
-    slots = tokens.new_empty(height * width + 1).scatter_(0, tokens, torch.arange(len(tokens), device=device))
-    return tokens, slots[:-1], mask
+        levels = []
+        for (convolution, norm), stage in zip(self.levels, [*stages, stages[-1]], strict=True):  # type: ignore[misc]
+            projected = convolution(stage)
+            levels.append(norm(projected).to(projected.dtype).flatten(2).transpose(1, 2))  # Autocast widens a norm.
+        return torch.cat(levels, 1)
 
 
 class _ResidualBlock(nn.Module):

@@ -23,6 +23,7 @@ class Decoder(nn.Module):
         super().__init__()
         width, layers = config.width, range(config.decoder.layers)
         heads = [Head(width) for _ in layers]
+        self.key_points = len(_FIXED_POINTS) + config.decoder.learned_points
         if not config.seeds.count:
             # This is an embedding because ZeRO-3 overlooks a bare parameter of a module that returns a dataclass.
             self.query = nn.Embedding(1, width)

@@ -10,6 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 from bip3d.models.config import STRIDES, ModelConfig
 from bip3d.models.layers.blocks import Attention, FeedForward, attend, init_xavier, same_group_mask
 from bip3d.models.layers.cpu import chunked_by_view
+from bip3d.models.layers.gpu import LayerNorm
 from bip3d.models.layers.positions import sine_embedding, token_grid
 from bip3d.models.structures import Prompts, Views
 from bip3d_kernels import deformable_attention
@@ -48,7 +49,7 @@ class FeatureEnhancer(nn.Module):
             fused = pad_sequence(list(fused.flatten(0, 1).split(lengths)), batch_first=True)  # (scans, longest, width)
             fused, text = fusion(fused, text, image_real, prompts.is_real)
             fused = torch.cat([scan[:length] for scan, length in zip(fused, lengths, strict=True)])
-            image = torch.cat([fine, fused.view(-1, coarse, width)], 1)
+            image = torch.cat([fine, fused.view(-1, coarse, width).to(fine.dtype)], 1)
 
             image = chunked_by_view(partial(image_layer, **image_positions), tokens * width, image)
             text = text_layer(text, *text_positions)
@@ -71,7 +72,8 @@ class FeatureEnhancer(nn.Module):
     def _image_positions(self, image: Tensor, views: Views) -> dict[str, Any]:
         """Return the arguments that tell an `ImageLayer` where each token lies in its pyramid."""
         grid = token_grid(views.shapes, image.shape[-1], image.device)
-        return {"position": grid.sine + self.level_embed(grid.levels), "centres": grid.centres, "shapes": views.shapes}
+        position = (grid.sine + self.level_embed(grid.levels)).to(image.dtype)
+        return {"position": position, "centres": grid.centres, "shapes": views.shapes}
 
 
 class Fusion(nn.Module):
@@ -116,7 +118,7 @@ class ImageLayer(nn.Module):
         self.offsets, self.weights = nn.Linear(width, 2 * count), nn.Linear(width, count)
         self.value, self.output = nn.Linear(width, width), nn.Linear(width, width)
         self.dropout = nn.Dropout(config.enhancer.deformable_dropout)
-        self.attention_norm, self.ffn_norm = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.attention_norm, self.ffn_norm = LayerNorm(width), LayerNorm(width)
         self.ffn = FeedForward(width, config.ffn_width)
 
     @torch.no_grad()

@@ -16,7 +16,9 @@ from bip3d.models.bip3d.proposals import QueryProposals
 from bip3d.models.bip3d.spatial_enhancer import SpatialEnhancer
 from bip3d.models.config import ModelConfig
 from bip3d.models.layers.cpu import adopt_linears, chunked_by_view
+from bip3d.models.layers.gpu import LayerNorm
 from bip3d.models.structures import NoisyQueries, Predictions, Prompts, SceneFeatures, ViewFeatures, Views
+from bip3d_kernels import examples
 from bip3d_kernels.selfcheck import check_kernels
 
 
@@ -134,8 +136,27 @@ class BIP3D(Network):
             compiled = torch.compile(module.forward, backend=backend, dynamic=False)
             module.forward = partial(_with_dynamic_views, compiled)  # type: ignore[method-assign]
 
-    def check_kernels(self, device: torch.device) -> None:
-        check_kernels(device, self.config.heads, self.config.width // self.config.heads)
+    def suits_graphs(self, recomputes_activations: bool) -> bool:
+        # The graph of a backward pass cannot repeat a random draw of the forward pass.
+        return not (recomputes_activations and self.config.enhancer.deformable_dropout)
+
+    def check_kernels(self, device: torch.device, dtype: torch.dtype = torch.float32) -> None:
+        # The examples have few tokens, but the sizes for which Triton compiles a kernel are the model's own.
+        config, shapes = self.config, [(6, 6), (3, 3), (2, 1), (1, 1)]
+        heads, points = (config.heads, config.width // config.heads), self.decoder.key_points
+        bins = config.spatial.bins * config.decoder.depth_weighted
+        cases = [
+            ("deformable_attention", examples.deformable_arguments(2, shapes, *heads, config.enhancer.points)),
+            ("aggregate_views", examples.aggregation_arguments([3], shapes, 12, *heads, points, bins)),
+        ]
+        if device.type == "cuda" and dtype != torch.float32:
+            widths = {norm.normalized_shape[0] for norm in self.modules() if isinstance(norm, LayerNorm)}
+            cases += [("layer_norm", examples.norm_arguments(70, width)) for width in widths]
+            size = config.image.window
+            for channels in {block.dim // block.attn.num_heads for block in self.image_encoder.blocks}:
+                windows = examples.window_arguments(2, (size + 2, size + 3), 2, channels, size, size // 2)
+                cases.append(("window_attention", windows))
+        check_kernels(device, dtype, cases)
 
     def progress_hooks(self, views: int, questions: int) -> tuple[list[nn.Module], int]:
         layers = self.feature_enhancer.image_layers

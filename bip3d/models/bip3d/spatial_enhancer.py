@@ -8,6 +8,7 @@ from bip3d.geometry.boxes import rotate
 from bip3d.models.config import DEPTH_STEP, STRIDES, ModelConfig, SpatialConfig
 from bip3d.models.layers.blocks import FeedForward, Float32Linear
 from bip3d.models.layers.cpu import chunked_by_view
+from bip3d.models.layers.gpu import LayerNorm
 from bip3d.models.layers.positions import token_grid
 from bip3d.models.structures import Views
 
@@ -27,7 +28,7 @@ class SpatialEnhancer(nn.Module):
         self.depth_head = nn.Sequential(nn.Linear(hidden, hidden), nn.ReLU(), nn.Linear(hidden, spatial.bins))
         self.position = Float32Linear(3, spatial.width) if spatial.position_embedding else None
         self.ffn = FeedForward(joined, spatial.ffn_width)
-        self.output, self.norm = nn.Linear(joined, config.width), nn.LayerNorm(config.width)
+        self.output, self.norm = nn.Linear(joined, config.width), LayerNorm(config.width)
         self.register_buffer("bin_depths", torch.linspace(spatial.near, spatial.far, spatial.bins), persistent=False)
 
     def forward(self, image: Tensor, depth: Tensor, views: Views) -> tuple[Tensor, Tensor]:
@@ -60,7 +61,7 @@ class SpatialEnhancer(nn.Module):
         return logits.softmax(-1)
 
     def _fuse(self, image: Tensor, depth: Tensor, points: Tensor) -> Tensor:
-        position = [] if self.position is None else [self.position(points)]
+        position = [] if self.position is None else [self.position(points).to(image.dtype)]
         return self.norm(image + self.output(self.ffn(torch.cat([image, depth, *position], -1))))
 
 

@@ -177,7 +177,7 @@ class BridgedTransformer(Network):
         for block in self.blocks:
             block.compile(backend=backend, dynamic=True)
 
-    def check_kernels(self, device: torch.device) -> None:
+    def check_kernels(self, device: torch.device, dtype: torch.dtype = torch.float32) -> None:
         """Do nothing, because this network uses no fused operator."""
 
     def progress_hooks(self, views: int, questions: int) -> tuple[list[nn.Module], int]:

@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from bip3d.models.layers.cpu import Linear, in_chunks
+from bip3d.models.layers.gpu import LinearReLU, attention_without_plans
 
 _FFN_ELEMENTS = 1 << 21  # 8 MB of hidden activations, which stay in cache
 
@@ -19,7 +20,8 @@ def same_group_mask(groups: Tensor) -> Tensor:
 def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor, dropout: float = 0.0) -> Tensor:
     """Multi-head attention on (batch, n, width) tensors that are already projected."""
     query, key, value = (x.unflatten(-1, (heads, -1)).transpose(1, 2) for x in (query, key, value))
-    return F.scaled_dot_product_attention(query, key, value, mask, dropout).transpose(1, 2).flatten(2)
+    with attention_without_plans(query):
+        return F.scaled_dot_product_attention(query, key, value, mask, dropout).transpose(1, 2).flatten(2)
 
 
 def init_xavier(module: nn.Module) -> None:
@@ -51,7 +53,7 @@ class FeedForward(nn.Module):
 
     def __init__(self, width: int, hidden: int) -> None:
         super().__init__()
-        self.expand, self.reduce = Linear(width, hidden), Linear(hidden, width)
+        self.expand, self.reduce = LinearReLU(width, hidden), Linear(hidden, width)
 
     def forward(self, x: Tensor) -> Tensor:
         if torch.is_grad_enabled():
@@ -59,7 +61,7 @@ class FeedForward(nn.Module):
         return in_chunks(self._rows, max(_FFN_ELEMENTS // self.expand.out_features, 1), x.flatten(0, -2)).view(x.shape)
 
     def _rows(self, x: Tensor) -> Tensor:
-        return x + self.reduce(self.expand(x, "relu"))
+        return x + self.reduce(self.expand(x))
 
 
 class Embed(nn.Sequential):

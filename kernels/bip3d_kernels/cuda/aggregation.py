@@ -1,7 +1,7 @@
 """Multi-view 3D aggregation in Triton.
 
-A program owns one group of one query, as a tile of points × channels. It walks its scan's views and skips
-those that see none of its points.
+A program owns one group of one query, as a tile of points × corners × channels. It walks its scan's views and
+skips those that see none of its points.
 """
 
 from typing import Any
@@ -76,14 +76,30 @@ def _load_points(
 
 
 @triton.jit
-def _depth_bin(depth: tl.tensor, near: tl.tensor, bins_per_metre: tl.tensor, BINS: tl.constexpr) -> tuple:
-    """Return the bin at or below `depth`, the weight of the one above it, and whether each exists."""
-    position = tl.minimum(tl.maximum((depth - near) * bins_per_metre, -2.0), BINS + 1.0)
-    low = tl.floor(position).to(tl.int32)
-    return low, position - low, (low >= 0) & (low < BINS), (low >= -1) & (low < BINS - 1)
+def _depth_bins(depth: tl.tensor, near: tl.tensor, bins_per_metre: tl.tensor, BINS: tl.constexpr) -> tuple:
+    """Return the (points, 1, 2) bins below and above each depth, their weights, and whether each exists."""
+    position = tl.minimum(tl.maximum((depth - near) * bins_per_metre, -2.0), BINS + 1.0)[:, None, None]
+    bins = tl.floor(position).to(tl.int32) + tl.arange(0, 2)[None, None, :]
+    return bins, 1 - tl.abs(position - bins), (bins >= 0) & (bins < BINS)
 
 
 @triton.jit
+def _taps(levels: tl.tensor, level: tl.tensor, u: tl.tensor, v: tl.tensor, visible: tl.tensor) -> tuple:
+    """Return the (points, 4) taps on a level: token in the view, whether it counts, weight, ∂weight/∂u, ∂weight/∂v."""
+    height, width, start = load_level(levels, level)
+    x, y = u[:, None] * width - 0.5, v[:, None] * height - 0.5
+    cell, inside, tap, x_slope, y_slope = bilinear_tap(x, y, tl.arange(0, 4)[None, :], height, width)
+    return start + cell, inside & visible[:, None], tap, x_slope * width, y_slope * height
+
+
+@triton.jit
+def _channels(rows: tl.tensor, inside: tl.tensor, CHANNELS: tl.constexpr, BLOCK_CHANNELS: tl.constexpr) -> tuple:
+    """Return the (points, 4, channels) offsets of the (points, 4) rows of the values, and their mask."""
+    channel = tl.arange(0, BLOCK_CHANNELS)[None, None, :]
+    return rows[:, :, None] * CHANNELS + channel, inside[:, :, None] & (channel < CHANNELS)
+
+
+@triton.jit(do_not_specialize=["queries", "tokens"])
 def forward_kernel(
     values: tl.tensor,
     depth_probs: tl.tensor,
@@ -117,39 +133,38 @@ def forward_kernel(
     # Each point has an online softmax of its own. They are merged at the end, so the loop needs no reduction.
     peak = tl.full((BLOCK_POINTS,), LOWEST, tl.float32)
     total = tl.zeros((BLOCK_POINTS,), tl.float32)
-    sums = tl.zeros((BLOCK_POINTS, BLOCK_CHANNELS), tl.float32)
+    sums = tl.zeros((BLOCK_POINTS, 4, BLOCK_CHANNELS), tl.float32)
     for view in range(first, last):
         u, v, depth, visible = _project(projections + 12 * view, px, py, pz, live)
         counted = visible | unseen
         if tl.max(counted.to(tl.int32)) > 0:
-            low, upper, has_low, has_high = _depth_bin(depth, near, bins_per_metre, BINS)
+            bins, shares, has_bins = _depth_bins(depth, near, bins_per_metre, BINS)
             for level in range(LEVELS):
                 slot = (level * POINTS + point) * GROUPS + group
                 logit = tl.load(query_logits + query * LEVELS * POINTS * GROUPS + slot, counted, other=LOWEST)
                 logit += tl.load(view_logits + slot + LEVELS * POINTS * GROUPS * view, counted, other=LOWEST)
                 new_peak = tl.maximum(peak, logit)
                 weight, rescale = tl.exp(logit - new_peak), tl.exp(peak - new_peak)
-                peak, total, sums = new_peak, total * rescale + weight, sums * rescale[:, None]
-                height, width, start = load_level(levels, level)
-                for corner in tl.static_range(4):
-                    cell, inside, tap, _, _ = bilinear_tap(u * width - 0.5, v * height - 0.5, corner, height, width)
-                    token, inside = start + cell + tokens * view, inside & visible
-                    if BINS > 0:
-                        below = tl.load(depth_probs + token * BINS + low, inside & has_low, other=0)
-                        above = tl.load(depth_probs + token * BINS + low + 1, inside & has_high, other=0)
-                        tap *= below + upper * (above - below)
-                    source = (token * GROUPS + group)[:, None] * CHANNELS + channel[None, :]
-                    value = tl.load(values + source, inside[:, None] & (channel < CHANNELS)[None, :], other=0)
-                    sums += value.to(tl.float32) * (weight * tap)[:, None]
+                peak, total, sums = new_peak, total * rescale + weight, sums * rescale[:, None, None]
+                token, inside, tap, _, _ = _taps(levels, level, u, v, visible)
+                token += tokens * view
+                if BINS > 0:
+                    pair = tl.load(
+                        depth_probs + token[:, :, None] * BINS + bins, inside[:, :, None] & has_bins, other=0
+                    )
+                    tap *= tl.sum(pair * shares, 2)
+                source, mask = _channels(token * GROUPS + group, inside, CHANNELS, BLOCK_CHANNELS)
+                sums += tl.load(values + source, mask, other=0).to(tl.float32) * (weight[:, None] * tap)[:, :, None]
 
     highest = tl.max(peak)
     share = tl.exp(peak - highest)
     denominator = tl.sum(total * share)
-    tl.store(output + row * CHANNELS + channel, tl.sum(sums * share[:, None], 0) / denominator, channel < CHANNELS)
+    mixed = tl.sum(tl.sum(sums, 1) * share[:, None], 0)
+    tl.store(output + row * CHANNELS + channel, mixed / denominator, channel < CHANNELS)
     tl.store(log_total + row, highest + tl.log(denominator))
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["queries", "tokens"])
 def backward_kernel(
     values: tl.tensor,
     depth_probs: tl.tensor,
@@ -186,12 +201,11 @@ def backward_kernel(
     first, last = tl.load(view_starts + query // queries), tl.load(view_starts + query // queries + 1)
     own_points = (query * POINTS + point) * 3
     px, py, pz, unseen = _load_points(points + own_points, live, projections, first, last)
-    grad = tl.load(grad_output + row * CHANNELS + channel, channel < CHANNELS, other=0)[None, :]
+    grad = tl.load(grad_output + row * CHANNELS + channel, channel < CHANNELS, other=0)[None, None, :]
     mean, normaliser = tl.load(mean_dot + row), tl.load(log_total + row)
 
     by_x, by_y, by_z = tl.zeros_like(px), tl.zeros_like(px), tl.zeros_like(px)
     for level in range(LEVELS):
-        height, width, start = load_level(levels, level)
         slot = (level * POINTS + point) * GROUPS + group
         query_logit = tl.load(query_logits + query * LEVELS * POINTS * GROUPS + slot, live, other=0)
         by_query = tl.zeros_like(px)
@@ -202,35 +216,30 @@ def backward_kernel(
             if tl.max(counted.to(tl.int32)) > 0:
                 view_slot = slot + LEVELS * POINTS * GROUPS * view
                 weight = tl.exp(query_logit + tl.load(view_logits + view_slot, counted, other=LOWEST) - normaliser)
-                low, upper, has_low, has_high = _depth_bin(depth, near, bins_per_metre, BINS)
-                dots, by_u, by_v, by_bin = tl.zeros_like(u), tl.zeros_like(u), tl.zeros_like(u), tl.zeros_like(u)
-                for corner in tl.static_range(4):
-                    x, y = u * width - 0.5, v * height - 0.5
-                    cell, inside, tap, x_slope, y_slope = bilinear_tap(x, y, corner, height, width)
-                    token, inside = start + cell + tokens * view, inside & visible
-                    source = (token * GROUPS + group)[:, None] * CHANNELS + channel[None, :]
-                    mask = inside[:, None] & (channel < CHANNELS)[None, :]
-                    product = tl.sum(grad * tl.load(values + source, mask, other=0).to(tl.float32), 1)
-                    probability = tl.full((BLOCK_POINTS,), 1, tl.float32)
-                    if BINS > 0:
-                        bin_slot, by_probability = token * BINS + low, product * weight * tap
-                        below = tl.load(depth_probs + bin_slot, inside & has_low, other=0)
-                        rise = tl.load(depth_probs + bin_slot + 1, inside & has_high, other=0) - below
-                        probability = below + upper * rise
-                        by_bin += by_probability * rise
-                        by_above = by_probability * upper
-                        tl.atomic_add(grad_probs + bin_slot, by_probability - by_above, inside & has_low, sem="relaxed")
-                        tl.atomic_add(grad_probs + bin_slot + 1, by_above, inside & has_high, sem="relaxed")
-                    scale = weight * tap * probability
-                    tl.atomic_add(grad_values + source, grad * scale[:, None], mask, sem="relaxed")
-                    dots += product * probability * tap
-                    by_u += product * probability * x_slope
-                    by_v += product * probability * y_slope
+                token, inside, tap, u_slope, v_slope = _taps(levels, level, u, v, visible)
+                token += tokens * view
+                source, mask = _channels(token * GROUPS + group, inside, CHANNELS, BLOCK_CHANNELS)
+                # Loading four values a thread, as many as it can add atomically, keeps the tile in one layout.
+                value = tl.load(tl.max_contiguous(values + source, [1, 1, min(BLOCK_CHANNELS, 4)]), mask, other=0)
+                product = tl.sum(grad * value.to(tl.float32), 2)
+                scale, by_bin = weight[:, None] * tap, tl.zeros_like(u)
+                if BINS > 0:
+                    bins, shares, has_bins = _depth_bins(depth, near, bins_per_metre, BINS)
+                    bin_slot, has_bins = token[:, :, None] * BINS + bins, inside[:, :, None] & has_bins
+                    pair, by_probability = tl.load(depth_probs + bin_slot, has_bins, other=0), product * scale
+                    tl.atomic_add(grad_probs + bin_slot, by_probability[:, :, None] * shares, has_bins, sem="relaxed")
+                    by_bin = tl.sum(by_probability * tl.sum(pair * (2 * tl.arange(0, 2) - 1)[None, None, :], 2), 1)
+                    probability = tl.sum(pair * shares, 2)
+                    product, scale = product * probability, scale * probability
+                tl.atomic_add(grad_values + source, grad * scale[:, :, None], mask, sem="relaxed")
 
-                by_logit = weight * (dots - mean)
+                by_logit = weight * (tl.sum(product * tap, 1) - mean)
                 by_query += by_logit
                 tl.atomic_add(grad_view + view_slot, by_logit, counted, sem="relaxed")
-                by_u, by_v = by_u * weight * width / depth, by_v * weight * height / depth
+                by_u, by_v = (
+                    tl.sum(product * u_slope, 1) * weight / depth,
+                    tl.sum(product * v_slope, 1) * weight / depth,
+                )
                 by_depth = by_bin * bins_per_metre - by_u * u - by_v * v
                 by_x += by_u * tl.load(matrix) + by_v * tl.load(matrix + 4) + by_depth * tl.load(matrix + 8)
                 by_y += by_u * tl.load(matrix + 1) + by_v * tl.load(matrix + 5) + by_depth * tl.load(matrix + 9)

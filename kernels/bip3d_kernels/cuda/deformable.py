@@ -9,7 +9,9 @@ from torch import Tensor
 
 from bip3d_kernels.cuda.common import bilinear_tap, load_level
 
-_TILE = 1024  # elements a program holds: eight for each thread of four warps
+# The elements that a program holds. Each thread of its four warps gets what one instruction can move: eight values
+# in half precision, or four atomic additions. With any more, Triton would shuffle the tile between two layouts.
+_FORWARD_TILE, _BACKWARD_TILE = 1024, 512
 
 
 def forward(values: Tensor, anchors: Tensor, offsets: Tensor, weights: Tensor, levels: Tensor) -> Tensor:
@@ -26,28 +28,28 @@ def backward(
     return [grads[0].to(values.dtype), *grads[1:]]
 
 
-def constants(heads: int, channels: int, levels: int, points: int) -> dict[str, int]:
+def constants(heads: int, channels: int, levels: int, points: int, backward: bool) -> dict[str, int]:
     """Return the compile-time arguments, which do not depend on the numbers of views and tokens."""
     block = triton.next_power_of_2(channels)
     sizes = {"HEADS": heads, "CHANNELS": channels, "LEVELS": levels, "POINTS": points}
-    return sizes | {"BLOCK_ROWS": max(_TILE // block, 1), "BLOCK_CHANNELS": block, "num_warps": 4}
+    rows = max((_BACKWARD_TILE if backward else _FORWARD_TILE) // block, 1)
+    return sizes | {"BACKWARD": backward, "BLOCK_ROWS": rows, "BLOCK_CHANNELS": block, "num_warps": 4}
 
 
 def _launch(
     values: Tensor, anchors: Tensor, offsets: Tensor, weights: Tensor, levels: Tensor, rows: Tensor, grads: Any = None
 ) -> None:
     count = weights.shape[:3].numel()
-    fixed = constants(*values.shape[2:], *weights.shape[3:])
+    fixed = constants(*values.shape[2:], *weights.shape[3:], backward=grads is not None)
     with torch.cuda.device_of(values):
         kernel[(triton.cdiv(count, fixed["BLOCK_ROWS"]),)](
             *(values, anchors, offsets, weights, levels, rows, *(grads or [None] * 3)),
             *(count, len(anchors), values.shape[1]),
-            BACKWARD=grads is not None,
             **fixed,
         )
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["rows", "queries", "tokens"])
 def kernel(
     values: tl.tensor,
     anchors: tl.tensor,
@@ -85,9 +87,9 @@ def kernel(
         height, width, start = load_level(levels, level)
         for point in range(POINTS):
             sample = (row * LEVELS + level) * POINTS + point
-            x = u * width + tl.load(offsets + 2 * sample, live, other=0) - 0.5
-            y = v * height + tl.load(offsets + 2 * sample + 1, live, other=0) - 0.5
-            weight = tl.load(weights + sample, live, other=0)
+            x = u * width + tl.load(offsets + 2 * sample, live, other=0).to(tl.float32) - 0.5
+            y = v * height + tl.load(offsets + 2 * sample + 1, live, other=0).to(tl.float32) - 0.5
+            weight = tl.load(weights + sample, live, other=0).to(tl.float32)
             by_weight, by_x, by_y = tl.zeros_like(x), tl.zeros_like(x), tl.zeros_like(x)
             for corner in tl.static_range(4):
                 cell, inside, tap, x_slope, y_slope = bilinear_tap(x, y, corner, height, width)
