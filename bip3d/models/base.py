@@ -82,7 +82,11 @@ class Network(nn.Module, ABC):
         """Raise an error if a kernel that the network uses in this precision disagrees with its PyTorch definition."""
 
 
-def recompute(modules: Iterable[nn.Module]) -> None:
-    """Make each module keep only its inputs, and compute its activations again in the backward pass."""
+def recompute(modules: Iterable[nn.Module], random: bool = True) -> None:
+    """Make each module keep only its inputs, and compute its activations again in the backward pass.
+
+    Say if the modules draw no `random` numbers, because a CUDA graph cannot save and restore the generator.
+    """
     for module in modules:
-        module.forward = partial(checkpoint, module.forward, use_reentrant=False)  # type: ignore[method-assign]
+        again = partial(checkpoint, module.forward, use_reentrant=False, preserve_rng_state=random)
+        module.forward = again  # type: ignore[method-assign]

@@ -118,12 +118,12 @@ class BIP3D(Network):
     # The remaining methods serve memory, speed and the progress bar. None of them changes a result.
 
     def recompute_activations(self) -> None:
-        recompute(self._image_blocks())
+        recompute(self._image_blocks(), random=self.config.enhancer.deformable_dropout > 0)
 
     def recompute_cheaply(self, device_type: str) -> None:
         if device_type == "cuda":
             ffns = [layer.ffn for layer in (*self.feature_enhancer.image_layers, self.spatial_enhancer)]
-            recompute([*(block.mlp for block in self.image_encoder.blocks), *ffns])
+            recompute([*(block.mlp for block in self.image_encoder.blocks), *ffns], random=False)
         else:  # On a CPU the image layers are already recomputed, view by view.
             recompute(self.text_encoder.bert.encoder.layer[:-1])
 
