@@ -1,19 +1,29 @@
 """The JSON files of predictions and of truth. docs/scores.md describes them."""
 
+import io
 import json
 import math
+import re
+import struct
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import accumulate, chain, pairwise, starmap
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import jiter
 import numpy as np
 
 from bip3d.errors import Bip3dError
 from bip3d.evaluation.results import Answer, Objects, Results
 from data_shards.io.records import gc_paused
 from data_shards.scan import joined_names
+
+T = TypeVar("T")
+
+_PART_BYTES = 1 << 18
+_BETWEEN_OBJECTS = re.compile(rb"}\s*,(?=\s*{)")
 
 
 @gc_paused()
@@ -26,21 +36,47 @@ def results_json(results: Results) -> bytes:
 @gc_paused()
 def read_results(path: Path, scored: bool) -> Results:
     """Read a file of predictions, which must be `scored`, or of truth. Detection's is an object, grounding's a list."""
-    try:
-        content = json.loads(path.read_bytes(), object_pairs_hook=_refuse_repeated_keys)
-    except OSError as error:
-        raise Bip3dError(f"cannot read {path}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise Bip3dError(f"{path} is not valid JSON: {error}") from error
-    if isinstance(content, dict) and all(isinstance(rows, list) for rows in content.values()):
-        scans = {scan: _parse_objects(rows, scored, f"{path}: scan {scan}") for scan, rows in content.items()}
-        return Results.of_detection(scans)
-    if isinstance(content, list) and content and all(isinstance(row, dict) and "number" in row for row in content):
-        return Results.of_grounding(_parse_answers(content, scored, str(path)))
+    parts = _read_json(path)
+    if isinstance(content := next(parts), dict) and all(isinstance(rows, list) for rows in content.values()):
+        return Results.of_detection(
+            {
+                scan: _naming(_parse_objects, rows, scored, f"{path}: scan {scan}, object")
+                for scan, rows in content.items()
+            }
+        )
+    answers: dict[tuple[str, int], Answer] = {}
+    for part in chain([content], parts):
+        if not (isinstance(part, list) and part and all(isinstance(row, dict) and "number" in row for row in part)):
+            break
+        for answer in _naming(_parse_answers, part, scored, f"{path}, item", first=len(answers) + 1):
+            if answers.setdefault(answer.key, answer) is not answer:
+                raise Bip3dError(f"{path}, item {len(answers) + 1}: {answer} appears twice")
+    else:
+        return Results("grounding", answers)
     raise Bip3dError(
         f'{path} should map scan ids to lists: {{"<scan id>": [{{"label": …, "box": […]}}, …]}}, '
         'or for grounding be a list: [{"scan_id": …, "number": …, "text": …, "boxes": […]}, …]'
     )
+
+
+def _read_json(path: Path) -> Iterator[Any]:
+    """Yield the file's value. A long list of objects comes as several short ones, which stay in cache while in use."""
+    try:
+        content, start = path.read_bytes(), 1
+        # A cut inside a string or inside an item gives a part that does not parse. The rest is then read whole.
+        with suppress(ValueError):
+            while content.startswith(b"[") and (cut := _BETWEEN_OBJECTS.search(content, start + _PART_BYTES)):
+                yield jiter.from_json(b"[%b}]" % content[start : cut.start()], catch_duplicate_keys=True)
+                start = cut.end()
+        try:
+            yield jiter.from_json(content[:1] + content[start:] if start > 1 else content, catch_duplicate_keys=True)
+        except ValueError:  # Python's parser is four times slower, but it also reads UTF-16, and it words the errors.
+            whole = json.loads(content, object_pairs_hook=_refuse_repeated_keys)
+            yield whole if start == 1 else json.loads(b"[" + content[start:])
+    except OSError as error:
+        raise Bip3dError(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise Bip3dError(f"{path} is not valid JSON: {error}") from error
 
 
 def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -61,20 +97,21 @@ def _object_records(scans: Mapping[str, Objects]) -> dict[str, Any]:
     return {scan: rows(objects) for scan, objects in scans.items()}
 
 
-def _parse_objects(rows: list[Any], scored: bool, where: str) -> Objects:
-    """Read one scan's `[{"label": …, "score": …, "box": [9 numbers]}, …]`."""
+def _naming(parse: Callable[[list[Any], bool], T], rows: list[Any], scored: bool, where: str, first: int = 1) -> T:
+    """Parse all rows together, which is fast. Only if that fails are they parsed one by one, to name the bad one."""
     try:
-        return _parse_rows(rows, scored)
+        return parse(rows, scored)
     except ValueError:
-        for number, row in enumerate(rows, start=1):  # Parse row by row only now, to name the bad one.
+        for number, row in enumerate(rows, first):
             try:
-                _parse_rows([row], scored)
+                parse([row], scored)
             except ValueError as error:
-                raise Bip3dError(f"{where}, object {number}: {error}") from error
+                raise Bip3dError(f"{where} {number}: {error}") from error
         raise
 
 
-def _parse_rows(rows: list[Any], scored: bool) -> Objects:
+def _parse_objects(rows: list[Any], scored: bool) -> Objects:
+    """Read one scan's `[{"label": …, "score": …, "box": [9 numbers]}, …]`."""
     labels = [row.get("label") if isinstance(row, dict) else None for row in rows]
     if not all(isinstance(label, str) and label.strip() for label in labels):
         raise ValueError('"label" should be a class name')
@@ -83,29 +120,32 @@ def _parse_rows(rows: list[Any], scored: bool) -> Objects:
     has_score = np.array([scored or row.get("score") is not None for row in rows], bool)
     given = (row.get("score") for row, has in zip(rows, has_score, strict=True) if has)
     scores = np.full(len(rows), np.nan)
-    scores[has_score] = _parse_numbers(list(given), (), '"score" should be a finite number')
+    scores[has_score] = _parse_numbers(zip(given), 1, '"score" should be a finite number')
     names = [row.get("labelled_by") for row in rows]
     if not all(name is None or isinstance(name, str) for name in names):
         raise ValueError('"labelled_by" should be the name of a model')
     return Objects(boxes, labels, scores if scored or has_score.any() else None, joined_names(names))  # type: ignore[arg-type]
 
 
-def _parse_boxes(values: Any, name: str) -> np.ndarray:
-    boxes = _parse_numbers(values, (9,), f"{name} should be nine finite numbers: x, y, z, dx, dy, dz and three angles")
+def _parse_boxes(rows: Iterable[Any], name: str) -> np.ndarray:
+    complaint = f"{name} should be nine finite numbers: x, y, z, dx, dy, dz and three angles"
+    boxes = _parse_numbers(rows, 9, complaint).reshape(-1, 9)
     if (boxes[:, 3:6] < 0).any():
         raise ValueError(f"{name} has a negative size")
     return boxes
 
 
-def _parse_numbers(values: Any, shape: tuple[int, ...], complaint: str) -> np.ndarray:
-    """Read a list whose items each have `shape`."""
+def _parse_numbers(rows: Iterable[Any], length: int, complaint: str) -> np.ndarray:
+    """Read rows of `length` numbers into one flat array. `struct` checks and converts them faster than NumPy."""
+    buffer = io.BytesIO()
     try:
-        numbers = np.array(values, np.float64).reshape(len(values), *shape)
-        if np.isfinite(numbers).all():
-            return numbers
-    except (OverflowError, TypeError, ValueError):
-        pass
-    raise ValueError(complaint)
+        buffer.writelines(starmap(struct.Struct(f"{length}d").pack, rows))
+    except (OverflowError, TypeError, struct.error):
+        raise ValueError(complaint) from None
+    numbers = np.frombuffer(buffer.getbuffer())
+    if not np.isfinite(numbers).all():
+        raise ValueError(complaint)
+    return numbers
 
 
 def _answer_records(answers: Iterable[Answer]) -> list[dict[str, Any]]:
@@ -116,32 +156,28 @@ def _answer_records(answers: Iterable[Answer]) -> list[dict[str, Any]]:
     ]
 
 
-def _parse_answers(records: list[dict[str, Any]], scored: bool, where: str) -> list[Answer]:
-    answers: dict[tuple[str, int], Answer] = {}
-    for place, record in enumerate(records, start=1):
-        try:
-            answer = _parse_record(record, scored)
-            if answers.setdefault(answer.key, answer) is not answer:
-                raise ValueError(f"{answer} appears twice")
-        except ValueError as error:
-            raise Bip3dError(f"{where}, item {place}: {error}") from error
-    return list(answers.values())
+def _parse_answers(records: list[dict[str, Any]], scored: bool) -> list[Answer]:
+    """Read `[{"scan_id": …, "number": …, "text": …, "boxes": […]}, …]`, with "scores" or else "distractors"."""
 
+    def column(key: str, kind: type, complaint: str) -> list[Any]:
+        values = [record.get(key) for record in records]
+        if set(map(type, values)) != {kind} or (kind is int and not 0 <= min(values) <= max(values) < 2**31):  # type: ignore[type-var, operator]
+            raise ValueError(f'"{key}" should be {complaint}')
+        return values
 
-def _parse_record(record: dict[str, Any], scored: bool) -> Answer:
-    for key in ("scan_id", "text"):
-        if not isinstance(record.get(key), str):
-            raise ValueError(f'"{key}" should be text')
-    for key in ("number",) if scored else ("number", "distractors"):
-        if type(record.get(key)) is not int or not 0 <= record[key] < 2**31:
-            raise ValueError(f'"{key}" should be a whole number from 0')
-    boxes = _parse_boxes(record.get("boxes"), 'each of "boxes"')
-    answer = Answer(record["scan_id"], record["number"], record["text"], boxes)
+    scans, texts = column("scan_id", str, "text"), column("text", str, "text")
+    numbers = column("number", int, "a whole number from 0")
+    given = column("boxes", list, "a list of boxes, each of nine finite numbers")
+    counts = list(map(len, given))
+    boxes = _parse_boxes(chain.from_iterable(given), 'each of "boxes"')
+    parts = list(starmap(slice, pairwise(accumulate(counts, initial=0))))
+    fields = scans, numbers, texts, (boxes[part] for part in parts)
     if not scored:
-        if not len(boxes):
+        if 0 in counts:
             raise ValueError('"boxes" should hold at least one target')
-        return replace(answer, distractors=record["distractors"])
-    scores = _parse_numbers(record.get("scores"), (), '"scores" should be a list of finite numbers')
-    if len(scores) != len(boxes):
+        return list(map(Answer, *fields, [None] * len(parts), column("distractors", int, "a whole number from 0")))
+    given = column("scores", list, "a list of finite numbers")
+    scores = _parse_numbers(zip(chain.from_iterable(given)), 1, '"scores" should be a list of finite numbers')
+    if list(map(len, given)) != counts:
         raise ValueError(f'it has {len(boxes)} "boxes", but {len(scores)} "scores"')
-    return replace(answer, scores=scores)
+    return list(map(Answer, *fields, (scores[part] for part in parts)))

@@ -25,7 +25,8 @@ def score_grounding(predictions: Sequence[Answer], truth: Sequence[Answer]) -> S
     distractors = np.array([answer.distractors for answer in truth], np.int64)
     targets = np.array([len(answer.boxes) for answer in truth], np.int64)
     dependent = np.array([not _VIEW_WORDS.isdisjoint(answer.text.split()) for answer in truth], bool)
-    sources = np.array([source_subset(answer.scan_id, _TAKEN_NAMES) for answer in truth], str)
+    source_of_scan = {scan: source_subset(scan, _TAKEN_NAMES) for scan in {answer.scan_id for answer in truth}}
+    sources = np.array([source_of_scan[answer.scan_id] for answer in truth], str)
     subsets = {
         "overall": np.ones(len(truth), bool),
         "easy": distractors <= _HARD,
@@ -34,7 +35,7 @@ def score_grounding(predictions: Sequence[Answer], truth: Sequence[Answer]) -> S
         "view_independent": ~dependent,
         "unique": distractors == 0,
         "multiple": distractors > 0,
-    } | {source: sources == source for source in sorted(set(sources.tolist()) - {""})}
+    } | {source: sources == source for source in sorted(set(source_of_scan.values()) - {""})}
     subsets = {name: inside for name, inside in subsets.items() if inside.any()}
     chance = targets / np.maximum(targets + distractors, 1)  # for a random pick among the named class's true boxes
 
@@ -55,24 +56,29 @@ def subset_key(subset: str, kind: str) -> str:
 
 
 def _overlaps(predictions: Sequence[Answer], truth: Sequence[Answer]) -> tuple[np.ndarray, np.ndarray]:
-    """For each prompt, return the highest IoU with any target of its best box, and that of its ten best boxes."""
+    """For each prompt, return the highest IoU with any target of its best box, and that of its ten best boxes.
+
+    Once a box exceeds every threshold, the prompt's later boxes cannot change a score and are not measured.
+    """
     places = {answer.key: place for place, answer in enumerate(truth)}
     ranked = [np.zeros((0, 9))] * len(truth)
     for answer in predictions:
-        if answer.key not in places:
+        if (place := places.get(answer.key)) is None:
             raise Bip3dError(f"{answer} is predicted, but is not in the truth")
-        if answer.text != (text := truth[places[answer.key]].text):
+        if answer.text != (text := truth[place].text):
             raise Bip3dError(f"{answer} is {answer.text!r} in the predictions, but {text!r} in the truth")
-        ranked[places[answer.key]] = answer.ranked().boxes[:RANKS]
+        ranked[place] = answer.boxes.take(answer.ranking()[:RANKS], 0)
     true = [answer.boxes for answer in truth]
     counts, targets = (np.array([len(boxes) for boxes in side], np.int64) for side in (ranked, true))
-    sizes = counts * targets
-    prompt = np.arange(len(truth)).repeat(sizes)
-    rank, target = np.divmod(np.arange(len(prompt)) - (sizes.cumsum() - sizes)[prompt], targets[prompt])
-    rows, columns = (counts.cumsum() - counts)[prompt] + rank, (targets.cumsum() - targets)[prompt] + target
     found_boxes, true_boxes = (np.concatenate([np.zeros((0, 9)), *side]) for side in (ranked, true))
-    iou = paired_iou(found_boxes, true_boxes, rows, columns)
-    first, best = np.zeros(len(truth)), np.zeros(len(truth))
-    np.maximum.at(first, prompt[rank == 0], iou[rank == 0])
-    np.maximum.at(best, prompt, iou)
+    prompts = np.arange(len(truth)).repeat(targets)  # of each true box
+    starts, first, best = counts.cumsum() - counts, np.zeros(len(truth)), np.zeros(len(truth))
+    for rank in range(RANKS):
+        open_targets = np.flatnonzero(((rank < counts) & (best <= max(THRESHOLDS)))[prompts])
+        owners, pairs = prompts[open_targets], np.arange(len(open_targets))
+        np.maximum.at(
+            best, owners, paired_iou(found_boxes[starts[owners] + rank], true_boxes[open_targets], pairs, pairs)
+        )
+        if rank == 0:
+            first = best.copy()
     return first, best

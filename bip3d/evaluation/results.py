@@ -50,10 +50,10 @@ class Answer:
     def key(self) -> tuple[str, int]:
         return self.scan_id, self.number
 
-    def ranked(self) -> Self:
+    def ranking(self) -> np.ndarray:
+        """Return the indices of the boxes, best first."""
         assert self.scores is not None
-        order = np.argsort(-self.scores, kind="stable")
-        return replace(self, boxes=self.boxes[order], scores=self.scores[order])
+        return (-self.scores).argsort(kind="stable")
 
 
 @dataclass

@@ -34,15 +34,15 @@ def submission(answers: Sequence[Answer], prompts: Sequence[Prompt], details: Ma
     results = []
     for number, prompt in enumerate(prompts):
         require(number in by_number, f"description {number}, of {prompt[0]}, has no prediction")
-        answer = by_number[number].ranked()
+        answer = by_number[number]
         given = answer.scan_id, answer.text
         require(given == prompt, f"description {number} is {prompt} in the data, but {given} in the predictions")
         require(len(answer.boxes) > 0 and answer.scores is not None, f"{answer} has no box")
         assert answer.scores is not None
         # The server needs a fixed number of boxes, so the last is repeated, at a score below all the others.
         ranks = np.arange(KEPT_BOXES)
-        kept = ranks.clip(max=len(answer.boxes) - 1)
+        kept, repeats = answer.ranking()[ranks.clip(max=len(answer.boxes) - 1)], ranks >= len(answer.boxes)
         results.append(
-            {"bboxes_3d": answer.boxes[kept].tolist(), "scores_3d": (answer.scores[kept] - (ranks > kept)).tolist()}
+            {"bboxes_3d": answer.boxes[kept].tolist(), "scores_3d": (answer.scores[kept] - repeats).tolist()}
         )
     return pickle.dumps({**details, "results": results}, protocol=4)

@@ -11,6 +11,8 @@ from itertools import combinations, product
 import torch
 from torch import Tensor
 
+from data_shards.geometry.boxes import rotation_entries
+
 UNIT_CORNERS = tuple(product((-0.5, 0.5), repeat=3))
 EDGES = [(a, b) for a, b in combinations(range(8), 2) if (a ^ b).bit_count() == 1]  # pairs of corners
 
@@ -22,13 +24,7 @@ def rotate(matrices: Tensor, vectors: Tensor) -> Tensor:
 
 def rotation_matrices(angles: Tensor) -> Tensor:
     """(..., 3) angles → (..., 3, 3), box to world."""
-    (ca, cb, cg), (sa, sb, sg) = angles.cos().unbind(-1), angles.sin().unbind(-1)
-    sb_sg, sb_cg = sb * sg, sb * cg
-    entries = (
-        *(ca * cg - sa * sb_sg, -sa * cb, ca * sg + sa * sb_cg),
-        *(sa * cg + ca * sb_sg, ca * cb, sa * sg - ca * sb_cg),
-        *(-cb * sg, sb, cb * cg),
-    )
+    entries = rotation_entries(angles.cos().unbind(-1), angles.sin().unbind(-1))
     return torch.stack(entries, -1).unflatten(-1, (3, 3))
 
 

@@ -1,12 +1,26 @@
 """Boxes as NumPy rows: (x, y, z, dx, dy, dz, α, β, γ), with the box-to-world rotation Rz(α)·Rx(β)·Ry(γ)."""
 
+from typing import Any
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 
+def rotation_entries(cosines: Any, sines: Any) -> tuple[Any, ...]:
+    """Return the rotation's nine entries, row by row, from those of α, β and γ. They may be arrays or tensors."""
+    (ca, cb, cg), (sa, sb, sg) = cosines, sines
+    sb_sg, sb_cg = sb * sg, sb * cg
+    return (
+        *(ca * cg - sa * sb_sg, -sa * cb, ca * sg + sa * sb_cg),
+        *(sa * cg + ca * sb_sg, ca * cb, sa * sg - ca * sb_cg),
+        *(-cb * sg, sb, cb * cg),
+    )
+
+
 def box_rotations(boxes: np.ndarray) -> np.ndarray:
     """(n, 9) → (n, 3, 3), whose columns are each box's axes in the world."""
-    return Rotation.from_euler("ZXY", boxes[:, 6:]).as_matrix()
+    angles = np.asarray(boxes[:, 6:], np.float64).T
+    return np.stack(rotation_entries(np.cos(angles), np.sin(angles)), -1).reshape(-1, 3, 3)
 
 
 def box_angles(axes: np.ndarray) -> np.ndarray:

@@ -125,3 +125,22 @@ def test_an_ensemble_of_detections_keeps_classes_apart(merge):
         return {"a": [{"label": label, "score": score, "box": cubes(0)[0]} for label, score in pairs], "empty": []}
 
     assert merge(rows(("chair", 0.5), ("bed", 0.2)), rows(("Chair", 0.9))) == rows(("Chair", 0.9), ("bed", 0.2))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("odd", [{}, {"text": 'a}, {"b'}, {"more": [{}, {}]}, {"text": "\udc80"}])
+def test_a_long_file_is_read_in_parts_wherever_they_are_cut(tmp_path, monkeypatch, odd, encoding):
+    monkeypatch.setattr("bip3d.evaluation.files._PART_BYTES", 1)
+    rows = [found(true(number), number, 9) | (odd if number == 2 else {}) for number in range(5)]
+    (path := tmp_path / "p.json").write_text(json.dumps(rows), encoding)
+    answers = [(item.text, item.boxes.tolist(), item.scores.tolist()) for item in read_results(path, scored=True)]
+    assert answers == [(row["text"], row["boxes"], row["scores"]) for row in rows]
+    for spoilt, message in (
+        (json.dumps([*rows, rows[0] | {"number": -1}]), 'item 6: "number" should be'),
+        (json.dumps([*rows, rows[0]]), "item 6: description 0 of scannet/a appears twice"),
+        (json.dumps(rows).replace('"number": 1', '"number": 1, "number": 1'), "'number' appears twice"),
+        (json.dumps(rows)[:-1], "is not valid JSON"),
+    ):
+        path.write_text(spoilt, encoding)
+        with pytest.raises(Bip3dError, match=message):
+            read_results(path, scored=True)
