@@ -1,1 +1,1 @@
-"""Numba kernels. They compute in float32 and take contiguous tensors."""
+"""Numba kernels. They compute in float32, read float32 or bfloat16, and take contiguous tensors."""

@@ -6,7 +6,7 @@ from numba import prange
 from numpy import float32, ndarray
 from torch import Tensor
 
-from bip3d_kernels.cpu.common import bilinear_tap, helper, kernel, launch, thread_count
+from bip3d_kernels.cpu.common import bilinear_tap, helper, kernel, launch, readable, thread_count
 from bip3d_kernels.cpu.simd import Lanes, add_scaled, dot, lanes_for
 from bip3d_kernels.levels import MIN_DEPTH
 
@@ -14,7 +14,7 @@ from bip3d_kernels.levels import MIN_DEPTH
 def forward(values: Tensor, depth_probs: Tensor, points: Tensor, *rest: Tensor | float) -> tuple[Tensor, Tensor]:
     output = points.new_zeros(*points.shape[:2], *values.shape[2:])
     log_total = points.new_empty(output.shape[:-1])
-    inputs = values.float(), depth_probs, points, *rest
+    inputs = readable(values), depth_probs, points, *rest
     launch(_forward, lanes_for(values.shape[-1]), *inputs, output, log_total, thread_count())
     return output, log_total
 
@@ -35,7 +35,7 @@ def backward(
     threads = min(thread_count(), len(values))
     by_point, by_query = (tensor.new_zeros(threads, *tensor.shape) for tensor in (points, query_logits))
     by_value, by_prob, by_view = (points.new_zeros(tensor.shape) for tensor in (values, depth_probs, view_logits))
-    inputs = (values.float(), depth_probs, points, projections, query_logits, view_logits, *rest)
+    inputs = (readable(values), depth_probs, points, projections, query_logits, view_logits, *rest)
     grads = (by_value, by_prob, by_point, by_query, by_view)
     launch(_backward, lanes_for(values.shape[-1]), *inputs, grad, mean_dot, log_total, *grads)
     return [by_value.to(values.dtype), by_prob, torch.sum(by_point, 0), torch.sum(by_query, 0), by_view]

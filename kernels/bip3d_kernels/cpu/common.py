@@ -1,4 +1,4 @@
-"""What both Numba kernels share: compile options, bilinear taps and the launch."""
+"""What the Numba kernels share: compile options, bilinear taps and the launch."""
 
 from collections.abc import Callable
 from typing import Any
@@ -32,10 +32,20 @@ def thread_count() -> int:
     return min(torch.get_num_threads(), numba.config.NUMBA_NUM_THREADS)
 
 
+def readable(tensor: Tensor) -> Tensor:
+    """Return the tensor in a dtype that the kernels can load, which are float32 and bfloat16."""
+    return tensor if tensor.dtype == torch.bfloat16 else tensor.float()
+
+
+def _array(tensor: Tensor) -> np.ndarray:
+    """NumPy has no bfloat16, so its bits are passed as uint16."""
+    return (tensor.detach().view(torch.uint16) if tensor.dtype == torch.bfloat16 else tensor.detach()).numpy()
+
+
 def launch(function: Callable[..., None], *arguments: Any) -> None:
     """Run a kernel on the memory of its tensor arguments."""
     threads = torch.get_num_threads()
     numba.set_num_threads(thread_count())
-    function(*(argument.detach().numpy() if isinstance(argument, Tensor) else argument for argument in arguments))
+    function(*(_array(argument) if isinstance(argument, Tensor) else argument for argument in arguments))
     if torch.get_num_threads() != threads:  # Numba's first start resets the OpenMP pool that it shares with torch.
         torch.set_num_threads(threads)

@@ -1,97 +1,147 @@
-"""2D deformable attention on the CPU. A thread owns whole (view, head) pairs, so backward needs no atomics."""
+"""2D deformable attention on the CPU.
 
+Each sample reads four taps. Their cells and weights are worked out for many samples at once, as vectors. Backwards, a
+thread owns whole heads of a view, so it needs no atomics.
+"""
+
+import numba
 import numpy as np
-import torch
 from numba import prange
 from numpy import float32, ndarray
 from torch import Tensor
 
-from bip3d_kernels.cpu.common import bilinear_tap, helper, kernel, launch
-from bip3d_kernels.cpu.simd import Lanes, add_scaled, dot, lanes_for
+from bip3d_kernels.cpu.common import helper, kernel, launch, readable
+from bip3d_kernels.cpu.simd import Lanes, filled, floor, if_within, lanes_for, load, load_pairs, store, total
+
+_QUERIES = 64  # in one job of the forward pass
 
 
 def forward(values: Tensor, anchors: Tensor, offsets: Tensor, weights: Tensor, levels: Tensor) -> Tensor:
-    output = weights.new_zeros(*weights.shape[:3], values.shape[-1])
-    launch(_forward, lanes_for(values.shape[-1]), values.float(), anchors, offsets, weights, levels, output)
+    inputs = _inputs(values, anchors, offsets, weights, levels)
+    output = readable(values).new_empty(*weights.shape[:3], values.shape[-1])
+    launch(_forward, *inputs, output)
     return output.to(values.dtype)
 
 
 def backward(
     grad: Tensor, values: Tensor, anchors: Tensor, offsets: Tensor, weights: Tensor, levels: Tensor
 ) -> list[Tensor]:
-    grads = [torch.zeros_like(tensor, dtype=torch.float32) for tensor in (values, offsets, weights)]
-    inputs = (values.float(), anchors, offsets, weights, levels)
-    launch(_backward, lanes_for(values.shape[-1]), *inputs, grad.float(), *grads)
-    return [grads[0].to(values.dtype), *grads[1:]]
+    grads = [anchors.new_zeros(values.shape), anchors.new_empty(offsets.shape), anchors.new_empty(weights.shape)]
+    launch(_backward, *_inputs(values, anchors, offsets, weights, levels), readable(grad), *grads)
+    return [found.to(given.dtype) for found, given in zip(grads, (values, offsets, weights), strict=True)]
+
+
+def _inputs(values: Tensor, anchors: Tensor, offsets: Tensor, weights: Tensor, levels: Tensor) -> tuple:
+    """The levels become a (3, samples) table: the height, width and first token of each sample of a head."""
+    maps = levels.float().repeat_interleave(weights.shape[-1], 0).T.contiguous()
+    lanes = lanes_for(values.shape[-1]), lanes_for(maps.shape[1])
+    return *lanes, readable(values), anchors, readable(offsets), readable(weights), maps
 
 
 @helper
-def _position(anchor: float32, offset: float32, size: int) -> tuple[float32, bool | np.bool]:
-    """Return a sample's coordinate in cells, and whether any of its taps can lie on the map."""
-    position = anchor * float32(size) + offset - float32(0.5)
-    return position, -1 <= position < size
+def _axis(position, size):  # type: ignore[no-untyped-def]
+    """Return the two cells around each position, their weights, and their slopes. All are 0 for a cell off the map."""
+    low = floor(position)
+    high, share = low + 1, position - low
+    cells = if_within(low, size, low), if_within(high, size, high)
+    weights = if_within(low, size, 1 - share), if_within(high, size, share)
+    return cells, weights, (if_within(low, size, -1), if_within(high, size, 1))
+
+
+@numba.njit(inline="always")
+def _find_taps(
+    lanes: Lanes, u: float32, v: float32, offsets: ndarray, first: int, maps: ndarray, tokens: ndarray, taps: ndarray
+) -> None:
+    """Fill in the (4, samples) `tokens` of one query and head, and (3, 4, samples) `taps`: weight, ∂/∂x and ∂/∂y."""
+    samples = maps.shape[1]
+    for at in range(0, samples, len(lanes)):
+        height, width = load(lanes, maps, at), load(lanes, maps, samples + at)
+        x, y = load_pairs(lanes, offsets, 2 * (first + at))
+        columns, x_weights, x_slopes = _axis(width * u + x - 0.5, width)
+        rows, y_weights, y_slopes = _axis(height * v + y - 0.5, height)
+        for corner in range(4):
+            right, below, place = corner & 1, corner >> 1, corner * samples + at
+            store(tokens, place, load(lanes, maps, 2 * samples + at) + rows[below] * width + columns[right])
+            store(taps, place, x_weights[right] * y_weights[below])
+            store(taps, 4 * samples + place, x_slopes[right] * y_weights[below])
+            store(taps, 8 * samples + place, x_weights[right] * y_slopes[below])
 
 
 @kernel
 def _forward(
-    lanes: Lanes, values: ndarray, anchors: ndarray, offsets: ndarray, weights: ndarray, levels: ndarray, out: ndarray
+    lanes: Lanes,
+    sample_lanes: Lanes,
+    values: ndarray,
+    anchors: ndarray,
+    offsets: ndarray,
+    weights: ndarray,
+    maps: ndarray,
+    out: ndarray,
 ) -> None:
-    views, tokens, heads, channels = values.shape
-    for job in prange(views * heads):
-        view, head = divmod(np.int64(job), heads)
-        for query in range(len(anchors)):
-            target = ((view * len(anchors) + query) * heads + head) * channels
-            for level in range(len(levels)):
-                height, width, start = levels[level, 0], levels[level, 1], view * tokens + levels[level, 2]
-                for point in range(weights.shape[-1]):
-                    x, x_near = _position(anchors[query, 0], offsets[view, query, head, level, point, 0], width)
-                    y, y_near = _position(anchors[query, 1], offsets[view, query, head, level, point, 1], height)
-                    if not (x_near and y_near):
-                        continue
-                    weight = weights[view, query, head, level, point]
-                    for corner in range(4):
-                        cell, tap, _, _ = bilinear_tap(x, y, corner, height, width)
-                        if cell >= 0:
-                            source = ((start + cell) * heads + head) * channels
-                            add_scaled(lanes, channels, out, target, values, source, weight * tap)
+    views, count, heads, channels = values.shape
+    queries, samples = len(anchors), maps.shape[1]
+    blocks = -(-queries // _QUERIES)
+    for job in prange(views * blocks):
+        view, block = divmod(np.int64(job), blocks)
+        tokens, taps = np.empty((4, samples), np.int32), np.empty((3, 4, samples), float32)
+        for query in range(block * _QUERIES, min((block + 1) * _QUERIES, queries)):
+            for head in range(heads):
+                row = (view * queries + query) * heads + head
+                _find_taps(
+                    sample_lanes, anchors[query, 0], anchors[query, 1], offsets, row * samples, maps, tokens, taps
+                )
+                for corner in range(4):
+                    for at in range(0, samples, len(sample_lanes)):
+                        place = corner * samples + at
+                        store(
+                            taps,
+                            place,
+                            load(sample_lanes, taps, place) * load(sample_lanes, weights, row * samples + at),
+                        )
+                for channel in range(0, channels, len(lanes)):
+                    start, result = (view * count * heads + head) * channels + channel, filled(lanes, 0)
+                    for sample in range(samples):
+                        for corner in range(4):
+                            source = start + tokens[corner, sample] * heads * channels
+                            result += load(lanes, values, source) * taps[0, corner, sample]
+                    store(out, row * channels + channel, result)
 
 
 @kernel
 def _backward(
     lanes: Lanes,
+    sample_lanes: Lanes,
     values: ndarray,
     anchors: ndarray,
     offsets: ndarray,
     weights: ndarray,
-    levels: ndarray,
+    maps: ndarray,
     grad: ndarray,
     grad_values: ndarray,
     grad_offsets: ndarray,
     grad_weights: ndarray,
 ) -> None:
-    views, tokens, heads, channels = values.shape
+    views, count, heads, channels = values.shape
+    queries, samples = len(anchors), maps.shape[1]
     for job in prange(views * heads):
         view, head = divmod(np.int64(job), heads)
-        for query in range(len(anchors)):
-            target = ((view * len(anchors) + query) * heads + head) * channels
-            for level in range(len(levels)):
-                height, width, start = levels[level, 0], levels[level, 1], view * tokens + levels[level, 2]
-                for point in range(weights.shape[-1]):
-                    x, x_near = _position(anchors[query, 0], offsets[view, query, head, level, point, 0], width)
-                    y, y_near = _position(anchors[query, 1], offsets[view, query, head, level, point, 1], height)
-                    if not (x_near and y_near):
-                        continue
-                    weight = weights[view, query, head, level, point]
-                    by_weight = by_x = by_y = float32(0)
+        tokens, taps = np.empty((4, samples), np.int32), np.empty((3, 4, samples), float32)
+        by_offset, by_weight = grad_offsets.reshape(-1), grad_weights.reshape(-1)
+        for query in range(queries):
+            row = (view * queries + query) * heads + head
+            _find_taps(sample_lanes, anchors[query, 0], anchors[query, 1], offsets, row * samples, maps, tokens, taps)
+            for sample in range(samples):
+                place = row * samples + sample
+                weight = total(load((0,), weights, place))
+                by_sample = by_x = by_y = filled(lanes, 0)
+                for channel in range(0, channels, len(lanes)):
+                    upstream = load(lanes, grad, row * channels + channel)
                     for corner in range(4):
-                        cell, tap, x_slope, y_slope = bilinear_tap(x, y, corner, height, width)
-                        if cell >= 0:
-                            source = ((start + cell) * heads + head) * channels
-                            product = dot(lanes, channels, grad, target, values, source)
-                            add_scaled(lanes, channels, grad_values, source, grad, target, weight * tap)
-                            by_weight += product * tap
-                            by_x += product * x_slope
-                            by_y += product * y_slope
-                    grad_weights[view, query, head, level, point] = by_weight
-                    grad_offsets[view, query, head, level, point, 0] = by_x * weight
-                    grad_offsets[view, query, head, level, point, 1] = by_y * weight
+                        source = ((view * count + tokens[corner, sample]) * heads + head) * channels + channel
+                        product, tap = upstream * load(lanes, values, source), taps[0, corner, sample]
+                        store(grad_values, source, load(lanes, grad_values, source) + upstream * (weight * tap))
+                        by_sample += product * tap
+                        by_x += product * taps[1, corner, sample]
+                        by_y += product * taps[2, corner, sample]
+                by_weight[place] = total(by_sample)
+                by_offset[2 * place], by_offset[2 * place + 1] = total(by_x) * weight, total(by_y) * weight
