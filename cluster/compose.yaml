@@ -41,7 +41,7 @@ services:
       RAY_AUTH_TOKEN: ${RAY_AUTH_TOKEN:?set it in cluster/.env}
     ports: ["127.0.0.1:8265:8265"]
     shm_size: 16gb
-    # gpus: all
+    # gpus: all  # needs NVIDIA's driver R580 or later
     volumes: ["cache:/home/bip3d/.cache"]
 
 volumes:

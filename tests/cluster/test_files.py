@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -36,6 +37,58 @@ def test_the_launcher_file_and_the_runtime_environment():
     assert launcher["max_workers"] * launcher["available_node_types"]["gpu"]["resources"]["GPU"] == 32
     assert set(read("runtime_env.yaml")) <= RuntimeEnv.known_fields
     assert RuntimeEnv(**read("runtime_env.yaml")).env_vars()
+
+
+def test_the_image_gives_the_launcher_its_gpus_and_its_home():
+    """Ray starts a container with no more than `--runtime=nvidia`, and mounts the token by the image's HOME."""
+    text = (REPOSITORY / "Dockerfile").read_text().replace("\\\n", "")
+    variables = dict(word.split("=", 1) for word in shlex.split(re.search(r"^ENV (.*)", text, re.MULTILINE)[1]))
+    assert variables.items() >= {
+        ("HOME", "/home/bip3d"),
+        ("NVIDIA_VISIBLE_DEVICES", "all"),
+        ("NVIDIA_DRIVER_CAPABILITIES", "compute,utility"),
+        ("NVIDIA_REQUIRE_CUDA", "cuda>=13.0"),
+    }
+    launcher = read("aws.yaml")
+    assert f"--env AWS_DEFAULT_REGION={launcher['provider']['region']}" in launcher["docker"]["run_options"]
+
+
+@pytest.mark.slow
+def test_rays_launcher_starts_a_worker_in_a_mock_account(monkeypatch, tmp_path):
+    import boto3
+    import moto
+    from ray.autoscaler._private.aws.node_provider import AWSNodeProvider
+
+    assert tool("cfn-lint", REPOSITORY / "cluster/aws-account.yaml") == (0, "")
+    monkeypatch.setenv("HOME", str(tmp_path))  # Ray saves a new SSH key there.
+    monkeypatch.setenv("AWS_DEFAULT_REGION", "us-west-2")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.delenv("AWS_ENDPOINT_URL", raising=False)
+    template = read("aws-account.yaml")
+    del template["Resources"]["ToNodes"], template["Resources"]["Placement"]  # Moto knows neither kind.
+    del template["Outputs"]["Placement"]
+    with moto.mock_aws():
+        ec2, iam = boto3.client("ec2"), boto3.resource("iam")
+        (subnet,) = ec2.describe_subnets(Filters=[{"Name": "availability-zone", "Values": ["us-west-2a"]}])["Subnets"]
+        values = {"Vpc": subnet["VpcId"], "Bucket": "bucket", "SshFrom": "10.0.0.0/16"}
+        stack = boto3.resource("cloudformation").create_stack(
+            StackName="bip3d",
+            TemplateBody=json.dumps(template),
+            Parameters=[{"ParameterKey": key, "ParameterValue": value} for key, value in values.items()],
+            Capabilities=["CAPABILITY_NAMED_IAM"],
+        )
+        text = (REPOSITORY / "cluster/aws.yaml").read_text().replace("CHANGE-ME-SUBNET", subnet["SubnetId"])
+        text = text.replace("CHANGE-ME-GROUP", stack.outputs[0]["OutputValue"])
+        text = text.replace("CHANGE-ME-IMAGE", ec2.describe_images()["Images"][0]["ImageId"])
+        config = AWSNodeProvider.bootstrap_config(yaml.safe_load(text))
+        head, gpu = (config["available_node_types"][name]["node_config"] for name in ("head", "gpu"))
+        tags = {"ray-node-type": "worker", "ray-launch-config": "first"}
+        (worker,) = AWSNodeProvider(config["provider"], "bip3d").create_node(gpu, tags, 1).values()
+
+        (role,) = iam.InstanceProfile(worker.iam_instance_profile["Arn"].rpartition("/")[2]).roles
+        (policy,) = iam.InstanceProfile(head["IamInstanceProfile"]["Name"]).roles[0].policies.all()
+        passing = {"Effect": "Allow", "Action": ["iam:PassRole"], "Resource": role.arn}
+        assert passing in json.loads(policy.policy_document)["Statement"]
 
 
 def test_the_dockerfile_and_the_compose_file():

@@ -24,6 +24,8 @@ spec:
           containers:
             - name: head
               image: bip3d
+              env:  # The image asks for all GPUs, which a pod that reserved none must not get.
+                - {name: NVIDIA_VISIBLE_DEVICES, value: void}
               envFrom:
                 - secretRef: {name: bip3d}
               resources:
@@ -37,11 +39,14 @@ spec:
         rayStartParams: {}
         template:
           spec:
+            terminationGracePeriodSeconds: 300
             containers:
               - name: worker
                 image: bip3d
                 envFrom:
                   - secretRef: {name: bip3d}
+                # With several nodes, also ask for your cluster's RDMA devices, or NCCL falls back to TCP. Their name
+                # is the device plugin's, such as vpc.amazonaws.com/efa: "4". `bip3d doctor` measures the result.
                 resources:
                   requests: {cpu: "48", memory: 256Gi, nvidia.com/gpu: "8"}
                   limits: {cpu: "48", memory: 256Gi, nvidia.com/gpu: "8"}
