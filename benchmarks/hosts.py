@@ -147,6 +147,10 @@ class Host:
             self._init.kill()
         self._boot.communicate()
 
+    def sent(self) -> int:
+        """Count the bytes that the host has sent to the others."""
+        return int(Path(f"/proc/{self.pid}/net/dev").read_text().partition("eth0:")[2].split()[8])
+
     def unrouted(self) -> int:
         """Count the host's attempts to reach an IPv4 address outside the bridge, by any program."""
         names, values = (line.split() for line in Path(f"/proc/{self.pid}/net/snmp").read_text().splitlines()[:2])

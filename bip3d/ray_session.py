@@ -28,7 +28,12 @@ LOOPBACK = {
     "RAY_AUTH_MODE": "token",
 }
 # A private Ray has no dashboard, so it need not collect metrics or task events.
-_NO_DASHBOARD = {"RAY_enable_metrics_collection": "0", "RAY_task_events_report_interval_ms": "0"}
+_NO_DASHBOARD = {
+    "RAY_enable_metrics_collection": "0",
+    "RAY_task_events_report_interval_ms": "0",
+    "RAY_TRAIN_METRICS_ENABLED": "0",
+    "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",  # Nor is its one node ever drained.
+}
 # Ray reads its token once in a process, so every private Ray that this process starts must have the same one.
 _TOKEN = secrets.token_hex(32)
 

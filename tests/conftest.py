@@ -8,6 +8,7 @@ import torch
 from hypothesis import HealthCheck, settings
 
 from benchmarks.capture_files import elsewhere, scan_json
+from benchmarks.hosts import Network, NoNamespacesError
 from bip3d.cli import main
 from bip3d.tuning import tune_process
 from cluster.services import free_ports, s3_store
@@ -55,6 +56,16 @@ def small_disk(tmp_path):
     yield mount
     if folder.is_mount():
         subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+@pytest.fixture
+def network(tmp_path):
+    """A bridge with no route out, to which a test adds hosts."""
+    try:
+        with Network(tmp_path / "hosts") as network:
+            yield network
+    except NoNamespacesError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture

@@ -2,8 +2,9 @@
 
 import errno
 import os
+import socket
 import time
-from collections import Counter
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,10 +22,23 @@ T = TypeVar("T")
 PAUSES = (0.1, 0.4, 1.5, 4.0)  # seconds before each retry
 # Listings hide names with these endings: files that are still being written, and the claims of `ownership`.
 DRAFT, CLAIM = ".bip3d-draft", ".bip3d-claim"
+_PART, _PARTS_AT_ONCE = 16 << 20, 8  # of a large upload
+_STALL_SECONDS = 15  # for which an upload may go unacknowledged
+
+
+def _impatient_socket(address: tuple) -> socket.socket:
+    """The client's timeout starts only when a request has been sent, so a cut upload would wait 15 minutes for TCP."""
+    made = socket.socket(*address[:3])
+    if hasattr(socket, "TCP_USER_TIMEOUT"):  # Only Linux has it.
+        made.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 1000 * _STALL_SECONDS)
+    return made
+
+
 _S3 = {
     "signature_version": "s3v4",
     "max_pool_connections": 96,
     "retries": {"mode": "standard", "total_max_attempts": 3},
+    "connector_args": {"socket_factory": _impatient_socket},
 }
 
 
@@ -79,10 +93,26 @@ def read_file(url: str) -> bytes:
     return retried(url, lambda fs, path: fs.cat_file(path))
 
 
+class _Parts:
+    """A buffer whose slices are bytes, as botocore needs them. Only the parts that are on their way are copies."""
+
+    def __init__(self, content: memoryview) -> None:
+        self._content = content
+
+    def __len__(self) -> int:
+        return len(self._content)
+
+    def __getitem__(self, part: slice) -> bytes:
+        return bytes(self._content[part])
+
+
 def write_file(url: str, content: bytes | memoryview) -> None:
     """Write a file atomically: it appears whole or not at all."""
 
     def write(fs: Any, path: str) -> None:
+        if "s3a" in fs.protocol and (view := memoryview(content)).nbytes >= 2 * _PART:  # s3fs splits no less.
+            fs.pipe_file(path, _Parts(view.cast("B")), chunksize=_PART, max_concurrency=_PARTS_AT_ONCE)
+            return
         if not isinstance(fs, LocalFileSystem):  # Object stores publish an upload when it ends.
             fs.pipe_file(path, bytes(content))
             return
@@ -178,9 +208,10 @@ def _entries(fs: Any, path: str) -> list[dict[str, Any]]:
 
 
 _TIMEOUT = aiohttp.ClientTimeout(sock_connect=5, sock_read=15)
-# Signed URLs are given up after this many refusals in a row. A bucket may need more headers, or a private certificate.
-_MAX_REFUSALS = 3
-_refusals: Counter[str] = Counter()
+# A bucket may refuse signed URLs for good, if it needs more headers or a private certificate, or only for a moment, if
+# it throttles. So they rest while this many refusals fall within the period, and are then tried again.
+_MAX_REFUSALS, _REFUSAL_SECONDS = 3, 60
+_refusals: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_MAX_REFUSALS))  # each bucket's last times
 
 
 def fetch_ranges(fs: Any, path: str, starts: Sequence[int], ends: Sequence[int]) -> list[bytes | Exception]:
@@ -190,8 +221,9 @@ def fetch_ranges(fs: Any, path: str, starts: Sequence[int], ends: Sequence[int])
     signs one URL for all ranges, which are then fetched by plain HTTP.
     """
     found: dict[int, bytes | Exception] = {}
-    bucket, refused = path.partition("/")[0], False
-    if "s3a" in fs.protocol and _refusals[bucket] < _MAX_REFUSALS and not getproxies().keys() & {"http", "https"}:
+    refusals, refused = _refusals[path.partition("/")[0]], False
+    resting = len(refusals) == _MAX_REFUSALS and time.monotonic() - refusals[0] < _REFUSAL_SECONDS
+    if "s3a" in fs.protocol and not resting and not getproxies().keys() & {"http", "https"}:
         web = fsspec.filesystem("http", encoded=True, client_kwargs={"timeout": _TIMEOUT})
         contents = web.cat_ranges([fs.sign(path, expiration=600)] * len(starts), starts, ends)
         # These errors are dropped, since they quote the signature. The fallback below reports the cause.
@@ -200,7 +232,6 @@ def fetch_ranges(fs: Any, path: str, starts: Sequence[int], ends: Sequence[int])
     if rest := [number for number in range(len(starts)) if number not in found]:
         contents = fs.cat_ranges([path] * len(rest), [starts[n] for n in rest], [ends[n] for n in rest])
         found |= zip(rest, contents, strict=True)
-        _refusals[bucket] += refused and isinstance(contents[0], bytes)  # If both ways fail, it is an outage.
-    else:
-        _refusals[bucket] = 0
+        if refused and isinstance(contents[0], bytes):  # If both ways fail, it is an outage.
+            refusals.append(time.monotonic())
     return [found[number] for number in range(len(starts))]

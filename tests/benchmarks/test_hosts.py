@@ -3,19 +3,8 @@
 import socket
 
 import psutil
-import pytest
 
-from benchmarks.hosts import Network, NoNamespacesError
 from benchmarks.testbed import wait_until
-
-
-@pytest.fixture
-def network(tmp_path):
-    try:
-        with Network(tmp_path) as network:
-            yield network
-    except NoNamespacesError as error:
-        pytest.skip(str(error))
 
 
 def reaches(host, name, port):

@@ -3,10 +3,12 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from s3fs import S3FileSystem
 
 from benchmarks.proxy import Proxy
+from benchmarks.testbed import wait_until
 from data_shards.errors import DataError, StorageError
 from data_shards.io import storage
 from data_shards.io.cache import Cache
@@ -56,6 +58,22 @@ def test_only_the_frames_asked_for_are_fetched(proxy):
     stored, before = ShardSet(URL).scan(0), proxy.bytes.value
     used = sum(len(content) for members in stored.fetch([1, 7]) for content in members.values())
     assert used < proxy.bytes.value - before < 1.2 * used
+
+
+def test_signed_reads_rest_after_refusals_and_then_return(proxy, monkeypatch):
+    stored, sign, signed = ShardSet(URL).scan(0), S3FileSystem.sign, []
+    expected = stored.fetch([1, 7])
+
+    def refused_at_first(self, path, **options):
+        signed.append(path)
+        return sign(self, path + "-missing" * (len(signed) <= 3), **options)
+
+    monkeypatch.setattr(S3FileSystem, "sign", refused_at_first)
+    storage._refusals.clear()
+    assert ([stored.fetch([1, 7]) for _ in range(5)], len(signed)) == ([expected] * 5, 3)
+    monkeypatch.setattr(storage, "_REFUSAL_SECONDS", 0)
+    assert ([stored.fetch([1, 7]) for _ in range(5)], len(signed)) == ([expected] * 5, 8)
+    storage._refusals.clear()
 
 
 @pytest.mark.parametrize(
@@ -125,3 +143,29 @@ def test_rights_to_one_prefix_are_enough(s3, proxy, monkeypatch):
     publish("s3://shards/team/report", [("a.json", b"{}")])
     assert storage.listing("s3://shards/team/report") == {"a.json": 2}
     S3FileSystem.clear_instance_cache()
+
+
+def test_a_large_file_goes_up_in_parts(proxy, monkeypatch):
+    monkeypatch.setattr(storage, "_PART", 5 << 20)  # the smallest that S3 allows
+    values = np.arange(3_000_001, dtype=np.int32)
+    storage.write_file(url := "s3://shards/large", values.data)
+    fs, path = storage.locate(url)
+    assert (storage.read_file(url) == values.tobytes(), fs.info(path)["ETag"].endswith('-3"')) == (True, True)
+
+
+UPLOAD = """
+from data_shards.io import storage
+storage.PAUSES, storage._STALL_SECONDS = (), 1
+storage._S3 |= {"connect_timeout": 1, "retries": {"total_max_attempts": 1}}
+storage.write_file("s3://shards/cut-upload", bytes(20 << 20))
+"""
+
+
+def test_an_upload_whose_link_is_cut_fails_instead_of_hanging(s3, proxy, network):
+    client, store = network.add(), network.add("store")
+    client.run("tc", "qdisc", "add", "dev", "eth0", "root", "tbf", "rate", "20mbit", "burst", "64k", "limit", "1m")
+    with Proxy(s3["AWS_ENDPOINT_URL"], store.listen(8333)) as link:
+        upload = client.start("python", "-c", UPLOAD, **s3 | {"AWS_ENDPOINT_URL": link.url})
+        wait_until(lambda: client.sent() > 1 << 20, upload)
+        store.unplug()
+        assert "StorageError: cannot write s3://shards/cut-upload" in upload.communicate(timeout=60)[0]
