@@ -88,7 +88,7 @@ def test_rays_launcher_starts_a_worker_in_a_mock_account(monkeypatch, tmp_path):
         (role,) = iam.InstanceProfile(worker.iam_instance_profile["Arn"].rpartition("/")[2]).roles
         (policy,) = iam.InstanceProfile(head["IamInstanceProfile"]["Name"]).roles[0].policies.all()
         passing = {"Effect": "Allow", "Action": ["iam:PassRole"], "Resource": role.arn}
-        assert passing in json.loads(policy.policy_document)["Statement"]
+        assert passing in yaml.safe_load(policy.policy_document)["Statement"]
 
 
 def test_the_dockerfile_and_the_compose_file():
