@@ -1,6 +1,6 @@
 """Joins a Ray cluster, or starts a private Ray on loopback.
 
-The three functions at the end are the only code that uses Ray's private API. Check them when Ray is upgraded.
+The functions from `_keep_to_loopback` on use Ray's private API. Check them when Ray is upgraded.
 """
 
 import json
@@ -18,6 +18,7 @@ from typing import Any
 import psutil
 
 from bip3d.errors import Bip3dError, TerminatedError, require
+from bip3d.places import is_private
 
 LOOPBACK = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, this keeps Ray's listeners on loopback.
@@ -36,11 +37,6 @@ _NO_DASHBOARD = {
 }
 # Ray reads its token once in a process, so every private Ray that this process starts must have the same one.
 _TOKEN = secrets.token_hex(32)
-
-
-def is_private() -> bool:
-    """Whether `ray_session` starts its own Ray, which no other job shares and no autoscaler enlarges."""
-    return (os.environ.get("RAY_ADDRESS") or "local") == "local"
 
 
 @contextmanager
@@ -206,10 +202,14 @@ def _keep_to_loopback() -> None:
 
 
 def free_resources() -> list[Mapping[str, float]]:
-    """Return each node's unreserved resources. Ray's public API only gives their sum."""
+    return list(free_resources_by_node().values())
+
+
+def free_resources_by_node() -> dict[str, Mapping[str, float]]:
+    """Return each node's unreserved resources, by its id. Ray's public API only gives their sum."""
     from ray._private.state import available_resources_per_node
 
-    return list(available_resources_per_node().values())
+    return available_resources_per_node()
 
 
 def torch_config(device: str, folder: str) -> Any:

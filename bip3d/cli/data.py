@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from bip3d.errors import require
-from bip3d.inference.limits import MAX_VIEWS, check_phrases, split_classes
+from bip3d.inference.limits import MAX_VIEWS, PRECISIONS, check_phrases, split_classes
 from bip3d.lifting import DEFAULT_DETECTOR
 from data_shards.classes import canonical
 
@@ -27,6 +27,11 @@ def add_detector_options(parser: argparse._ActionsContainer) -> None:
         metavar="NAME",
         help=f"without a model, the Hugging Face name or folder of a 2D detector to lift; default: {DEFAULT_DETECTOR}",
     )
+
+
+def add_device_options(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    parser.add_argument("--precision", choices=PRECISIONS, default="auto", help="default: the fastest on the device")
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -68,7 +73,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     add_detector_options(label)
     label.add_argument("--threshold", type=float, help="the lowest score that is kept; default: as in `predict`")
     label.add_argument("--views", type=int, metavar="N", help="of each room; default: as in `predict`")
-    label.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    add_device_options(label)
     label.add_argument("--workers", type=int, metavar="N", help="Ray actors; default: one for each GPU, or else CPU")
     label.add_argument("--skip-damaged", action="store_true", help="leave out scans that fail, such as without depth")
     label.set_defaults(run=_label)
@@ -100,7 +105,8 @@ def _label(options: argparse.Namespace) -> None:
     from bip3d.sharding.labelling import Labeller, label_shards
 
     labeller = Labeller(classes, options.model, options.detector, options.threshold, options.views)
-    label_shards(options.shards, options.out, labeller, options.device, options.workers, options.skip_damaged)
+    hardware = options.device, options.precision, options.workers
+    label_shards(options.shards, options.out, labeller, *hardware, options.skip_damaged)
 
 
 def _verify(options: argparse.Namespace) -> None:

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from bip3d.cli.data import add_detector_options
+from bip3d.cli.data import add_detector_options, add_device_options
 from bip3d.errors import require
 from bip3d.redaction import without_credentials
 
@@ -59,7 +59,15 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 def _add_model_options(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--descriptions", metavar="SET", help="for grounding: vg (the default), mini_vg or vg_all")
     parser.add_argument("--views", type=int, help="of each scan; default: as in the model's training run")
-    parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    add_device_options(parser)
+    parser.add_argument(
+        "--workers", type=int, metavar="N", help="Ray actors; default: all that fit in RAY_ADDRESS, or else no Ray"
+    )
+
+
+def _check_model_options(options: argparse.Namespace) -> None:
+    require(options.views is None or options.views > 0, "--views must be at least 1")
+    require(options.workers is None or options.workers > 0, "--workers must be at least 1")
 
 
 def _evaluate(options: argparse.Namespace) -> None:
@@ -75,6 +83,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         "sources",
         "task",
         "descriptions",
+        "workers",
     )
     given = [name for name in names if vars(options)[name] is not None]
     from_files = given == ["predictions", "truth"]
@@ -82,20 +91,18 @@ def _evaluate(options: argparse.Namespace) -> None:
         from_files or ("data" in given and not {"predictions", "truth"} & set(given)),
         "give either --data, with or without --model, or just --predictions and --truth",
     )
-    require(options.views is None or options.views > 0, "--views must be at least 1")
+    _check_model_options(options)
     require(options.descriptions is None or options.task != "detection", "--descriptions is for --task grounding")
     from bip3d.evaluation.files import read_results, results_json
     from bip3d.evaluation.scores import score
     from bip3d.evaluation.table import score_json, score_table
     from data_shards.io.publishing import publish, require_free
 
-    partial, new_classes = None, []
+    partial, new_classes = None, list[str]()
     if from_files:
         predictions, truth = read_results(options.predictions, scored=True), read_results(options.truth, scored=False)
     else:
-        import bip3d
-        from bip3d.inference.dataset import EvaluationSet, predict_shards
-        from bip3d.inference.prompts import class_prompt
+        from bip3d.evaluating import Questions, Subject, predict_set
         from data_shards.shards.dataset import ShardDataset
 
         shards = ShardDataset(options.data, options.sources)
@@ -104,14 +111,9 @@ def _evaluate(options: argparse.Namespace) -> None:
         require(shards.labelled or options.save is not None, f"{unscorable}; {ways}")
         if options.save is not None:
             require_free(options.save, _SAVED)
-        detector = bip3d.load(options.model, detector=options.detector, device=options.device).detector
-        new_classes = list(detector.new_classes)
-        descriptions = options.descriptions or ("vg" if (options.task or detector.task) == "grounding" else None)
-        if descriptions is not None:
-            detector.trained("grounding")
-            require(options.classes is None, "--classes is for --task detection")
-        classes = None if options.classes is None else class_prompt(detector, options.classes, None, True).phrases
-        predictions, truth = predict_shards(detector, EvaluationSet(shards, descriptions, options.views, classes))
+        subject = Subject(options.model, options.detector, options.device, options.precision)
+        questions = Questions(shards, options.task, options.descriptions, options.classes, options.views)
+        predictions, truth, new_classes = predict_set(subject, questions, options.workers)
         if not shards.labelled:
             publish(options.save, [(_SAVED[0], results_json(predictions))])
             print(without_credentials(f"{unscorable}. Its predictions are in {options.save}"), file=sys.stderr)
@@ -142,7 +144,7 @@ def _ensemble(options: argparse.Namespace) -> None:
 
 
 def _submit(options: argparse.Namespace) -> None:
-    require(options.views is None or options.views > 0, "--views must be at least 1")
+    _check_model_options(options)
     from bip3d.evaluation.ensemble import ensemble
     from bip3d.evaluation.files import read_results
     from bip3d.evaluation.submission import prompts_in_order, submission
@@ -154,15 +156,14 @@ def _submit(options: argparse.Namespace) -> None:
     prompts = prompts_in_order(shards, descriptions)
     members = {str(path): read_results(path, scored=True) for path in options.predictions}
     if options.model:
-        import bip3d
-        from bip3d.inference.dataset import EvaluationSet, predict_shards
+        from bip3d.evaluating import Questions, Subject, predict_set
         from bip3d.weights.importing import describe_any
 
         for folder in options.model:  # Check every model before running the first, which can take hours.
             describe_any(folder)
-        evaluation_set = EvaluationSet(shards, descriptions, options.views)
+        questions = Questions(shards, descriptions=descriptions, views=options.views)
         members = {
-            folder: predict_shards(bip3d.load(folder, device=options.device).detector, evaluation_set)[0]
+            folder: predict_set(Subject(folder, None, options.device, options.precision), questions, options.workers)[0]
             for folder in options.model
         }
     answers = ensemble(members)

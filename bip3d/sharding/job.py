@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
-from typing import Any
 
+from bip3d.actors import RETRIES, ActorPool
 from bip3d.errors import Bip3dError, for_command_line, require
-from bip3d.ray_session import is_private, ray_session, require_lasting
+from bip3d.ray_session import ray_session, require_lasting
 from bip3d.sharding.summary import class_lines, contents_table, dropped_lines, listed
 from data_shards.errors import DataError, raise_problems
 from data_shards.shards.reader import ShardSet
@@ -16,9 +16,6 @@ from data_shards.shards.writer import Runner, is_current, is_finished, on_thread
 from data_shards.sources import Openers
 
 _FEW_SCANS = 32  # This many scans are written in about the time that Ray and its workers take to start.
-_RETRIES = 3  # of a shard whose worker or node died
-_MOST_CORES = 8  # of an actor; more do not speed a detector up
-_ACTOR_MEMORY = 3 << 30  # bytes that an actor may need on a CPU
 _ACTOR_THREADS = 4  # on which an actor fetches the frames that it copies
 
 
@@ -63,15 +60,15 @@ def _is_small(tasks: Sequence[ShardTask]) -> bool:
 @contextmanager
 def _own_errors() -> Iterator[None]:
     """Raise a worker's error as it was raised there, and say so if workers keep dying."""
-    from ray.exceptions import OutOfMemoryError, RayActorError, RayTaskError, WorkerCrashedError
+    from ray.exceptions import OutOfMemoryError, RayTaskError, WorkerCrashedError
 
     try:
         yield
     except RayTaskError as error:
         raise error.cause from error
-    except (OutOfMemoryError, RayActorError, WorkerCrashedError) as error:
+    except (OutOfMemoryError, WorkerCrashedError) as error:
         cause = str(error).strip().partition("\n")[0]
-        raise Bip3dError(f"a worker died {_RETRIES + 1} times; the same command resumes the job. {cause}") from error
+        raise Bip3dError(f"a worker died {RETRIES + 1} times; the same command resumes the job. {cause}") from error
 
 
 class TaskRunner(ExitStack):
@@ -84,7 +81,7 @@ class TaskRunner(ExitStack):
         self.enter_context(ray_session())
         import ray
 
-        remote = ray.remote(num_cpus=1, max_retries=_RETRIES)(write_shard)
+        remote = ray.remote(num_cpus=1, max_retries=RETRIES)(write_shard)
         pending = [remote.remote(task) for task in tasks]
         try:
             with _own_errors():
@@ -96,16 +93,8 @@ class TaskRunner(ExitStack):
                 ray.cancel(task, force=True)
 
 
-class _Actor:
-    def __init__(self, prepare: Callable[[], object]) -> None:
-        self._prepare = prepare
-
-    def start(self) -> None:
-        self._prepare()
-
-    def write(self, task: ShardTask) -> Receipt:
-        self.start()  # Ray may have restarted this actor. A failure here must not count as a damaged scan.
-        return write_shard(replace(task, threads=_ACTOR_THREADS))
+def _write(_: object, task: ShardTask) -> Receipt:
+    return write_shard(replace(task, threads=_ACTOR_THREADS))
 
 
 class ActorRunner(ExitStack):
@@ -117,61 +106,12 @@ class ActorRunner(ExitStack):
     def __init__(self, prepare: Callable[[], object], device: str, workers: int | None) -> None:
         super().__init__()
         self._prepare, self._device, self._workers = prepare, device, workers
-        self._actors: list[Any] = []
+        self._pool: ActorPool | None = None
 
     def __call__(self, tasks: Sequence[ShardTask]) -> Iterator[Receipt]:
-        if not tasks or (_is_small(tasks) and not self._workers and not self._actors):
-            yield from map(_Actor(self._prepare).write, tasks)
+        if not tasks or (_is_small(tasks) and not self._workers and self._pool is None):
+            yield from (_write(self._prepare(), task) for task in tasks)
             return
-        self.enter_context(ray_session())
-        import ray
-
-        self._actors = self._actors or self._start_actors(len(tasks))
-        # An actor gets its first shard only once it runs, so one that the cluster has no room for holds up nothing.
-        busy, waiting, left = {actor.start.remote(): actor for actor in self._actors}, list(tasks), len(tasks)
-        try:
-            with _own_errors():
-                while left:
-                    (done,), _ = ray.wait(list(busy))
-                    actor, receipt = busy.pop(done), ray.get(done)
-                    if waiting:
-                        busy[actor.write.remote(waiting.pop(0))] = actor
-                    if receipt is not None:
-                        left -= 1
-                        yield receipt
-        finally:
-            if left:  # No actor may go on writing once the folder has no owner.
-                self._stop_actors()
-
-    def _start_actors(self, tasks: int) -> list[Any]:
-        import ray
-
-        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-        count, cores, gpus = plan_actors(nodes, self._device, self._workers, tasks)
-        require(not gpus or not is_private() or "GPU" in nodes[0], "--device is cuda, but this machine has no GPU")
-        print(f"Workers: {count}, each with " + ("a GPU" if gpus else f"{cores} CPU" + "s" * (cores > 1)), flush=True)
-        remote = ray.remote(num_cpus=cores, num_gpus=gpus, max_restarts=_RETRIES, max_task_retries=_RETRIES)(_Actor)
-        self.callback(self._stop_actors)
-        return [remote.remote(self._prepare) for _ in range(count)]
-
-    def _stop_actors(self) -> None:
-        import ray
-
-        while self._actors:
-            ray.kill(self._actors.pop())
-
-
-def plan_actors(
-    nodes: Sequence[dict[str, float]], device: str, workers: int | None, tasks: int
-) -> tuple[int, int, int]:
-    """Return the number of actors, and each one's CPUs and GPUs. By default they fill every node that Ray has."""
-    gpus = int(sum(node.get("GPU", 0) for node in nodes))
-    if device == "cuda" or (device == "auto" and gpus):
-        return min(workers or max(gpus, 1), tasks), 1, 1
-    sizes = [
-        (int(node["CPU"]), int(node.get("memory", 0)) // _ACTOR_MEMORY) for node in nodes if node.get("CPU", 0) >= 1
-    ]
-    count = min(workers or sum(max(min(size), 1) for size in sizes) or 1, tasks)
-    cores = [cpus for cpus, _ in sizes]
-    fitting = (each for each in range(_MOST_CORES, 0, -1) if sum(cpus // each for cpus in cores) >= count)
-    return count, next(fitting, 1), 0
+        self._pool = self._pool or self.enter_context(ActorPool(self._prepare, self._device, self._workers, len(tasks)))
+        with closing(self._pool.map(_write, tasks)) as receipts:
+            yield from (receipt for _, receipt in receipts)

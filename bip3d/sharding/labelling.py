@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import bip3d
+from bip3d.actors import for_any_folder
 from bip3d.errors import Bip3dError, for_command_line, require
 from bip3d.evaluation.results import Objects
 from bip3d.redaction import without_credentials
@@ -34,9 +35,11 @@ class Labeller:
     views: int | None = None
 
 
-def label_shards(url: str, out: str, labeller: Labeller, device: str, workers: int | None, skip_damaged: bool) -> None:
+def label_shards(
+    url: str, out: str, labeller: Labeller, device: str, precision: str, workers: int | None, skip_damaged: bool
+) -> None:
     """Label one set, or each unlabelled split of a folder."""
-    labeller = replace(labeller, model=_absolute(labeller.model), detector=_absolute(labeller.detector))
+    labeller = replace(labeller, model=for_any_folder(labeller.model), detector=for_any_folder(labeller.detector))
     sets = {"" if place == url else place.rpartition("/")[2]: ShardSet(place) for place in find_sets(url)}
     unlabelled = {split: shards for split, shards in sets.items() if not shards.labelled}
     require(bool(unlabelled), f"{url} has labels already, and those are never overwritten")
@@ -44,14 +47,9 @@ def label_shards(url: str, out: str, labeller: Labeller, device: str, workers: i
     for shards in (shards for shards in sets.values() if shards.labelled):
         print(for_command_line(f"{shards.url} has labels already, so it is left out: use it where it is\n"))
     sources = {split: partial(_source, shards, labeller) for split, shards in unlabelled.items()}
-    with ActorRunner(partial(_prepare, labeller, device), device, workers) as run:
+    with ActorRunner(partial(_prepare, labeller, device, precision), device, workers) as run:
         run.callback(_loaded.clear)
         write_sets(dict(sources), out, run, skip_damaged, "Labelling", rewrite=False)
-
-
-def _absolute(name: str | None) -> str | None:
-    """Workers may run in another folder. A name that is no path here is a URL or a Hugging Face name."""
-    return str(path.resolve()) if name and (path := Path(name).expanduser()).exists() else name
 
 
 def _source(shards: ShardSet, labeller: Labeller) -> Source:
@@ -68,15 +66,15 @@ def _source(shards: ShardSet, labeller: Labeller) -> Source:
     return source
 
 
-# The model that this process has loaded. The device is not part of the key, so a job can resume on another one.
+# The model that this process has loaded. Device and precision are not in the key, so a job can resume elsewhere.
 _loaded: dict[Labeller, "Model"] = {}
 
 
-def _prepare(labeller: Labeller, device: str) -> None:
+def _prepare(labeller: Labeller, device: str, precision: str) -> None:
     """Load the model, once in each process, and check that it can be asked for the classes."""
     if labeller not in _loaded:
         tune_process()
-        model = bip3d.load(labeller.model, detector=labeller.detector, device=device)
+        model = bip3d.load(labeller.model, detector=labeller.detector, device=device, precision=precision)
         model.detector.check_prompt(labeller.classes, "detection")
         _loaded[labeller] = model
 

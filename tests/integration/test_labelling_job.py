@@ -56,8 +56,8 @@ def test_actors_load_once_outlive_a_crash_and_pass_on_their_errors(guard_log, tm
         (tmp_path / f"loaded-{os.getpid()}").touch()
 
     def read(number):
-        if number == 1 and not (tmp_path / "crashed").exists():
-            (tmp_path / "crashed").touch()
+        if number in (1, 3) and not (tmp_path / f"crashed-{number}").exists():
+            (tmp_path / f"crashed-{number}").touch()
             os._exit(1)
         return generate_room("val", number)
 

@@ -11,10 +11,10 @@ from huggingface_hub import try_to_load_from_cache
 
 import bip3d
 from benchmarks.capture_files import WRITERS, elsewhere, scan_json
+from bip3d.actors import plan_actors
 from bip3d.geometry.iou import box_iou
 from bip3d.lifting import DEFAULT_DETECTOR
 from bip3d.sharding import labelling
-from bip3d.sharding.job import plan_actors
 from data_shards.geometry.boxes import moved_boxes
 from data_shards.geometry.visibility import visible_boxes
 from data_shards.shards.format import COLOR, DEPTH
