@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from bip3d.cli import data, predicting, scoring, training
+from bip3d.cli import data, doctor, predicting, scoring, training
 from bip3d.errors import exit_code, for_command_line
 from bip3d.tuning import tune_process
 
@@ -41,6 +41,6 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="bip3d", description="Posed images and text in, oriented 3D boxes out.")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
 
-    for group in (predicting, training, data, scoring):
+    for group in (predicting, training, data, scoring, doctor):
         group.add_commands(commands)
     return parser
