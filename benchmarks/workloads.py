@@ -19,6 +19,7 @@ from bip3d.models import config
 from bip3d.models.base import Network
 from bip3d.models.bip3d.model import BIP3D
 from bip3d.models.layers.cpu import all_at_once
+from bip3d.models.precision import Precision
 from bip3d.models.structures import NoisyQueries, Prompts, Targets, Views
 from bip3d_kernels import definitions
 from data_shards.classes import embodiedscan_classes
@@ -68,11 +69,11 @@ def class_prompts(phrases: int) -> Prompts:
 def inference(network: BIP3D, views: Views, prompts: Prompts, dtype: torch.dtype) -> Callable[[], object]:
     """From pixels in host memory to the 1,000 best pairs."""
     device = network.eval().device
+    precision = Precision(device, dtype)
 
-    @torch.no_grad()
     def detect() -> object:
         words = prompts.to(device)
-        with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
+        with precision.inference():
             predictions = network(views.to(device), words)
         return best_pairs(predictions, words)
 

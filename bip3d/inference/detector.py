@@ -19,6 +19,7 @@ from bip3d.inference.base import BaseDetector, has_depth
 from bip3d.inference.devices import pick_device, pick_dtype
 from bip3d.inference.limits import DETECTION_THRESHOLD, GROUNDING_THRESHOLD
 from bip3d.inference.postprocess import best_pairs, best_queries, with_released_sizes
+from bip3d.models.precision import Precision
 from bip3d.models.structures import Encoding, Predictions, Prompts, Views
 from bip3d.weights.folder import ModelBundle
 from bip3d_kernels import backend_name
@@ -53,6 +54,7 @@ class Detector(BaseDetector):
         self.name, self.title = "a BIP3D model", f"{backend_name(self.device)} kernels"
         self.task, self.new_classes = bundle.task, bundle.new_classes
         self.encoder = PromptEncoder(bundle.tokenizer, bundle.network.config.text.positions)
+        self._precision = Precision(self.device, dtype)
         self._class_lists: dict[tuple[str, ...], tuple[Prompts, Tensor]] = {}
 
     def trained(self, purpose: str) -> "Detector":
@@ -82,16 +84,14 @@ class Detector(BaseDetector):
     def encode(self, scan: Scan) -> EncodedScan:
         return self.encode_views(scan.id, pack_views([warp_frames(scan.frames, self.bundle.camera)]))
 
-    @torch.no_grad()
     def encode_images(self, pixels: WarpedViews) -> Encoding:
         """Do the part of the encoding that depends neither on poses nor on other views."""
-        with self._autocast():
+        with self._precision.inference():
             return self.bundle.network.encode_images(pack_views([pixels]).to(self.device))
 
-    @torch.no_grad()
     def encode_views(self, name: str, views: Views, encoded_images: Encoding | None = None) -> EncodedScan:
         views = views.to(self.device)
-        with self._autocast():
+        with self._precision.inference():
             return EncodedScan(name, views, self.bundle.network.encode_scene(views, encoded_images))
 
     def detect_raw(self, scan: EncodedScan, classes: Sequence[str], benchmark: bool = True) -> Objects:
@@ -153,10 +153,9 @@ class Detector(BaseDetector):
         queries = network.config.seeds.count or network.config.decoder.anchors * len(views.images)
         return max(_BATCH_QUERIES[kind] // queries, 1)
 
-    @torch.no_grad()
     def _encode_text(self, prompts: Prompts) -> tuple[Prompts, Tensor]:
         prompts = prompts.to(self.device)
-        with self._autocast():
+        with self._precision.inference():
             return prompts, self.bundle.network.encode_text(prompts)
 
     def _encode_classes(self, classes: tuple[str, ...]) -> tuple[Prompts, Tensor]:
@@ -167,18 +166,14 @@ class Detector(BaseDetector):
             del self._class_lists[next(iter(self._class_lists))]
         return self._class_lists[classes]
 
-    @torch.no_grad()
     def _decode(self, scan: EncodedScan, prompts: Prompts, text: Tensor) -> Predictions:
         times = 1 if self.bundle.network.late_fusion else len(text)
         features, views = scan.features.repeated(times), scan.views.repeated(times)
-        with self._autocast():
+        with self._precision.inference():
             predictions = self.bundle.network.decode(features, views, text, prompts)
         if not (predictions.boxes[-1].isfinite().all() and predictions.token_logits[-1].isfinite().all()):
             raise Bip3dError(f"the model's predictions for {scan.id} are not finite")
         return predictions
-
-    def _autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32)
 
 
 def on_device(

@@ -29,9 +29,7 @@ def deformable_attention(
         offsets=(offsets, (*samples, 2)),
         weights=(weights, samples),
     )
-    if values.is_cpu:  # Triton widens them as it reads them, which spares two large copies.
-        offsets, weights = offsets.float(), weights.float()
-    return _deformable(values, anchors.float(), offsets, weights, _flat(shapes))
+    return call(_deformable, values, anchors.float(), offsets, weights, _flat(shapes))
 
 
 def aggregate_views(
@@ -61,7 +59,13 @@ def aggregate_views(
     )
     floats = (tensor.float() for tensor in (depth_probs, points, projections, query_logits, view_logits))
     starts = view_starts.long().clamp(0, views)  # Clamping is safe, and a check would wait for the GPU.
-    return _aggregate(values, *floats, starts, _flat(shapes), *depth_range)[0].to(values.dtype)
+    return call(_aggregate, values, *floats, starts, _flat(shapes), *depth_range)[0].to(values.dtype)
+
+
+def call(operator: Any, first: Tensor, *rest: Any) -> Any:
+    """Call a custom op. Inference on a CPU calls its function directly, as the dispatcher would import the compiler."""
+    direct = first.is_cpu and not torch.is_grad_enabled() and not torch.compiler.is_compiling()
+    return (operator._init_fn if direct else operator)(first, *rest)
 
 
 def expect_shapes(**tensors: tuple[Tensor, tuple[int, ...]]) -> None:

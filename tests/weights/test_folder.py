@@ -6,11 +6,12 @@ import pytest
 import timm
 import torch
 from safetensors.torch import load_file, save_file
-from transformers import BertModel
+from transformers import BertConfig, BertModel
 
 from bip3d.errors import Bip3dError
 from bip3d.models import config
 from bip3d.models.bip3d.model import BIP3D
+from bip3d.models.layers.blocks import same_group_mask
 from bip3d.weights import pretrained
 from bip3d.weights.folder import describe_model, load_model, save_model
 from data_shards.errors import DataError
@@ -69,12 +70,25 @@ def test_a_newer_or_tampered_description_is_refused(folder, change, message):
         load_model(folder)
 
 
-def test_bert_loads_from_a_folder_and_a_missing_one_is_an_error(setup, tmp_path):
-    network = BIP3D(setup.network.config)
-    source = BertModel(network.text_encoder.bert.config, add_pooling_layer=False)
+def test_bert_loads_from_a_folder_and_gives_its_features_and_a_missing_one_is_an_error(setup, tmp_path):
+    text = replace(setup.network.config.text, layers=2)
+    network = BIP3D(replace(setup.network.config, text=text)).eval()
+    sizes = BertConfig(
+        vocab_size=text.vocabulary,
+        hidden_size=text.width,
+        num_hidden_layers=2,
+        num_attention_heads=text.heads,
+        intermediate_size=text.ffn_width,
+    )
+    source = BertModel(sizes, add_pooling_layer=False).eval()
+    for parameter in source.parameters():
+        parameter.data += 0.1 * torch.randn_like(parameter)
     source.save_pretrained(tmp_path)
     pretrained.load_bert(network, str(tmp_path))
-    torch.testing.assert_close(network.text_encoder.bert.state_dict(), source.state_dict())
+    prompts = setup.batch().prompts
+    mask = same_group_mask(prompts.segments)
+    expected = source(prompts.ids, torch.where(mask, 0.0, -torch.inf), position_ids=prompts.positions)
+    torch.testing.assert_close(network.text_encoder.bert(prompts.ids, prompts.positions, mask), expected[0])
     with pytest.raises(Bip3dError, match="cannot load the pretrained model"):
         pretrained.load_bert(network, str(tmp_path / "absent"))
 

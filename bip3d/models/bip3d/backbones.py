@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import torch
 import torch.nn.functional as F
-from timm.models.swin_transformer import SwinTransformer
 from torch import Tensor, nn
-from transformers import BertConfig, BertModel
 
-from bip3d.models.bip3d.swin import PadFirstBlock
+from bip3d.models.bip3d.bert import Bert
+from bip3d.models.bip3d.swin import Block, PatchEmbed, swin_stages
 from bip3d.models.config import (
     NORM_GROUP,
     STRIDES,
@@ -17,9 +16,8 @@ from bip3d.models.config import (
     ImageEncoderConfig,
     TextEncoderConfig,
 )
-from bip3d.models.layers.blocks import same_group_mask
+from bip3d.models.layers.blocks import LayerNorm, same_group_mask
 from bip3d.models.layers.cpu import ViewCache
-from bip3d.models.layers.gpu import LayerNorm, attention_without_plans
 from bip3d.models.structures import Prompts
 
 _MEAN, _DEVIATION = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)  # of ImageNet's RGB values, in 0–255
@@ -27,27 +25,14 @@ _DINOV2_PATCH, _DINOV2_SIZE = 14, 518  # pixels across a patch, and across the i
 
 
 class ImageEncoder(nn.Module):
-    """timm's Swin Transformer, followed by a neck."""
+    """A Swin Transformer, followed by a neck."""
 
     mean: Tensor
     deviation: Tensor
 
     def __init__(self, config: ImageEncoderConfig, width: int) -> None:
         super().__init__()
-        swin = SwinTransformer(
-            embed_dim=config.width,
-            depths=tuple(config.depths),
-            num_heads=tuple(config.heads),
-            window_size=config.window,
-            drop_path_rate=config.drop_path,
-            always_partition=True,
-            strict_img_size=False,
-            num_classes=0,
-            norm_layer=LayerNorm,
-        )
-        self.patch_embed, self.layers = swin.patch_embed, swin.layers
-        for block in self.blocks:
-            PadFirstBlock.adopt(block)
+        self.patch_embed, self.layers = PatchEmbed(config.width), swin_stages(config)
         stage_widths = [config.width << stage for stage in (1, 2, 3)]
         self.norms = nn.ModuleList(LayerNorm(stage) for stage in stage_widths)
         self.neck = Neck(stage_widths, width)
@@ -55,17 +40,14 @@ class ImageEncoder(nn.Module):
         self.register_buffer("deviation", torch.tensor(_DEVIATION), persistent=False)
 
     @property
-    def blocks(self) -> list[PadFirstBlock]:
+    def blocks(self) -> list[Block]:
         return [block for stage in self.layers for block in stage.blocks]
 
     def forward(self, images: Tensor) -> Tensor:
         """(views, height, width, 3) RGB in 0–255 → (views, tokens, width)."""
-        normalised = (images - self.mean) / self.deviation
-        x, stages = self.patch_embed(normalised.permute(0, 3, 1, 2)), []
+        x, stages = self.patch_embed((images - self.mean) / self.deviation), []
         for stage in self.layers:
-            x = stage.downsample(x)
-            for block in stage.blocks:
-                x = block(x, paths=block.draw_paths(x))
+            x = stage(x)
             stages.append(x)
         return self.neck([norm(x).permute(0, 3, 1, 2) for norm, x in zip(self.norms, stages[1:], strict=True)])
 
@@ -78,11 +60,11 @@ class FrozenImageEncoder(nn.Module):
 
     mean: Tensor
     deviation: Tensor
-    blocks: Sequence[PadFirstBlock] = ()  # Without gradients, no layer is worth recomputing or compiling.
+    blocks: Sequence[Block] = ()  # Without gradients, no layer is worth recomputing or compiling.
 
     def __init__(self, config: Dinov2Config, width: int) -> None:
         super().__init__()
-        import transformers  # Naming a model's class loads its code, which only this backbone needs.
+        import transformers  # It takes seconds to import, and only this backbone needs it.
 
         sizes = {"hidden_size": config.width, "num_hidden_layers": config.layers, "num_attention_heads": config.heads}
         self.vit = transformers.Dinov2Model(
@@ -141,27 +123,11 @@ class TextEncoder(nn.Module):
 
     def __init__(self, config: TextEncoderConfig, width: int) -> None:
         super().__init__()
-        bert = BertConfig(
-            vocab_size=config.vocabulary,
-            hidden_size=config.width,
-            num_hidden_layers=config.layers,
-            num_attention_heads=config.heads,
-            intermediate_size=config.ffn_width,
-            max_position_embeddings=config.positions,
-            hidden_dropout_prob=config.dropout,
-            attention_probs_dropout_prob=config.dropout,
-        )
-        self.bert = BertModel(bert, add_pooling_layer=False)
-        self.projection = nn.Linear(config.width, width)
+        self.bert, self.projection = Bert(config), nn.Linear(config.width, width)
 
     def forward(self, prompts: Prompts) -> Tensor:
         """Return (scans, tokens, width)."""
-        # The mask is additive, because transformers misreads a boolean mask under eager attention.
-        mask = torch.where(same_group_mask(prompts.segments), 0.0, -torch.inf)
-        types = torch.zeros_like(prompts.ids)
-        with attention_without_plans(mask):
-            output = self.bert(prompts.ids, attention_mask=mask, token_type_ids=types, position_ids=prompts.positions)
-        return self.projection(output.last_hidden_state)
+        return self.projection(self.bert(prompts.ids, prompts.positions, same_group_mask(prompts.segments)))
 
     def word_embeddings(self, prompts: Prompts) -> Tensor:
         """Return BERT's (scans, tokens, BERT's width) input embeddings, which carry no context."""

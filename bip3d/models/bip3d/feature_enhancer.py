@@ -8,9 +8,8 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from bip3d.models.config import STRIDES, ModelConfig
-from bip3d.models.layers.blocks import Attention, FeedForward, attend, init_xavier, same_group_mask
+from bip3d.models.layers.blocks import Attention, FeedForward, LayerNorm, attend, init_xavier, same_group_mask
 from bip3d.models.layers.cpu import chunked_by_view
-from bip3d.models.layers.gpu import LayerNorm
 from bip3d.models.layers.positions import sine_embedding, token_grid
 from bip3d.models.structures import Prompts, Views
 from bip3d_kernels import deformable_attention
@@ -138,7 +137,8 @@ class ImageLayer(nn.Module):
         heads, levels, points = self.samples
         query = tokens + position
         offsets = self.offsets(query).unflatten(-1, (*self.samples, 2))
-        weights = self.weights(query).unflatten(-1, (heads, -1)).softmax(-1).unflatten(-1, (levels, points))
+        logits = self.weights(query).unflatten(-1, (heads, -1))
+        weights = logits.softmax(-1, dtype=torch.float32).unflatten(-1, (levels, points))
         sampled = deformable_attention(self.value(tokens).unflatten(-1, (heads, -1)), centres, offsets, weights, shapes)
         tokens = self.attention_norm(tokens + self.dropout(self.output(sampled.flatten(-2))))
         return self.ffn_norm(self.ffn(tokens))

@@ -15,8 +15,8 @@ from bip3d.models.bip3d.feature_enhancer import FeatureEnhancer
 from bip3d.models.bip3d.proposals import QueryProposals
 from bip3d.models.bip3d.spatial_enhancer import SpatialEnhancer
 from bip3d.models.config import ModelConfig
+from bip3d.models.layers.blocks import LayerNorm
 from bip3d.models.layers.cpu import adopt_linears, chunked_by_view
-from bip3d.models.layers.gpu import LayerNorm
 from bip3d.models.structures import NoisyQueries, Predictions, Prompts, SceneFeatures, ViewFeatures, Views
 from bip3d_kernels import examples
 from bip3d_kernels.selfcheck import check_kernels
@@ -125,7 +125,7 @@ class BIP3D(Network):
             ffns = [layer.ffn for layer in (*self.feature_enhancer.image_layers, self.spatial_enhancer)]
             recompute([*(block.mlp for block in self.image_encoder.blocks), *ffns], random=False)
         else:  # On a CPU the image layers are already recomputed, view by view.
-            recompute(self.text_encoder.bert.encoder.layer[:-1])
+            recompute(self.text_encoder.bert.layers[:-1])
 
     def compile_blocks(self, backend: Any = "inductor") -> None:
         # The blocks share their code, so Dynamo counts each further block as a recompilation.
@@ -153,7 +153,7 @@ class BIP3D(Network):
             widths = {norm.normalized_shape[0] for norm in self.modules() if isinstance(norm, LayerNorm)}
             cases += [("layer_norm", examples.norm_arguments(70, width)) for width in widths]
             size = config.image.window
-            for channels in {block.dim // block.attn.num_heads for block in self.image_encoder.blocks}:
+            for channels in {block.attn.channels for block in self.image_encoder.blocks}:
                 windows = examples.window_arguments(2, (size + 2, size + 3), 2, channels, size, size // 2)
                 cases.append(("window_attention", windows))
         check_kernels(device, dtype, cases)

@@ -6,9 +6,8 @@ from torch import Tensor, nn
 
 from bip3d.geometry.boxes import rotate
 from bip3d.models.config import DEPTH_STEP, STRIDES, ModelConfig, SpatialConfig
-from bip3d.models.layers.blocks import FeedForward, Float32Linear
+from bip3d.models.layers.blocks import FeedForward, Float32Linear, LayerNorm
 from bip3d.models.layers.cpu import chunked_by_view
-from bip3d.models.layers.gpu import LayerNorm
 from bip3d.models.layers.positions import token_grid
 from bip3d.models.structures import Views
 

@@ -6,10 +6,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from bip3d.models.layers.cpu import Linear, in_chunks
-from bip3d.models.layers.gpu import LinearReLU, attention_without_plans
-
-_FFN_ELEMENTS = 1 << 21  # 8 MB of hidden activations, which stay in cache
+from bip3d.models.layers.cpu import Linear, chunked_by_row
+from bip3d.models.layers.gpu import LinearReLU, attention_without_plans, is_fused
+from bip3d_kernels import layer_norm
 
 
 def same_group_mask(groups: Tensor) -> Tensor:
@@ -28,6 +27,27 @@ def init_xavier(module: nn.Module) -> None:
     for layer in module.modules():
         if isinstance(layer, nn.Linear):
             nn.init.xavier_uniform_(layer.weight)
+
+
+def init_normal(module: nn.Module) -> None:
+    """Initialise as Swin and BERT do."""
+    for layer in module.modules():
+        if isinstance(layer, nn.Linear | nn.Embedding):
+            nn.init.normal_(layer.weight, std=0.02)
+        if isinstance(layer, nn.Linear) and layer.bias is not None:
+            nn.init.zeros_(layer.bias)
+
+
+def runs_kernels(x: Tensor) -> bool:
+    """Whether `x` takes the kernels for layer norm and window attention. A CPU's have no backward pass."""
+    return is_fused(x) or (x.is_cpu and x.dtype == torch.bfloat16 and not torch.is_grad_enabled())
+
+
+class LayerNorm(nn.LayerNorm):
+    """For image tokens. It computes in float32, but unlike autocast it does not widen its input and its output."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return layer_norm(input, self.weight, self.bias, self.eps) if runs_kernels(input) else super().forward(input)
 
 
 class Float32Linear(nn.Linear):
@@ -49,16 +69,14 @@ class Attention(nn.Module):
 
 
 class FeedForward(nn.Module):
-    """x + Linear(ReLU(Linear(x))). Without gradients, a CPU takes the rows in chunks that stay in cache."""
+    """x + Linear(ReLU(Linear(x)))."""
 
     def __init__(self, width: int, hidden: int) -> None:
         super().__init__()
         self.expand, self.reduce = LinearReLU(width, hidden), Linear(hidden, width)
 
     def forward(self, x: Tensor) -> Tensor:
-        if torch.is_grad_enabled():
-            return self._rows(x)
-        return in_chunks(self._rows, max(_FFN_ELEMENTS // self.expand.out_features, 1), x.flatten(0, -2)).view(x.shape)
+        return chunked_by_row(self._rows, self.expand.out_features, x)
 
     def _rows(self, x: Tensor) -> Tensor:
         return x + self.reduce(self.expand(x))

@@ -7,35 +7,58 @@ from contextvars import ContextVar
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
-_HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+from bip3d.hardware import has_avx512
+
+_HAS_ONEDNN = has_avx512()
 _SMALLEST = 1 << 23  # multiplications; for fewer, calling oneDNN costs more than it saves
-_ACTIVATIONS = {"none": lambda x: x, "relu": torch.relu_}
+_PACKED_ROWS = 1024  # the size of input that a packed weight is laid out for; it serves any other too
+_ACTIVATIONS = {"none": lambda x: x, "relu": torch.relu_, "gelu": F.gelu}
 
 _CHUNK_ELEMENTS = 6000 * 256  # tokens × width; about one 512×512 view of the full-size model
+_HIDDEN_ELEMENTS = 1 << 21  # 8 MB of hidden activations in float32, which stay in cache
 _REMEMBERED_BYTES = 2 << 30  # about 7,000 views of the preset `student`
 _unchunked = ContextVar("unchunked", default=False)
+_packed = ContextVar[dict[nn.Module, Tensor] | None]("packed", default=None)
 
 
 class Linear(nn.Linear):
-    """An `nn.Linear` that sends large float32 inputs on a CPU with AVX-512 to oneDNN, which is faster there."""
+    """An `nn.Linear` that calls oneDNN where a CPU gains by it: for large float32 inputs, and inside `packing`."""
 
     def forward(self, input: Tensor, activation: str = "none") -> Tensor:
         """Without gradients, oneDNN applies the activation while each result is still in a register."""
-        if not self._suits_onednn(input):
+        eager = input.is_cpu and not torch.compiler.is_compiling()
+        if eager and (packed := _packed.get()) is not None and torch.is_autocast_enabled("cpu"):
+            if self not in packed:
+                packed[self] = torch.ops.mkldnn._reorder_linear_weight(self.weight.bfloat16(), _PACKED_ROWS)
+            return _product(input.bfloat16().contiguous(), packed[self], self.bias, activation)
+        if not (eager and self._suits_onednn(input)):
             return _ACTIVATIONS[activation](super().forward(input))
         rows = input.reshape(-1, self.in_features).contiguous()
         if torch.is_grad_enabled():
             rows = _ACTIVATIONS[activation](_Product.apply(rows, self.weight, self.bias))
+        elif activation == "gelu":  # oneDNN's differs from PyTorch's in the last digits.
+            rows = F.gelu(_product(rows, self.weight, self.bias))
         else:
             rows = _product(rows, self.weight, self.bias, activation)
         return rows.view(*input.shape[:-1], self.out_features)
 
     def _suits_onednn(self, x: Tensor) -> bool:
-        plain = _HAS_ONEDNN and x.is_cpu and not torch.compiler.is_compiling() and not torch.is_autocast_enabled("cpu")
-        return plain and x.dtype == torch.float32 and x.numel() * self.out_features >= _SMALLEST
+        plain = _HAS_ONEDNN and x.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+        return plain and x.numel() * self.out_features >= _SMALLEST
+
+
+@contextmanager
+def packing(weights: dict[nn.Module, Tensor] | None) -> Iterator[None]:
+    """Make each `Linear` keep its weight in `weights`, in bfloat16 and in oneDNN's layout. It gives no gradients."""
+    token = _packed.set(weights)
+    try:
+        yield
+    finally:
+        _packed.reset(token)
 
 
 def adopt_linears(module: nn.Module) -> None:
@@ -73,12 +96,19 @@ def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None, activation: 
 
     It reads a transposed `weight` in place, but it copies a transposed `x`.
     """
-    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, activation, [], "")
+    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, activation, [], "none")  # "none": the exact GELU
 
 
 def chunked_by_view(function: Callable[..., Tensor], view_elements: int, *tensors: Tensor) -> Tensor:
     """Apply a function that treats each view separately, in chunks. `view_elements` is tokens × width."""
     return in_chunks(function, max(_CHUNK_ELEMENTS // view_elements, 1), *tensors)
+
+
+def chunked_by_row(function: Callable[[Tensor], Tensor], hidden: int, x: Tensor) -> Tensor:
+    """Apply an MLP of this `hidden` width that keeps the shape of `x`. Only without gradients is it done in chunks."""
+    if torch.is_grad_enabled():
+        return function(x)
+    return in_chunks(function, max(_HIDDEN_ELEMENTS // hidden, 1), x.flatten(0, -2)).view(x.shape)
 
 
 def in_chunks(function: Callable[..., Tensor], size: int, *tensors: Tensor) -> Tensor:
@@ -107,10 +137,9 @@ class ViewCache:
     def __init__(self) -> None:
         self._features: dict[bytes, Tensor] = {}  # by a hash of the view's pixels, oldest first
 
-    @torch.compiler.disable
     def apply(self, backbone: Callable[[Tensor], Tensor], images: Tensor) -> Tensor:
         """Views are encoded one by one, so that a result does not depend on what was remembered, even by rounding."""
-        if not images.is_cpu or _unchunked.get():
+        if not images.is_cpu or torch.compiler.is_compiling() or _unchunked.get():
             return backbone(images)
         found = []
         for image in images.contiguous().split(1):

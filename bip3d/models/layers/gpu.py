@@ -4,11 +4,10 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from bip3d.models.layers.cpu import Linear
-from bip3d_kernels import layer_norm
 
 _HALVES = (torch.bfloat16, torch.float16)
 
@@ -22,13 +21,6 @@ def attention_without_plans(x: Tensor) -> AbstractContextManager:
     """Keep attention on `x`'s device away from cuDNN, which stops to make a plan for every new shape."""
     backends = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
     return sdpa_kernel(backends) if x.is_cuda else nullcontext()
-
-
-class LayerNorm(nn.LayerNorm):
-    """For image tokens. It computes in float32, but unlike autocast it does not widen its input and its output."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        return layer_norm(input, self.weight, self.bias, self.eps) if is_fused(input) else super().forward(input)
 
 
 class LinearReLU(Linear):
