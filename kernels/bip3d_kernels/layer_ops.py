@@ -1,17 +1,20 @@
-"""The operators that only GPUs fuse, as `torch.library` custom ops. Results keep the dtype of the first argument."""
+"""Layer normalisation and Swin's window attention as `torch.library` custom ops.
+
+Results keep the dtype of the first argument. A CPU has only their forward passes.
+"""
 
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from bip3d_kernels.ops import backend, expect_shapes, fakes
+from bip3d_kernels.ops import backend, call, expect_shapes, fakes
 
 
 def layer_norm(x: Tensor, weight: Tensor, bias: Tensor, epsilon: float) -> Tensor:
     """The fused form of `definitions.layer_norm`."""
     expect_shapes(weight=(weight, x.shape[-1:]), bias=(bias, x.shape[-1:]))
-    return _layer_norm(x, weight.float(), bias.float(), epsilon)
+    return call(_layer_norm, x, weight.float(), bias.float(), epsilon)
 
 
 def window_attention(qkv: Tensor, padding: Tensor, bias: Tensor, slots: Tensor, regions: Tensor | None) -> Tensor:
@@ -24,7 +27,7 @@ def window_attention(qkv: Tensor, padding: Tensor, bias: Tensor, slots: Tensor, 
         bias=(bias, (heads, area, area)),
         regions=(regions, slots.shape),
     )
-    return _windows(qkv, padding.to(qkv.dtype), bias.float(), slots.int(), regions.int())
+    return call(_windows, qkv, padding.to(qkv.dtype), bias.float(), slots.int(), regions.int())
 
 
 @torch.library.custom_op("bip3d::layer_norm", mutates_args=())
