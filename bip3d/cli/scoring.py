@@ -30,6 +30,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     files.add_argument("--predictions", type=Path, metavar="P.json")
     files.add_argument("--truth", type=Path, metavar="T.json")
     evaluate.add_argument("--json", action="store_true", help="print JSON instead of a table")
+    evaluate.add_argument("--report", type=Path, metavar="DIR", help="also write a report on the errors' causes there")
     evaluate.set_defaults(run=_evaluate)
 
     ensemble = commands.add_parser("ensemble", help="merge several models' predictions")
@@ -95,10 +96,14 @@ def _evaluate(options: argparse.Namespace) -> None:
     require(options.descriptions is None or options.task != "detection", "--descriptions is for --task grounding")
     from bip3d.evaluation.files import read_results, results_json
     from bip3d.evaluation.scores import score
-    from bip3d.evaluation.table import score_json, score_table
+    from bip3d.evaluation.table import caveats, score_json, score_table
     from data_shards.io.publishing import publish, require_free
 
-    partial, new_classes = None, list[str]()
+    if options.report is not None:
+        from bip3d.diagnosis.report import FILES, error_report
+
+        require_free(options.report, FILES)
+    shards, partial, new_classes = None, None, list[str]()
     if from_files:
         predictions, truth = read_results(options.predictions, scored=True), read_results(options.truth, scored=False)
     else:
@@ -128,6 +133,11 @@ def _evaluate(options: argparse.Namespace) -> None:
     print((score_json if options.json else score_table)(scores, partial), flush=True)
     if options.save is not None:  # The scores are printed first, so that a full disk does not lose them.
         publish(options.save, zip(_SAVED, map(results_json, (predictions, truth)), strict=True))
+    if options.report is not None:
+        report = error_report(predictions, truth, shards, caveats(scores, partial))
+        publish(options.report, report.files.items())
+        where = without_credentials(f"The full report is {options.report / FILES[0]}")
+        print(f"\n{report.summary}\n\n{where}", file=sys.stderr if options.json else sys.stdout)
 
 
 def _ensemble(options: argparse.Namespace) -> None:

@@ -19,7 +19,7 @@ _TAKEN_NAMES = ("overall", "per_class", "old_classes", "new_classes", *GROUPS, *
 
 
 @dataclass
-class _Table:
+class Table:
     """The objects of all scans in flat arrays, one scan after another."""
 
     boxes: np.ndarray
@@ -37,14 +37,14 @@ def score_detections(
     if unknown := [scan for scan in predictions if scan not in truth]:
         raise Bip3dError(f"{len(unknown)} predicted scans are not in the truth, such as {unknown[0]!r}")
     names = sorted({canonical(label) for objects in truth.values() for label in objects.labels})
-    true, found = (_tabulate(scans, list(truth), names) for scans in (truth, predictions))
+    true, found = (tabulate(scans, list(truth), names) for scans in (truth, predictions))
     confidence = np.concatenate([[], *(predictions[scan].scores for scan in truth if scan in predictions)])
 
     # Sort the predictions by class, and within a class from the best score down.
     order = np.lexsort((-confidence, found.label))
     order = order[found.label[order] >= 0]
-    found = _Table(_thickened(found.boxes[order]), found.scan[order], found.label[order])
-    nearest, overlap = _best_overlaps(found, true, len(names))
+    found = Table(thickened(found.boxes[order]), found.scan[order], found.label[order])
+    nearest, overlap = best_overlaps(found, true, len(names))
 
     sources = np.array([source_subset(scan, _TAKEN_NAMES) for scan in truth], str)
     volumes = true.boxes[:, 3:6].prod(1)
@@ -69,26 +69,26 @@ def score_detections(
     return scores
 
 
-def _tabulate(scans: Mapping[str, Objects], ids: list[str], names: list[str]) -> _Table:
+def tabulate(scans: Mapping[str, Objects], ids: list[str], names: list[str]) -> Table:
     present = {number: scans[scan] for number, scan in enumerate(ids) if scan in scans}
     labels = [label for objects in present.values() for label in objects.labels]
     numbers = {name: number for number, name in enumerate(names)}
     spellings = {label: numbers.get(canonical(label), -1) for label in set(labels)}
-    return _Table(
+    return Table(
         np.concatenate([np.zeros((0, 9)), *(objects.boxes for objects in present.values())]),
         np.array(list(present), np.int64).repeat([len(objects.boxes) for objects in present.values()]),
         np.array([spellings[label] for label in labels], np.int64),
     )
 
 
-def _thickened(boxes: np.ndarray) -> np.ndarray:
+def thickened(boxes: np.ndarray) -> np.ndarray:
     """The protocol raises the edges of a prediction to 2 cm if any of its faces is under 2 cm²."""
     sizes = boxes[:, 3:6]
     thin = (sizes * np.roll(sizes, 1, axis=1) < 2e-4).any(1, keepdims=True)
     return np.hstack([boxes[:, :3], np.where(thin, sizes.clip(min=0.02), sizes), boxes[:, 6:]])
 
 
-def _best_overlaps(found: _Table, true: _Table, classes: int) -> tuple[np.ndarray, np.ndarray]:
+def best_overlaps(found: Table, true: Table, classes: int) -> tuple[np.ndarray, np.ndarray]:
     """Return each prediction's highest-IoU true box of the same scan and class, and that IoU."""
     true_keys, keys = true.scan * classes + true.label, found.scan * classes + found.label
     order = true_keys.argsort(kind="stable")
@@ -109,15 +109,28 @@ def _per_class(
     labels: np.ndarray, target: np.ndarray, true_labels: np.ndarray, names: list[str]
 ) -> dict[str, tuple[float, float]]:
     """Return (AP, recall) of each class with truth, from ranked predictions and the true box each hits, or −1."""
-    is_hit = np.zeros(len(target), bool)
-    is_hit[np.unique(target, return_index=True)[1]] = True  # Only the first claim of a true box counts.
-    is_hit &= target >= 0
-    bounds, results = np.searchsorted(labels, np.arange(len(names) + 1)), {}
+    is_hit, bounds, results = first_claims(target), np.searchsorted(labels, np.arange(len(names) + 1)), {}
     for label, total in zip(*np.unique(true_labels, return_counts=True), strict=True):
-        ranks = np.flatnonzero(is_hit[bounds[label] : bounds[label + 1]]) + 1
-        envelope = np.maximum.accumulate((np.arange(1, len(ranks) + 1) / ranks)[::-1])
-        results[names[label]] = float(envelope.sum() / total), float(len(ranks) / total)
+        hits = is_hit[bounds[label] : bounds[label + 1]]
+        results[names[label]] = average_precision(hits, total), float(hits.sum() / total)
     return results
+
+
+def first_claims(target: np.ndarray) -> np.ndarray:
+    """Mark the ranked predictions that are the first to claim their true box. A `target` of −1 is none."""
+    claims, is_first = np.flatnonzero(target >= 0), np.zeros(len(target), bool)
+    is_first[claims[np.unique(target[claims], return_index=True)[1]]] = True
+    return is_first
+
+
+def precision_envelope(hits: np.ndarray) -> np.ndarray:
+    """For each hit among one class's ranked predictions, return the best precision at its recall or beyond."""
+    ranks = np.flatnonzero(hits) + 1
+    return np.maximum.accumulate((np.arange(1, len(ranks) + 1) / ranks)[::-1])[::-1]
+
+
+def average_precision(hits: np.ndarray, total: int) -> float:
+    return float(precision_envelope(hits).sum() / total)
 
 
 def _summarise(subsets: dict[str, dict[str, tuple[float, float]]]) -> dict[str, Any]:

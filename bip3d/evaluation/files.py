@@ -89,10 +89,13 @@ def _object_records(scans: Mapping[str, Objects]) -> dict[str, Any]:
     def rows(objects: Objects) -> list[dict[str, Any]]:
         scores = [math.nan] * len(objects.boxes) if objects.scores is None else objects.scores.tolist()
         origin = {"labelled_by": objects.labelled_by} if objects.labelled_by else {}
-        return [
+        records = [
             {"label": label, "box": box} if math.isnan(score) else {"label": label, "score": score, "box": box} | origin
             for label, score, box in zip(objects.labels, scores, objects.boxes.tolist(), strict=True)
         ]
+        for number in () if objects.visible is None else np.flatnonzero(~objects.visible):
+            records[number]["visible"] = False
+        return records
 
     return {scan: rows(objects) for scan, objects in scans.items()}
 
@@ -124,7 +127,8 @@ def _parse_objects(rows: list[Any], scored: bool) -> Objects:
     names = [row.get("labelled_by") for row in rows]
     if not all(name is None or isinstance(name, str) for name in names):
         raise ValueError('"labelled_by" should be the name of a model')
-    return Objects(boxes, labels, scores if scored or has_score.any() else None, joined_names(names))  # type: ignore[arg-type]
+    visible = None if scored else np.array([row.get("visible") is not False for row in rows], bool)
+    return Objects(boxes, labels, scores if scored or has_score.any() else None, joined_names(names), visible)  # type: ignore[arg-type]
 
 
 def _parse_boxes(rows: Iterable[Any], name: str) -> np.ndarray:

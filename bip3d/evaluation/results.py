@@ -20,10 +20,12 @@ class Objects:
     labels: Sequence[str]
     scores: np.ndarray | None = None  # (n,); a box that a person labelled has none, or NaN among others that do
     labelled_by: str | None = None  # the model or detector that made the boxes, if that is known
+    visible: np.ndarray | None = None  # (n,), whether any scored view shows each true box; None if that is not known
 
     def __getitem__(self, positions: np.ndarray) -> "Objects":
-        scores = None if self.scores is None else self.scores[positions]
-        return replace(self, boxes=self.boxes[positions], labels=[self.labels[at] for at in positions], scores=scores)
+        scores, visible = (None if values is None else values[positions] for values in (self.scores, self.visible))
+        labels = [self.labels[at] for at in positions]
+        return replace(self, boxes=self.boxes[positions], labels=labels, scores=scores, visible=visible)
 
     @classmethod
     def concatenate(cls, parts: Sequence["Objects"]) -> "Objects":

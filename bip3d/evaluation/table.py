@@ -9,8 +9,8 @@ from bip3d.tables import text_table
 
 def score_json(scores: Scores, partial: str | None = None) -> str:
     """`partial` says what the scored data lacks, if it is only part of a split."""
-    caveats = {"partial": partial, "model_labelled_by": scores.labelled_by}
-    return json.dumps(scores | {key: text for key, text in caveats.items() if text}, indent=2)
+    remarks = {"partial": partial, "model_labelled_by": scores.labelled_by}
+    return json.dumps(scores | {key: text for key, text in remarks.items() if text}, indent=2)
 
 
 def score_table(scores: Scores, partial: str | None = None) -> str:
@@ -20,11 +20,17 @@ def score_table(scores: Scores, partial: str | None = None) -> str:
     parts = [text_table(_detection_rows(scores) if is_detection else _grounding_rows(scores), "<>")]
     if not is_detection:
         parts.append("chance: the top-1 of a random pick among the true boxes of the named class")
+    return "\n\n".join([*parts, *caveats(scores, partial)])
+
+
+def caveats(scores: Scores, partial: str | None) -> list[str]:
+    """Say why the scores cannot be compared with others, if so."""
+    parts = []
     if partial:
         parts.append(f"PARTIAL: {partial}. These scores are not comparable with those of the whole split.")
     if scores.labelled_by:
         parts.append(f"The truth is model-labelled, by {scores.labelled_by}. These scores measure agreement with it.")
-    return "\n\n".join(parts)
+    return parts
 
 
 def _detection_rows(scores: Scores) -> list[list[str]]:

@@ -56,7 +56,9 @@ class EvaluationSet:
             classes = self.classes or stored.classes or detector.classes
             require(bool(classes or self.descriptions), f"{self.shards.name} names no classes: give `classes=`")
             merger = RegionMerger(len(descriptions) if self.descriptions else 1)
+            seen = set[int]()
             for _, region, scan in parts:
+                seen.update(number for frame in scan.frames for number in frame.visible)
                 frames = region_frames(region, scan.frames)
                 encoded = detector.encode(replace(scan, frames=frames))
                 if self.descriptions is None:
@@ -66,15 +68,15 @@ class EvaluationSet:
                     found = [Objects(item.boxes, [""] * len(item.boxes), item.scores) for item in answers]
                 merger.add(region, frames, found)
             if self.descriptions is None:
-                truth = _true_objects(scan, self.classes)
+                truth = _true_objects(scan, seen, self.classes)
                 yield scan, Results.of_detection({scan.id: merger.merged()[0]}), Results.of_detection({scan.id: truth})
             else:
                 yield scan, *_grounding_results(scan, descriptions, merger.merged())
 
 
-def _true_objects(scan: Scan, classes: Sequence[str] | None) -> Objects:
+def _true_objects(scan: Scan, seen: set[int], classes: Sequence[str] | None) -> Objects:
     """If the caller chose the `classes`, objects of other classes are not scored."""
-    truth = Objects(scan.boxes, scan.labels, scan.scores, scan.labelled_by)
+    truth = Objects(scan.boxes, scan.labels, scan.scores, scan.labelled_by, np.isin(range(len(scan.boxes)), list(seen)))
     if classes is None:
         return truth
     asked = set(map(canonical, classes))

@@ -1,0 +1,68 @@
+"""The error report's pictures: precision–recall curves, and each case in a photograph and from above."""
+
+import io
+
+import matplotlib
+import numpy as np
+import torch
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from bip3d.diagnosis.structures import Case
+from bip3d.geometry.boxes import EDGES, box_corners
+from bip3d.visualization.overlays import draw_boxes, label_color
+from data_shards.geometry.boxes import moved_boxes
+from data_shards.geometry.frames import upright
+from data_shards.geometry.visibility import visible_boxes
+from data_shards.scan import Frame, spread
+from data_shards.shards.reader import StoredScan
+
+_HEIGHT = 300  # pixels
+_SEARCHED_FRAMES = 48  # of the room that holds a case
+_SIDES = ("true", "predicted")  # These labels also choose the colours.
+
+
+def curve_svg(curves: list[np.ndarray]) -> str:
+    """Draw (n, 2) recalls and precisions as steps in a unit square. A page may have hundreds, so they are plain SVG."""
+    paths = []
+    for number, curve in enumerate(curves):
+        corners = curve[np.diff(curve[:, 1], append=-1) != 0]
+        steps = "".join(f"V{1 - precision:.3f}H{recall:.3f}" for recall, precision in corners)
+        paths.append(f'<path class="curve{number}" d="M0 1{steps}V1"/>')
+    return f'<svg viewBox="0 0 1 1" role="img" aria-label="precision against recall">{"".join(paths)}</svg>'
+
+
+def case_pictures(case: Case, stored: StoredScan | None) -> list[np.ndarray]:
+    """Return the boxes in the frame that shows them best, if the scan's frames are at hand, and then from above."""
+    boxes, labels = np.vstack([case.true, case.found]), np.repeat(_SIDES, [len(case.true), len(case.found)]).tolist()
+    if stored is None:
+        return [_from_above(boxes, labels)]
+    boxes = moved_boxes(boxes, np.linalg.inv(stored.read([]).world_to_user))
+    room = min(stored.regions, key=lambda region: np.linalg.norm(moved_boxes(boxes, region.move)[0, :3]))
+    frames = stored.read([room.frames[number] for number in spread(len(room.frames), _SEARCHED_FRAMES)]).frames
+    frame = upright(max(frames, key=lambda frame: _merit(frame, boxes)))
+    return [draw_boxes(frame, boxes, labels, [""] * len(labels), _HEIGHT), _from_above(boxes, labels)]
+
+
+def _merit(frame: Frame, boxes: np.ndarray) -> float:
+    """A frame is better the more of the boxes and of their corners it sees, and the more squarely it faces them."""
+    corners = frame.to_camera(box_corners(torch.as_tensor(boxes)).numpy().reshape(-1, 3))
+    pixels = corners @ frame.intrinsics[:2].T
+    inside = ((pixels > 0) & (pixels < corners[:, 2:] * frame.color.shape[1::-1])).all(1)
+    facing = (corners[:, 2] / np.linalg.norm(corners, axis=1).clip(min=1e-6)).mean()
+    return 2 * len(visible_boxes(frame, boxes)) / len(boxes) + inside.mean() + facing
+
+
+def _from_above(boxes: np.ndarray, labels: list[str]) -> np.ndarray:
+    corners = box_corners(torch.as_tensor(boxes)).numpy()[..., :2]
+    with matplotlib.rc_context({"font.size": 8}):
+        figure = Figure((3, 3), dpi=_HEIGHT / 3, facecolor="#202020")
+        axis = figure.add_axes((0.14, 0.1, 0.83, 0.82), facecolor="#202020")
+        for points, label in zip(corners - corners.mean((0, 1)), labels, strict=True):
+            axis.add_collection(LineCollection(list(points[EDGES]), colors=[np.divide(label_color(label), 255)]))
+        axis.autoscale()
+        axis.set_aspect("equal", "datalim")
+        axis.set_title("from above, in metres", color="white")
+        axis.tick_params(colors="white")
+        figure.savefig(pixels := io.BytesIO(), format="raw")
+    return np.frombuffer(pixels.getvalue(), np.uint8).reshape(_HEIGHT, _HEIGHT, 4)[..., :3]
