@@ -1,5 +1,6 @@
 """Process-wide memory settings. Only our commands and workers apply them, never a program that imports bip3d."""
 
+import atexit
 import ctypes
 import gc
 import os
@@ -22,3 +23,4 @@ def tune_process() -> None:
         ctypes.CDLL(None).mallopt(_TRIM_THRESHOLD, 128 << 20)
     # At the default of 700, collections take a quarter of the time of importing torch.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # Otherwise Python spends half a second at exit on collecting what torch has imported.

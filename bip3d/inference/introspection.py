@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import torch
@@ -13,11 +14,13 @@ from bip3d.geometry.projection import project_visible
 from bip3d.inference.detector import Detector, EncodedScan
 from bip3d.inference.model import EncodedViews, Model
 from bip3d.inference.prompts import Detection
-from bip3d.models.brt.model import BridgedTransformer, Pairs
 from bip3d.models.config import PATCH
 from bip3d.visualization import pairs as draw
 from bip3d.visualization.overlays import comparison_sheet, draw_boxes, similarity_sheet, to_png
 from data_shards.geometry.boxes import moved_boxes
+
+if TYPE_CHECKING:  # It imports timm, which takes seconds.
+    from bip3d.models.brt.model import BridgedTransformer, Pairs
 from data_shards.scan import Frame, Scan, spread
 
 _VIEWS, _BOXES = 6, 50  # The picture shows at most this many.
@@ -43,14 +46,13 @@ def position_similarity(detector: Detector, scan: EncodedScan) -> np.ndarray:
     return torch.cosine_similarity(embeddings, embeddings[0, rows // 2, columns // 2], -1).cpu().numpy()
 
 
-def bridged_network(model: Model) -> BridgedTransformer:
+def bridged_network(model: Model) -> "BridgedTransformer":
     network = model.detector.trained("--attention").bundle.network
-    require(isinstance(network, BridgedTransformer), "--attention shows query pairs, which only a BrT model has")
-    assert isinstance(network, BridgedTransformer)
-    return network
+    require(network.config.architecture == "brt", "--attention shows query pairs, which only a BrT model has")
+    return cast("BridgedTransformer", network)
 
 
-def query_attention(model: Model, room: EncodedViews) -> tuple[Pairs, Tensor]:
+def query_attention(model: Model, room: EncodedViews) -> tuple["Pairs", Tensor]:
     """Return the pairs, and the (2K, tokens) attention of their queries: the mean over all heads and layers."""
     network, weights = bridged_network(model), []
     sizes = network.config.brt

@@ -1,10 +1,11 @@
 """One self-contained HTML page: the coloured points, the cameras, the boxes, and a slider for their score."""
 
+import base64
 import html
 from collections.abc import Sequence
 
 import numpy as np
-import plotly.graph_objects as go
+import plotly.io
 import torch
 
 from bip3d.geometry.boxes import EDGES, box_corners
@@ -37,31 +38,27 @@ def scene_page(
     fixed = [_cloud(points[~high], colors[~high], "points"), ceilings, _lines(outlines, "cameras", "#333", 2)]
     shown = scores[:_BOXES]
     corners = box_corners(torch.as_tensor(boxes[:_BOXES])).numpy()
-    figure = go.Figure([*fixed, *map(_box, corners, labels, shown)])
+    traces = [*fixed, *map(_box, corners, labels, shown)]
     steps = [
         {
             "label": f"{least:.2f}",
             "method": "restyle",
-            "args": [{"visible": [bool(score >= least) for score in shown]}, [*range(len(fixed), len(figure.data))]],
+            "args": [{"visible": [bool(score >= least) for score in shown]}, [*range(len(fixed), len(traces))]],
         }
         for least in np.arange(int(min(shown, default=0) * _STEPS), _STEPS + 1) / _STEPS
     ]
     count = f"{len(scores)} boxes" if len(scores) == len(shown) else f"the best {len(shown)} of {len(scores)} boxes"
-    figure.update_layout(
-        title={"text": f"{_plain(title)}: {count}", "subtitle": {"text": "Metres, with z up and the floor at 0"}},
-        sliders=[
-            {
-                "steps": steps,
-                "visible": bool(shown),
-                "currentvalue": {"prefix": "Lowest score: "},
-                "pad": {"l": 30, "r": 30, "b": 20},
-            }
-        ],
-        scene={"aspectmode": "data", "camera": {"eye": {"x": 0.35, "y": -0.9, "z": 1.85}}},
-        template="plotly_white",
-        margin={"l": 0, "r": 0, "t": 70, "b": 0},
-    )
-    content = figure.to_html(full_html=False, default_height="100vh", div_id="scene", config=_CONFIG)
+    slider = {"currentvalue": {"prefix": "Lowest score: "}, "pad": {"l": 30, "r": 30, "b": 20}}
+    layout = {
+        "title": {"text": f"{_plain(title)}: {count}", "subtitle": {"text": "Metres, with z up and the floor at 0"}},
+        "sliders": [{"steps": steps, "visible": bool(shown), **slider}],
+        "scene": {"aspectmode": "data", "camera": {"eye": {"x": 0.35, "y": -0.9, "z": 1.85}}},
+        "template": plotly.io.templates["plotly_white"].to_plotly_json(),
+        "margin": {"l": 0, "r": 0, "t": 70, "b": 0},
+    }
+    # The figure is plain data, because Plotly's own objects would check each point's colour, which takes a second.
+    figure, options = {"data": traces, "layout": layout}, {"default_height": "100vh", "div_id": "scene"}
+    content = plotly.io.to_html(figure, _CONFIG, full_html=False, validate=False, **options)
     return _PAGE.format(title=html.escape(title), figure=content)
 
 
@@ -79,36 +76,25 @@ def _plain(text: str) -> str:
     return html.escape(text, quote=False)
 
 
+def _coordinates(points: np.ndarray) -> dict:
+    """Return (n, 3) points as the typed arrays of a 3D trace."""
+    columns = (base64.b64encode(column.astype("<f4").tobytes()).decode() for column in points.T)
+    return {"type": "scatter3d"} | {
+        axis: {"dtype": "f4", "bdata": data} for axis, data in zip("xyz", columns, strict=True)
+    }
+
+
 def _cloud(points: np.ndarray, colors: np.ndarray, name: str) -> dict:
-    x, y, z = points.astype(np.float32).T
     digits = colors.tobytes().hex()
     marker = {"size": 2, "color": [f"#{digits[start : start + 6]}" for start in range(0, len(digits), 6)]}
-    return {
-        "type": "scatter3d",
-        "x": x,
-        "y": y,
-        "z": z,
-        "mode": "markers",
-        "marker": marker,
-        "name": name,
-        "hoverinfo": "skip",
-    }
+    return _coordinates(points) | {"mode": "markers", "marker": marker, "name": name, "hoverinfo": "skip"}
 
 
 def _lines(segments: np.ndarray, name: str, color: str, width: int) -> dict:
     """Return a trace of line segments, from their (n, 2, 3) end points."""
-    x, y, z = np.pad(segments, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 3).T
+    points = np.pad(segments, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 3)
     line = {"color": color, "width": width}
-    return {
-        "type": "scatter3d",
-        "x": x,
-        "y": y,
-        "z": z,
-        "mode": "lines",
-        "line": line,
-        "name": name,
-        "hoverinfo": "skip",
-    }
+    return _coordinates(points) | {"mode": "lines", "line": line, "name": name, "hoverinfo": "skip"}
 
 
 def _camera_outline(frame: Frame) -> np.ndarray:

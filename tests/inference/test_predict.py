@@ -70,10 +70,11 @@ def test_a_long_class_list_is_split_and_none_is_lost(model, capture, monkeypatch
 
 
 @pytest.mark.slow
-def test_the_command_writes_boxes_and_pictures_and_loads_no_training_library(model, capture, tmp_path, cli):
+def test_the_command_writes_boxes_and_pictures_and_loads_no_slow_library(model, capture, tmp_path, cli):
     words = ["predict", str(capture), "--model", str(model), "--out", str(tmp_path), "--threshold", "0", "--similarity"]
     words += ["--classes", "bed,chair", "--text", "bed"]
-    code = f"import sys, bip3d.cli; print(bip3d.cli.main({words}), {{'ray', 'deepspeed', 'mlflow'}} & set(sys.modules))"
+    slow = {"ray", "deepspeed", "mlflow", "timm", "transformers", "torch._dynamo"}
+    code = f"import sys, bip3d.cli; print(bip3d.cli.main({words}), {slow} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()[-1] == "0 set()"
     (rows,) = json.loads((tmp_path / "predictions.json").read_text()).values()
     expected = bip3d.load(model).detect(bip3d.read_capture(capture), ["bed", "chair"], threshold=0)
