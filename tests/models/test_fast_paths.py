@@ -12,6 +12,7 @@ from torch.utils._pytree import tree_leaves
 
 from bip3d.inference.detector import Detector
 from bip3d.models.layers import cpu
+from bip3d.models.layers.blocks import same_group_mask
 from bip3d.models.layers.cpu import all_at_once
 from tests.helpers import Setup, stirred, total_loss
 
@@ -50,6 +51,15 @@ def test_onednn_gives_pytorchs_values_and_gradients(inputs, outputs, activation,
     with torch.no_grad():
         torch.testing.assert_close(layer(x, activation), expected)
     assert len(products) == (4 if inputs > 128 else 3)  # two outputs, the input's gradient, and a large weight's
+
+
+def test_attention_in_bands_is_attention(monkeypatch):
+    monkeypatch.setattr(cpu, "_BAND", 4)
+    torch.manual_seed(0)
+    inputs = [torch.randn(2, 3, 11, 8, requires_grad=True) for _ in range(3)]
+    mask = same_group_mask(torch.tensor([[0, 1, 1, 1, 1, 1, 2, 2, 3, 3, 3], [0, 1, 1, 2, 2, 2, 2, 2, 2, -1, -1]]))
+    outputs = cpu.attention_in_bands(*inputs, mask, 0), F.scaled_dot_product_attention(*inputs, mask)
+    torch.testing.assert_close(*((y, *torch.autograd.grad(y.square().sum(), inputs)) for y in outputs))
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])

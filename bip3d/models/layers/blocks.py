@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from bip3d.models.layers.cpu import Linear, chunked_by_row
+from bip3d.models.layers.cpu import Linear, attention_in_bands, chunked_by_row
 from bip3d.models.layers.gpu import LinearReLU, attention_without_plans, is_fused
 from bip3d_kernels import layer_norm
 
@@ -19,6 +19,8 @@ def same_group_mask(groups: Tensor) -> Tensor:
 def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor, dropout: float = 0.0) -> Tensor:
     """Multi-head attention on (batch, n, width) tensors that are already projected."""
     query, key, value = (x.unflatten(-1, (heads, -1)).transpose(1, 2) for x in (query, key, value))
+    if dropout and query.is_cpu and mask.shape[-2] > 1 and not torch.compiler.is_compiling():
+        return attention_in_bands(query, key, value, mask, dropout).transpose(1, 2).flatten(2)
     with attention_without_plans(query):
         return F.scaled_dot_product_attention(query, key, value, mask, dropout).transpose(1, 2).flatten(2)
 

@@ -20,6 +20,7 @@ _ACTIVATIONS = {"none": lambda x: x, "relu": torch.relu_, "gelu": F.gelu}
 
 _CHUNK_ELEMENTS = 6000 * 256  # tokens × width; about one 512×512 view of the full-size model
 _HIDDEN_ELEMENTS = 1 << 21  # 8 MB of hidden activations in float32, which stay in cache
+_BAND = 96  # queries
 _REMEMBERED_BYTES = 2 << 30  # about 7,000 views of the preset `student`
 _unchunked = ContextVar("unchunked", default=False)
 _packed = ContextVar[dict[nn.Module, Tensor] | None]("packed", default=None)
@@ -129,6 +130,19 @@ def in_chunks(function: Callable[..., Tensor], size: int, *tensors: Tensor) -> T
     for place, part in zip(result.split(size)[1:], parts, strict=True):
         place.copy_(function(*part))
     return result
+
+
+def attention_in_bands(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, dropout: float) -> Tensor:
+    """Attend from a few queries at a time, to only the span of keys that the (…, queries, keys) mask allows them.
+
+    With dropout, PyTorch's attention on a CPU stores every pair's weight, though a phrase attends only to itself.
+    """
+    parts = []
+    for queries, allowed in zip(query.split(_BAND, -2), mask.split(_BAND, -2), strict=True):
+        first, last = allowed.flatten(0, -2).any(0).nonzero()[[0, -1], 0].tolist()
+        keys, values = (x[..., first : last + 1, :] for x in (key, value))
+        parts.append(F.scaled_dot_product_attention(queries, keys, values, allowed[..., first : last + 1], dropout))
+    return torch.cat(parts, -2)
 
 
 class ViewCache:
