@@ -13,10 +13,8 @@ import torch.multiprocessing
 from bip3d.config.loading import load_settings
 from bip3d.data.datasets import open_data
 from bip3d.inference.devices import peak_memory
-from bip3d.training.checkpoints import Checkpoint
-from bip3d.training.initial_model import initial_model
-from bip3d.training.messages import Job
-from bip3d.training.ray.resources import plan_layout
+from bip3d.training.messages import Job, Notes
+from bip3d.training.run_folder import RunFolder
 from bip3d.training.worker.trainer import Trainer
 from data_shards.rooms.generate import generated_rooms
 from data_shards.shards.writer import write_shards
@@ -43,11 +41,9 @@ def _work(rank: int, folder: str, stage: int, views: int, recompute: bool) -> No
     places = f"data.train={folder}/rooms", f"data.val={folder}/rooms", f"train.workers={WORKERS}"
     settings = load_settings(None, [*SETTINGS, *case, *places])
     data, device = open_data(settings.data, settings.task), torch.device("cpu")
-    start = Checkpoint(initial_model(settings, data[0]))
-    weights = sum(parameter.numel() for parameter in start.bundle.network.parameters())
-    layout = plan_layout(settings.train, [{"CPU": WORKERS}], has_gpus=False)
-    driver: Any = SimpleNamespace(tell=lambda event: None, wants_stop=lambda: False)
-    worker = _StepsOnly(Job(settings, layout, start, False, *data), device, driver)
+    link: Any = SimpleNamespace(tell=lambda event: None, notes=Notes, note=dict, is_set=lambda flag: False)
+    worker = _StepsOnly(Job(settings, RunFolder(settings), *data), device, link)
+    weights = sum(getattr(tensor, "ds_numel", tensor.numel()) for tensor in worker.bundle.network.parameters())
     worker.run()
     resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     if rank == 0:

@@ -20,6 +20,7 @@ from bip3d.data.sample import SampleBuilder
 from bip3d.losses.criterion import compute_losses
 from bip3d.losses.denoising import noisy_copies
 from bip3d.training.initial_model import initial_model
+from bip3d.training.messages import Notes
 from data_shards.scan import Source
 from data_shards.shards.reader import ShardSet
 from data_shards.shards.writer import write_shards
@@ -60,6 +61,26 @@ class Setup:
 
     def batch(self, *samples):
         return collate(samples or [self.sample()], self.encoder)
+
+
+class LocalLink:
+    """Stands in for the mailbox and for Ray Train's reports. By default an upload is done before the next step."""
+
+    def __init__(self, tell, start_upload=lambda upload: upload()):
+        self.tell, self._start_upload, self._notes = tell, start_upload, Notes()
+
+    def notes(self):
+        return self._notes
+
+    def note(self, **changes):
+        self._notes = replace(self._notes, **changes)
+
+    def is_set(self, flag):
+        return getattr(self._notes, flag)
+
+    def report(self, step, upload):
+        if upload is not None:
+            self._start_upload(upload)
 
 
 def stirred(setup):

@@ -94,6 +94,10 @@ def merge_settings(layers: Sequence[Layer], name: str | None = None) -> Settings
             require(len(lengths) < 2, f"{source} gives both {' and '.join(lengths[:2])}")
             if lengths:
                 merged.train.samples = merged.train.epochs = None
+            if given.get("train.workers") is not None:  # An exact number and a range replace each other.
+                merged.train.min_workers = merged.train.max_workers = None
+            elif any(given.get(key) is not None for key in ("train.min_workers", "train.max_workers")):
+                merged.train.workers = None
             merged = OmegaConf.merge(merged, layer)
     with blaming(name or "the settings"):
         settings = OmegaConf.to_object(merged)

@@ -42,7 +42,10 @@ class TrainConfig:
     epochs: float | None = setting(None, low=0.0001)  # the length in epochs of regions, or of descriptions
     batch_size: int = setting(8, low=1)  # samples in a step, over all workers
     micro_batch: int = setting(1, low=1)  # the most samples in one forward pass of a worker
-    workers: int | None = setting(None, low=1)  # None: one for each GPU, as far as they divide the batch
+    workers: int | None = setting(None, low=1)  # exactly this many; None: as many as fit between the next two
+    min_workers: int | None = setting(None, low=1)  # None: 1
+    max_workers: int | None = setting(None, low=1)  # None: as many as the cluster has GPUs when the run starts
+    resize_seconds: float = setting(60.0, low=1)  # how often to look for room for more workers
     max_cpu_workers: int = setting(1, low=1)  # the most workers without GPUs; each holds a whole model
     max_cores: int = setting(16, low=1)  # for each CPU worker
     device: str = setting("auto", choices=("auto", "cpu", "cuda"))
@@ -51,12 +54,14 @@ class TrainConfig:
     offload: bool = False  # keep and update the optimiser's state in CPU memory
     activation_checkpointing: bool = False
     compile: bool = False  # torch.compile the layers that see every image token; meant for GPUs
+    graphs: bool = True  # on a GPU, replay the network's passes as CUDA graphs; see bip3d/models/graphs.py
     checkpoint_every: int = setting(2000, low=1)
     evaluate_every: int = setting(10000, low=1)
     log_every: int = setting(20, low=1)
     resume: bool = False  # continue the run in `output`, if there is one
     restarts: int = setting(3, low=0)  # the most restarts in a row with no new checkpoint between them
     wait_minutes: float = setting(30.0, low=0)  # how long to wait for a cluster to have room
+    timeout_seconds: float = setting(120.0, low=5)  # a worker that does not answer for this long counts as frozen
 
 
 @dataclass
@@ -104,10 +109,9 @@ class Settings:
         require(train.zero_stage > 0 or not train.offload, "train.offload needs a train.zero_stage of 1 to 3")
         require(train.zero_stage < 3 or not train.compile, "train.compile needs a train.zero_stage of 0 to 2")
         require(train.zero_stage > 0 or train.precision != "float16", "float16 needs a train.zero_stage of 1 to 3")
-        require(
-            train.batch_size % (train.workers or 1) == 0,
-            f"train.workers is {train.workers}, which does not divide train.batch_size, {train.batch_size}",
-        )
+        least, most = train.min_workers, train.max_workers
+        require(not train.workers or not (least or most), "give train.workers, or train.min_workers and max_workers")
+        require(not most or (least or 1) <= most, f"train.min_workers is {least}, above train.max_workers, {most}")
         require(self.data.prompts == 1 or self.model.fusion == "late", "data.prompts above 1 needs model.fusion=late")
         if self.model.backbone == "dinov2" and self.init.model is None:
             require(

@@ -40,6 +40,7 @@ class DataConfig:
     prompt_classes: int = setting(128, low=1)  # a training prompt is filled up to this many class names
     descriptions: str = "vg"  # grounding: the set to train on, such as vg, mini_vg or vg_all
     val_descriptions: str = "vg"
+    val_subset: int | None = setting(10000, low=1)  # descriptions that are asked before the last step; None: all
     prompt_descriptions: list[int] = setting([1, 10], low=1, high=100, length=2)  # the fewest and most in a prompt
     detection_share: float = setting(0.0, low=0, high=0.99)  # the share of a grounding run's samples that are detection
     heights: list[float] = setting([-0.2, 3.0], length=2)  # metres; boxes centred outside are not trained on

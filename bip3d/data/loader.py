@@ -2,10 +2,10 @@
 
 import pickle
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,7 +41,10 @@ class _Fetched(NamedTuple):
 
 @dataclass
 class TrainingLoader:
-    """One rank's micro-batches for `steps`, in the same order for any number of loader processes."""
+    """One rank's micro-batches for `steps`, in the same order for any number of loader processes.
+
+    A pass for which the rank has no sample gets the step's first one as a stand-in, which must not count in the loss.
+    """
 
     shards: ShardDataset
     make_sample: SampleBuilder
@@ -49,7 +52,7 @@ class TrainingLoader:
     seed: int
     steps: range
     batch_size: int  # samples in a step, over all ranks
-    micro_batch: int  # samples in one forward pass of this rank
+    micro_batch: int  # the most samples in one forward pass of this rank
     rank: int = 0
     world_size: int = 1
     grounding: bool = False
@@ -58,7 +61,7 @@ class TrainingLoader:
         pipeline = webdataset.DataPipeline(
             self._read,
             webdataset.map(self._build_sample),
-            webdataset.batched(self.micro_batch, partial(collate, encoder=self.encoder)),
+            self._collate,
             webdataset.map(_for_transfer),
         )
         return iter(DataLoader(pipeline, batch_size=None, num_workers=processes, pin_memory=pin_memory))
@@ -70,15 +73,22 @@ class TrainingLoader:
         counts = self.shards.description_counts(data.descriptions) if self.grounding else None
         sizes, regions = self.shards.sizes, self.shards.region_counts
         order = sampler.SampleOrder(self.seed, sizes, regions, data.weights, counts, data.detection_share)
-        yield from prefetch(partial(self._fetch, order), self._own_samples(), data.prefetch)
+        yield from prefetch(partial(self._fetch, order), chain.from_iterable(self._own_batches()), data.prefetch)
 
-    def _own_samples(self) -> Iterator[int]:
-        """Yield the numbers of this process's samples. `DataLoader` takes a micro-batch from each process in turn."""
+    def _own_batches(self) -> Iterator[Sequence[int]]:
+        """Yield the sample numbers of this process's micro-batches. `DataLoader` takes one from each in turn."""
         worker = get_worker_info()
         process, processes = (worker.id, worker.num_workers) if worker else (0, 1)
-        by_step = (sampler.rank_samples(step, self.batch_size, self.rank, self.world_size) for step in self.steps)
-        places = enumerate(chain.from_iterable(by_step))
-        return (sample for place, sample in places if place // self.micro_batch % processes == process)
+        batches = (
+            samples or [step * self.batch_size]
+            for step in self.steps
+            for samples in sampler.micro_batches(step, self.batch_size, self.micro_batch, self.rank, self.world_size)
+        )
+        return islice(batches, process, None, processes)
+
+    def _collate(self, samples: Iterator[Sample]) -> Iterator[Batch]:
+        for numbers in self._own_batches():
+            yield collate(list(islice(samples, len(numbers))), self.encoder)
 
     def _fetch(self, order: sampler.SampleOrder, sample: int) -> _Fetched:
         """Choose a sample's frames within one region, and read only their bytes."""

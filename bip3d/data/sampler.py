@@ -4,6 +4,7 @@ Sample i is a pure function of the seed and i, and ranks and loader processes on
 themselves. A run therefore resumes exactly, with any number of workers.
 """
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -16,9 +17,15 @@ _ORDER, _SAMPLE = range(2)  # independent random streams
 _PERIOD = 138600
 
 
-def rank_samples(step: int, batch_size: int, rank: int, world_size: int) -> range:
-    """One rank's share of a step's global batch. Steps count from 0."""
-    return range(step * batch_size + rank, (step + 1) * batch_size, world_size)
+def micro_batches(step: int, batch_size: int, micro_batch: int, rank: int, world_size: int) -> list[range]:
+    """Return the samples of each forward pass that one rank takes in a step. Steps count from 0.
+
+    ZeRO needs every rank to take equally many passes. If the ranks do not divide the batch, a pass may be empty.
+    """
+    passes = math.ceil(batch_size / (world_size * micro_batch))
+    first, end = step * batch_size + rank, (step + 1) * batch_size
+    size = math.ceil(batch_size / (world_size * passes))
+    return [range(first, end, world_size)[number * size : (number + 1) * size] for number in range(passes)]
 
 
 def sample_random(seed: int, sample: int) -> np.random.Generator:

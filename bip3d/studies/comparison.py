@@ -15,7 +15,8 @@ from bip3d.training.tracking import metric_name
 # These settings say where a run was made and how it was monitored. They do not change its result.
 INCIDENTAL = (
     *("output", "mlflow.", "data.cache", "data.prefetch", "data.loader_workers", "data.check_labels", "data.rooms"),
-    *("train.workers", "train.max_", "train.resume", "train.restarts", "train.wait_minutes"),
+    *("train.workers", "train.min_workers", "train.max_", "train.resume", "train.restarts", "train.wait_minutes"),
+    *("train.resize_seconds", "train.timeout_seconds", "data.val_subset"),
     *("train.checkpoint_every", "train.evaluate_every", "train.log_every"),
 )
 # These go into a row's `data` instead of its `settings`. Fingerprints then tell whether two paths hold the same scans.

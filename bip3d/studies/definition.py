@@ -15,7 +15,7 @@ from bip3d.config.loading import Layer, blaming, flatten, merge_settings, tree_l
 from bip3d.config.schema import Settings
 from bip3d.errors import require
 from bip3d.fields import check_fields, setting
-from bip3d.training.run_folder import runs_folder
+from bip3d.places import runs_folder
 
 MAX_RUNS = 1000
 _KEYS = ("recipe", "settings", "seeds", "variants", "rooms")

@@ -8,10 +8,10 @@ import json
 import re
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import asdict, dataclass, field
 
-from safetensors.torch import load, save
+import torch
+from safetensors.torch import load
 from torch import Tensor
 
 from bip3d.errors import Bip3dError
@@ -24,6 +24,9 @@ FORMAT, VERSION = "bip3d-checkpoint", 1
 MOMENTS = ("exp_avg", "exp_avg_sq")  # AdamW's names for its first and second moments
 _MANIFEST = "checkpoint.json"  # It is written last, and a folder without it is not a checkpoint.
 _KEPT = 2  # newest checkpoints, so that a damaged one has a fallback
+_DTYPES = {torch.float32: "F32", torch.int64: "I64", torch.bool: "BOOL"}  # as safetensors names them
+
+Content = bytes | memoryview
 
 
 @dataclass
@@ -44,16 +47,48 @@ class Checkpoint:
 
 def checkpoint_files(
     bundle: ModelBundle, moments: Iterable[tuple[str, dict[str, Tensor]]], position: Position
-) -> Iterator[tuple[str, bytes]]:
-    """Yield the files one by one, as each can take a gigabyte. The last one holds the checksums of the others."""
-    checksums = {"position": zlib.crc32(json.dumps(vars(position)).encode())}
-    model = ((f"model/{name}", content) for name, content in model_files(bundle))
-    for name, content in chain(model, ((f"{kind}.safetensors", save(tensors)) for kind, tensors in moments)):
-        checksums[name] = zlib.crc32(content)
-        yield name, content
-        del content
-    manifest = {"format": FORMAT, "version": VERSION, "position": vars(position), "crc32": checksums}
+) -> Iterator[tuple[str, Content]]:
+    """Copy the state at once, so that training can go on. The checksums are computed only as the files are taken."""
+    files = {f"model/{name}": content for name, content in model_files(bundle, tensor_file)}
+    files |= {f"{kind}.safetensors": tensor_file(tensors) for kind, tensors in moments}
+    return _with_manifest(files, asdict(position))
+
+
+def _with_manifest(files: dict[str, Content], position: dict) -> Iterator[tuple[str, Content]]:
+    yield from files.items()
+    checksums = {"position": zlib.crc32(json.dumps(position).encode())}
+    checksums |= {name: zlib.crc32(content) for name, content in files.items()}
+    manifest = {"format": FORMAT, "version": VERSION, "position": position, "crc32": checksums}
     yield _MANIFEST, json.dumps(manifest, indent=2).encode()
+
+
+def tensor_file(tensors: Mapping[str, Tensor]) -> memoryview:
+    """Return a safetensors file. Each tensor is copied once, from any device straight to its place in the file.
+
+    The library's own `save` would copy it three times, and hold the interpreter's lock meanwhile.
+    """
+    entries, size = {}, 0
+    for name, tensor in sorted(tensors.items(), key=lambda item: (-item[1].element_size(), item[0])):
+        entries[name] = {
+            "dtype": _DTYPES[tensor.dtype],
+            "shape": tensor.shape,
+            "data_offsets": (size, size + tensor.nbytes),
+        }
+        size += tensor.nbytes
+    header = json.dumps(entries).encode()
+    header += b" " * (-len(header) % 8)  # With the widest types first, this aligns every tensor.
+    header = len(header).to_bytes(8, "little") + header
+    on_gpu = any(tensor.is_cuda for tensor in tensors.values())
+    file = torch.empty(len(header) + size, dtype=torch.uint8, pin_memory=on_gpu)
+    content = file.numpy().data
+    content[: len(header)] = header
+    places = file[len(header) :].split([tensors[name].nbytes for name in entries])
+    for name, place in zip(entries, places, strict=True):
+        tensor = tensors[name]
+        place.view(tensor.dtype).view(tensor.shape).copy_(tensor, non_blocking=True)
+    if on_gpu:
+        torch.cuda.current_stream().synchronize()
+    return content
 
 
 def load_checkpoint(folder: str) -> Checkpoint:
@@ -88,7 +123,7 @@ class Checkpoints:
         """Return the steps of the complete checkpoints, oldest first."""
         return [step for step in self._begun() if _MANIFEST in storage.listing(self.folder(step))]
 
-    def store(self, step: int, files: Mapping[str, bytes | memoryview], spared: Collection[int]) -> None:
+    def store(self, step: int, files: Mapping[str, Content], spared: Collection[int]) -> None:
         """Write a checkpoint, and then remove older ones that are not `spared`. On a full disk, prune and retry."""
         self._remove(step)  # An earlier attempt may have reached this step.
         try:
@@ -104,7 +139,7 @@ class Checkpoints:
             for name in (_MANIFEST, *(f"{kind}.safetensors" for kind in MOMENTS)):
                 storage.remove(f"{self.folder(step)}/{name}")
 
-    def _write(self, step: int, files: Mapping[str, bytes | memoryview]) -> None:
+    def _write(self, step: int, files: Mapping[str, Content]) -> None:
         try:
             storage.make_folder(f"{self.folder(step)}/model")
             for name, content in files.items():

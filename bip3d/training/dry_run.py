@@ -10,16 +10,18 @@ from pathlib import Path
 from bip3d.config.schema import Settings
 from bip3d.data.config import DataConfig
 from bip3d.data.datasets import count_labels, open_data, samples_per_epoch
+from bip3d.data.sampler import micro_batches
 from bip3d.demo.phases import Phase, plan_phases
 from bip3d.demo.rooms import with_rooms
 from bip3d.errors import Bip3dError
-from bip3d.ray_session import is_private, ray_session
-from bip3d.training.messages import Job
-from bip3d.training.ray.resources import all_nodes, describe, problems_on_nodes, require_room, wait_for_room
+from bip3d.places import is_private
+from bip3d.ray_session import free_resources, ray_session
+from bip3d.training.messages import Notice
+from bip3d.training.ray.resources import all_nodes, choose_layout, describe, problems_on_nodes, require_room
 from bip3d.training.reporting import say
 from bip3d.training.run_folder import RunFolder
 from bip3d.training.tracking import connected, find_experiment, tracking_uri
-from bip3d.training.train import Splits, starting_checkpoint, with_steps
+from bip3d.training.train import Splits, phase_job, with_steps
 from bip3d.weights import grounding_dino, pretrained
 from bip3d.weights.importing import describe_any
 from data_shards.errors import DataError, raise_problems
@@ -124,32 +126,34 @@ class _Plan:
         train, layout = self.settings.train, require_room(self.settings.train)
         if (sets := self.sets) is not None and not is_private():  # Each node has its own mounts and credentials.
             raise_problems(problems_on_nodes(lambda: [shards.scan(0).id for shards in sets]))
+        passes = micro_batches(0, train.batch_size, train.micro_batch, 0, layout.room(all_nodes()))
         return (
-            f"{layout} of {describe(all_nodes())}, each {layout.accumulation} × {layout.micro_batch} samples a step; "
+            f"{layout} of {describe(all_nodes())}, each up to {len(passes)} × {len(passes[0])} samples a step; "
             f"ZeRO-{train.zero_stage}{' with offload' * train.offload}, precision {train.precision}"
         )
 
     def step(self) -> str:
-        """Build the model as the run would, and train it on one micro-batch for each worker."""
-        from bip3d.training.ray.launch import try_step
+        """Let the workers build the model as the run would, and train it on one micro-batch each."""
+        from bip3d.training.ray.launch import run_job
 
         assert self.folder is not None
-        run, data = self.folder, self.settings.data
-        if run.is_finished:
+        run, data, train = self.folder, self.settings.data, self.settings.train
+        if run.is_finished or train.steps in run.checkpoints.steps():
             return "none is left"
         sets = self.sets or open_data(self._trial_rooms(), self.settings.task)
         if self.sets is None:
             count_labels(sets[0], data, refuse=not self._has_checkpoint())
-        phase = Phase(self.settings, run.url, self.settings.init.model)  # The last phase, without those before it.
-        start = starting_checkpoint(phase, run, sets[0])
-        if start.position.step == phase.settings.train.steps:
-            return "none is left"
-        try:
-            layout = replace(wait_for_room(replace(phase.settings.train, wait_minutes=0), say), accumulation=1)
-        except Bip3dError:
-            return "the model was built, but the cluster is too busy to try a step"
-        train = replace(phase.settings.train, batch_size=layout.workers * layout.micro_batch)
-        try_step(Job(replace(phase.settings, train=train), layout, start, True, *sets, dry_run=True))
+        layout = choose_layout(train)
+        workers = layout.room(all_nodes() if is_private() else free_resources())
+        if workers < layout.least:
+            return "not tried, because the cluster is too busy"
+        layout = replace(layout, least=workers, most=workers)
+        train = replace(train, batch_size=min(workers * train.micro_batch, train.batch_size), restarts=0)
+        # This is the last phase, without those before it.
+        job = phase_job(Phase(replace(self.settings, train=train), run.url, self.settings.init.model), run, sets)
+        run_job(
+            replace(job, dry_run=True), layout, lambda event: say(event.text) if isinstance(event, Notice) else None
+        )
         return f"one was taken on {layout}, and thrown away"
 
     def _has_checkpoint(self) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from bip3d.config.schema import TrackingConfig
 from bip3d.errors import Bip3dError, require
-from bip3d.training.run_folder import runs_folder
+from bip3d.places import runs_folder
 from bip3d.training.tracking import PARENT_TAG, connected, tracking_uri
 from data_shards.io import storage
 

@@ -2,15 +2,17 @@
 
 import dataclasses
 import json
-import os
 import secrets
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 
 from bip3d.config.loading import CONFIG, flatten, load_settings, to_yaml
 from bip3d.config.schema import Settings
 from bip3d.errors import Bip3dError, require
+from bip3d.places import runs_folder
 from bip3d.ray_session import require_lasting
 from bip3d.training.checkpoints import Checkpoints
 from bip3d.weights.locating import lasting_name
@@ -20,7 +22,7 @@ from data_shards.io.ownership import Claim
 from data_shards.io.records import parse_versioned
 
 FORMAT, VERSION = "bip3d-run", 1
-_RECORD = "run.json"
+RECORD = "run.json"
 # A resumed run may not change the settings in _FIXED, except those in _FREE. The data's paths are free because its
 # fingerprints are compared instead.
 _FIXED = ("task", "seed", "model.", "camera.", "loss.", "init.", "data.", "train.batch_size", "mlflow.experiment")
@@ -46,17 +48,11 @@ class Record:
     scores: dict[str, float] = field(default_factory=dict)  # step → AP, or top-1, at IoU 0.25
     finished_at: int | None = None  # the step whose weights are in `model/`
 
-    @property
-    def best_step(self) -> int | None:
-        return max(map(int, self.scores), key=lambda step: (self.scores[str(step)], step), default=None)
 
-    def forget_scores_after(self, step: int) -> None:
-        """Later steps will be trained again, so their scores no longer describe any stored weights."""
-        self.scores = {key: score for key, score in self.scores.items() if int(key) <= step}
-
-
-def runs_folder() -> str:
-    return (os.environ.get("BIP3D_RUNS") or "runs").rstrip("/")
+def best_step(scores: Mapping[str, float], stored: Sequence[int]) -> int | None:
+    """Return the step with the best score among those whose checkpoints are `stored`."""
+    scored = (step for step in stored if str(step) in scores)
+    return max(scored, key=lambda step: (scores[str(step)], step), default=None)
 
 
 def output_of(settings: Settings) -> str:
@@ -66,7 +62,7 @@ def output_of(settings: Settings) -> str:
 
 
 class RunFolder:
-    """Opening a folder writes nothing. Writing needs the `claim` that makes this process the run's owner."""
+    """Opening a folder writes nothing. Writing needs the driver's `claim`, which it shares with its workers."""
 
     def __init__(self, settings: Settings, claim: Claim | None = None) -> None:
         self.settings, self.claim = settings, claim
@@ -82,8 +78,8 @@ class RunFolder:
             require(not names, f"output={given} already exists and is not empty{hint}")
             return
         self._compare(load_settings(f"{self.url}/{CONFIG}"), settings)
-        if _RECORD in names:
-            content = parse_versioned(storage.read_file(path := f"{self.url}/{_RECORD}"), path, FORMAT, VERSION)
+        if RECORD in names:
+            content = parse_versioned(storage.read_file(path := f"{self.url}/{RECORD}"), path, FORMAT, VERSION)
             try:
                 self.record = Record(**{item.name: content[item.name] for item in dataclasses.fields(Record)})
             except KeyError as error:
@@ -118,6 +114,14 @@ class RunFolder:
         self.write(CONFIG, to_yaml(_portable(self.settings)).encode())
         self._has_settings = True
 
+    def discard(self) -> None:
+        """Remove what a run writes before its first step, so that the folder can take a corrected run."""
+        for name in (RECORD, CONFIG):
+            storage.remove(f"{self.url}/{name}")
+        if "://" not in self.url:
+            with suppress(OSError):
+                Path(self.url).rmdir()  # It stays unless it is empty.
+
     def write(self, name: str, content: bytes | memoryview) -> None:
         self.confirm_ownership()
         if "/" in name:
@@ -125,7 +129,7 @@ class RunFolder:
         storage.write_file(f"{self.url}/{name}", content)
 
     def save_record(self) -> None:
-        self.write(_RECORD, json.dumps({"format": FORMAT, "version": VERSION, **vars(self.record)}, indent=2).encode())
+        self.write(RECORD, json.dumps({"format": FORMAT, "version": VERSION, **vars(self.record)}, indent=2).encode())
 
     def write_model(self, files: Mapping[str, bytes | memoryview]) -> None:
         """Write a model folder's files to `model/`. model.json goes last, so that an incomplete model does not load."""

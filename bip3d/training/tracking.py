@@ -1,6 +1,5 @@
 """Logs settings, losses, throughput, scores and pictures to one MLflow run, through any number of restarts."""
 
-import hashlib
 import logging
 import os
 import re
@@ -12,9 +11,6 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import PackageNotFoundError, version
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -35,22 +31,6 @@ _DEFAULTS = {
 PARENT_TAG = "mlflow.parentRunId"
 _EXPERIMENT_TAGS = {"mlflow.experimentKind": "custom_model_development"}  # This makes the UI open on the runs.
 _OUTAGE_PAUSE = 60  # seconds between attempts to reach a server that is down
-
-
-@cache
-def code_version() -> str:
-    """Return the release and a hash of the source, which unlike a commit covers local edits and uploaded copies."""
-    digest = hashlib.sha256()
-    for package in ("bip3d", "bip3d_kernels", "data_shards"):
-        spec = find_spec(package)
-        assert spec is not None and spec.origin is not None
-        for path in sorted(Path(spec.origin).parent.rglob("*.py")):
-            digest.update(path.read_bytes())
-    try:
-        release = version("bip3d")
-    except PackageNotFoundError:  # The code runs from a copy of the source that was never installed.
-        release = "source"
-    return f"{release}+{digest.hexdigest()[:10]}"
 
 
 def metric_name(key: str) -> str:
@@ -140,7 +120,7 @@ class Tracker:
                 run_id = client.create_run(experiment, tags=tags, run_name=output.rpartition("/")[2]).info.run_id
             else:
                 client.update_run(run_id, status="RUNNING")
-                for key in ("loss/total", "val/0.25/overall"):
+                for key in ("loss/total", "time/checkpoint_seconds", "val/0.25/overall", "val_subset/0.25/overall"):
                     self._logged[key] = max((m.step for m in client.get_metric_history(run_id, key)), default=0)
         self._client, self.run_id = client, run_id
 

@@ -1,11 +1,12 @@
-"""The driver of a training run. It claims the run's folder, opens the data, launches the workers and stores results.
+"""The driver of a training run. It claims the run's folder, opens the data, launches the workers and records results.
 
-The training loop itself runs on the workers, in `worker/trainer.py`.
+It never holds the model. That is built, trained and stored by the workers, in `worker/trainer.py`.
 """
 
 import math
 from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict, replace
+from pathlib import Path
 
 from bip3d.config.loading import CONFIG, to_yaml
 from bip3d.config.schema import Settings
@@ -16,12 +17,14 @@ from bip3d.errors import Bip3dError, require
 from bip3d.evaluation.scores import headline
 from bip3d.evaluation.table import score_table
 from bip3d.ray_session import ray_session
-from bip3d.training.checkpoints import Checkpoint
-from bip3d.training.initial_model import initial_model
+from bip3d.training.messages import InitialModelError, Job, UnstoredModelError
+from bip3d.training.ray.resources import choose_layout
 from bip3d.training.reporting import Reporter, say
-from bip3d.training.run_folder import RunFolder
-from bip3d.training.tracking import Tracker, code_version
+from bip3d.training.run_folder import RECORD, RunFolder, best_step
+from bip3d.training.tracking import Tracker
+from bip3d.version import code_version
 from data_shards.errors import DataError
+from data_shards.io import storage
 from data_shards.io.ownership import owning
 from data_shards.shards.dataset import ShardDataset
 
@@ -29,7 +32,7 @@ Splits = tuple[ShardDataset, ShardDataset]  # training and validation
 
 
 def train(settings: Settings) -> str:
-    """Train and score a model, and return the run's folder. Whatever can be checked is checked before Ray starts."""
+    """Train and score a model, and return the run's folder. The data and MLflow are checked before Ray starts."""
     settings = with_steps(settings)
     url = RunFolder(settings).url  # This refuses a folder that holds anything else, before anything is written.
     with owning(url) as claim, ExitStack() as until_the_end:
@@ -69,26 +72,27 @@ def _train_phase(phase: Phase, run: RunFolder, data: Splits, until_the_end: Exit
     if phase.title:
         say(phase.title)
     folder.require_same_data([shards.fingerprint for shards in data])
-    # Loaded now, so that bad weights fail before Ray starts. The list lets the launcher take it and free its memory.
-    loaded = [starting_checkpoint(phase, folder, data[0])]
-
-    def load_start() -> Checkpoint:
-        return loaded.pop() if loaded else starting_checkpoint(phase, folder, data[0])
-
+    job = phase_job(phase, folder, data)
     tracker = Tracker(settings.mlflow, run.url, folder.record.mlflow_run, folder.record.mlflow_folder)
     reporter = Reporter(tracker, folder, settings.train.steps, data[1].partial)
     with tracker.running():
         run.mark_as_run()
         _record_start(folder, tracker, data)
         until_the_end.enter_context(ray_session())  # One Ray serves all phases.
-        from bip3d.training.ray.launch import train_with_restarts
+        from bip3d.training.ray.launch import run_job
 
         try:
             with closing(reporter):
-                train_with_restarts(settings, load_start, data, reporter)
+                run_job(job, choose_layout(settings.train), reporter)
+        except InitialModelError:
+            if set(storage.listing(folder.url)) <= {CONFIG, RECORD}:  # It holds nothing of value.
+                folder.discard()
+            if set(storage.listing(run.url)) == {CONFIG}:
+                run.discard()
+            raise
+        except UnstoredModelError:  # Resuming would only train it again.
+            raise
         except Bip3dError as error:
-            if reporter.is_trained and reporter.stored_step < reporter.steps:  # Resuming would only train it again.
-                raise
             raise type(error)(f"{error}\n{_resume_hint(folder, run.url)}") from error
         reporter.finish()
         _print_results(reporter, "unseen generated rooms" if settings.data.train is None else data[1].name)
@@ -99,20 +103,14 @@ def _phase_folder(phase: Phase, run: RunFolder) -> RunFolder:
     return run if phase.output == run.url else RunFolder(replace(phase.settings, output=phase.output), run.claim)
 
 
-def starting_checkpoint(phase: Phase, folder: RunFolder, shards: ShardDataset) -> Checkpoint:
-    """Return the newest undamaged checkpoint, or else the initial model, which the seed fixes."""
-    checkpoint, problems = folder.checkpoints.load_newest()
-    for problem in problems:
-        say(f"warning: falling back to an older checkpoint, because {problem}")
-    if checkpoint is None:
-        init = replace(phase.settings.init, model=phase.start_model)
-        checkpoint = Checkpoint(initial_model(replace(phase.settings, init=init), shards, say))
-    else:
-        step = checkpoint.position.step
-        require(step <= phase.settings.train.steps, f"{folder.url} is at step {step}, beyond train.steps")
-        say(f"Resuming from {folder.checkpoints.folder(step)}")
-    folder.record.forget_scores_after(checkpoint.position.step)
-    return checkpoint
+def phase_job(phase: Phase, folder: RunFolder, data: Splits) -> Job:
+    """Return the workers' job. They have another working directory, so it names local weights by absolute paths."""
+    step = max(folder.checkpoints.steps(), default=0)
+    require(step <= phase.settings.train.steps, f"{folder.url} is at step {step}, beyond train.steps")
+    init = replace(phase.settings.init, model=phase.start_model)
+    names = {key: getattr(init, key) for key in ("model", "grounding_dino", "image", "text")}
+    local = {key: storage.absolute(name) for key, name in names.items() if name and Path(name).expanduser().exists()}
+    return Job(replace(phase.settings, init=replace(init, **local)), folder, *data)  # type: ignore[arg-type]
 
 
 def _record_start(folder: RunFolder, tracker: Tracker, data: Splits) -> None:
@@ -143,13 +141,15 @@ def _print_results(reporter: Reporter, scored_on: str) -> None:
     folder, scores = reporter.folder, reporter.scores
     assert scores is not None
     say(f"\nScores on {scored_on}\n\n{score_table(scores, reporter.partial)}\n\nModel:   {folder.url}/model")
-    if (best := folder.record.best_step) not in (None, reporter.steps):
+    if (best := best_step(folder.record.scores, folder.checkpoints.steps())) not in (None, reporter.steps):
         name = next(iter(headline(scores)))
         say(f"Best:    {folder.checkpoints.folder(best)}/model ({name} {folder.record.scores[str(best)]:.3f})")
     say(f"Picture: {folder.url}/{reporter.picture}\nMLflow:  {reporter.tracker.how_to_open}")
 
 
 def _resume_hint(folder: RunFolder, output: str) -> str:
+    if folder.is_finished:  # The model is stored, but there is no last checkpoint to score from.
+        return f"{folder.url}/model is trained, but not scored: use `bip3d evaluate`"
     note = "The checkpoints cannot be listed"
     with suppress(DataError):
         if steps := folder.checkpoints.steps():

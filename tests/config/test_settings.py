@@ -29,7 +29,7 @@ from tests.helpers import Setup
         ("train.steps=0", "train.steps must be at least 1"),
         ("optimizer.lr=nan", "optimizer.lr must be"),
         ("train.zero_stage=4", "train.zero_stage must be one of 0, 1, 2, 3"),
-        ("train.workers=3", "does not divide train.batch_size"),
+        ("train={workers: 3, max_workers: 4}", "give train.workers, or"),
         ("model.heads=7", "model.width"),
         ("model.image.depths=[1]", "model.image.depths needs 4 values"),
         ("camera.width=100", "camera.width must be a multiple of 64"),
@@ -165,13 +165,36 @@ def test_pretrained_parts_learn_more_slowly(rooms):
     assert found == pytest.approx([2e-5, 2e-4, 1e-5, 2e-4, 2e-4])
 
 
-def test_layouts():
-    assert plan_layout(TrainConfig(), [{"CPU": 32, "GPU": 3}] * 2, True) == Layout("cuda", 4, 1, 1, 2)
-    assert plan_layout(TrainConfig(micro_batch=3), [{"CPU": 2}], False) == Layout("cpu", 1, 2, 2, 4)
-    assert plan_layout(TrainConfig(workers=4), [{"CPU": 2}], False) == Layout("cpu", 4, 0.5, 1, 2)
-    assert plan_layout(TrainConfig(workers=2), [{"CPU": 1}, {"CPU": 3}], False).cpus == 1
-    busy = plan_layout(TrainConfig(), [{"CPU": 8}], True)  # It waits for a GPU, rather than train on the CPUs.
-    assert (busy, busy.fits([{"CPU": 8}])) == (Layout("cuda", 1, 1, 1, 8), False)
+@pytest.mark.parametrize(
+    ("config", "nodes", "expected"),
+    [
+        ({}, [{"CPU": 32, "GPU": 3}] * 2, ("cuda", 1, 4, 1)),  # Six workers would be no faster on a batch of 8.
+        ({}, [{"CPU": 32, "GPU": 3}], ("cuda", 1, 3, 1)),
+        ({"min_workers": 16}, [{"CPU": 32, "GPU": 8}], ("cuda", 16, 16, 1)),
+        ({"min_workers": 2, "max_workers": 7}, [{"CPU": 32, "GPU": 3}], ("cuda", 2, 7, 1)),
+        ({"device": "cuda"}, [{"CPU": 8}], ("cuda", 1, 1, 1)),
+        ({}, [{"CPU": 2}], ("cpu", 1, 1, 2)),
+        ({"workers": 4}, [{"CPU": 2}], ("cpu", 4, 4, 0.5)),
+        ({"workers": 2}, [{"CPU": 1}, {"CPU": 3}], ("cpu", 2, 2, 1)),
+        ({"max_workers": 3}, [{"CPU": 2}], ("cpu", 1, 3, 1)),
+    ],
+)
+def test_layouts(config, nodes, expected):
+    assert plan_layout(TrainConfig(**config), nodes) == Layout(*expected)
+
+
+def test_a_run_waits_for_busy_gpus_rather_than_take_the_cpus():
+    layout = plan_layout(TrainConfig(), [{"CPU": 8, "GPU": 1}], free := [{"CPU": 8}])
+    assert (layout.device, layout.room(free)) == ("cuda", 0)
+
+
+def test_a_number_of_workers_and_a_range_replace_each_other():
+    exact, elastic = ["train.workers=3"], ["train.min_workers=2", "train.max_workers=5"]
+    for words, expected in ((exact + elastic, (None, 2, 5)), (elastic + exact, (3, None, None))):
+        train = load_settings(None, words).train
+        assert (train.workers, train.min_workers, train.max_workers) == expected
+    with pytest.raises(Bip3dError, match="min_workers is 2, above"):
+        load_settings(None, [*elastic, "train.max_workers=1"])
 
 
 def test_the_matching_weight_grows_geometrically():

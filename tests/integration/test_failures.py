@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import threading
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -21,16 +22,16 @@ from mlflow import MlflowClient
 from safetensors.torch import load_file
 
 from bip3d.config.loading import load_settings
-from bip3d.training import reporting, train
+from bip3d.training import train
 from bip3d.training.checkpoints import Checkpoints
-from bip3d.training.messages import Checkpointed, Progressed
+from bip3d.training.messages import PausedError, Progressed
 from bip3d.training.ray import launch
-from bip3d.training.ray.resources import plan_layout
+from bip3d.training.worker import saving
 from bip3d.weights.folder import load_model
 from data_shards.errors import StorageError
 from data_shards.io import storage
 from data_shards.rooms.generate import generate_room
-from tests.helpers import REPOSITORY, tiny_dinov2, write_scans
+from tests.helpers import REPOSITORY, LocalLink, tiny_dinov2, write_scans
 
 
 @pytest.fixture(scope="module")
@@ -49,25 +50,26 @@ def worker(process_group, monkeypatch):
     """It lists the steps that it has taken in `steps`, and calls `after[n]` with its trainer after step n."""
     from bip3d.training.worker.trainer import Trainer
 
-    worker = SimpleNamespace(steps=[], after={})
+    worker = SimpleNamespace(steps=[], after={}, upload=lambda upload: upload())
 
-    def run_workers(job, layout, handle, stop):
+    def run_job(job, layout, handle):
         def tell(event):
             handle(event)
-            if isinstance(event, Progressed) and event.metrics:
+            if isinstance(event, Progressed) and "loss/total" in event.metrics:
                 worker.steps.append(event.step)
-                worker.after.get(event.step, id)(trainer)
+                worker.after.get(event.step, id)(worker.trainer)
 
-        def store(step, files):
-            handle(Checkpointed(step, {name: memoryview(content) for name, content in files}))
-
-        trainer = Trainer(job, torch.device("cpu"), SimpleNamespace(tell=tell, store=store, wants_stop=stop))
-        trainer.run()
+        link = LocalLink(tell, lambda upload: worker.upload(upload))
+        link.note(ratings=job.folder.record.scores)
+        while True:
+            with suppress(PausedError):
+                link.note(pause=False)
+                worker.trainer = Trainer(job, torch.device("cpu"), link)
+                return worker.trainer.run()
 
     monkeypatch.setattr(train, "ray_session", nullcontext)
-    monkeypatch.setattr(launch.ray, "put", lambda job: job)
-    monkeypatch.setattr(launch, "wait_for_room", lambda config, say: plan_layout(config, [{"CPU": 1}], False))
-    monkeypatch.setattr(launch, "_run_workers", run_workers)
+    monkeypatch.setattr(train, "choose_layout", lambda config: None)
+    monkeypatch.setattr(launch, "run_job", run_job)
     return worker
 
 
@@ -178,7 +180,7 @@ def test_a_failed_checkpoint_is_skipped_and_the_final_model_waits_for_the_store(
         write(url, content)
 
     monkeypatch.setattr(storage, "write_file", write_file)
-    monkeypatch.setattr(reporting, "_PAUSES", (0,))
+    monkeypatch.setattr(saving, "_PAUSES", (0,))
     code, text = run(tmp_path / "run")
     assert (code, failing, worker.steps) == (0, [], [1, 2, 3, 4]), text
     assert re.search(r"step 2 was not stored: cannot write(?s:.*)trying again", text)
@@ -186,16 +188,49 @@ def test_a_failed_checkpoint_is_skipped_and_the_final_model_waits_for_the_store(
     assert load_model(tmp_path / "run/model").classes
 
 
-def test_it_gives_up_after_restarts_that_bring_no_checkpoint(run, worker, logged, tmp_path, monkeypatch):
-    def die(trainer):
-        raise launch.WorkersLostError("the node is gone")
+def test_training_goes_on_during_an_upload_which_keeps_its_own_steps_state(run, worker, tmp_path):
+    def late(upload):
+        """The first checkpoint is written only after the next step has changed the weights and the moments."""
+        worker.upload = lambda upload: threading.Thread(target=upload).start()
+        worker.after[3] = lambda trainer: (seen.append(Checkpoints(str(tmp_path / "late")).steps()), upload())
 
-    monkeypatch.setattr(launch, "_PAUSE", 0)
-    worker.after[3] = die
-    code, text = run(tmp_path / "run", "train.restarts=2")
-    assert (code, worker.steps) == (1, [1, 2, 3, 3, 3])
-    assert re.search(r"gave up after 2 restarts.*the node is gone\n.*step-00000002.*--resume", text)
-    assert logged("loss/total")[0] == "FAILED"
+    seen = []
+    assert run(tmp_path / "prompt")[0] == 0
+    worker.upload = late
+    assert (run(tmp_path / "late")[0], seen) == (0, [[]])
+    for name in ("model/model.safetensors", "exp_avg.safetensors", "exp_avg_sq.safetensors"):
+        for step in (2, 4):
+            files = (tmp_path / output / f"checkpoints/step-0000000{step}" / name for output in ("prompt", "late"))
+            assert len({path.read_bytes() for path in files}) == 1
+
+
+def test_workers_save_before_they_leave_and_stay_if_they_cannot(run, worker, tmp_path, monkeypatch):
+    def write_file(url, content, write=storage.write_file):
+        if "step-00000001" in url:
+            raise StorageError("the store is down")
+        write(url, content)
+
+    monkeypatch.setattr(storage, "write_file", write_file)
+    worker.after = dict.fromkeys((1, 3), lambda trainer: trainer.link.note(pause=True))
+    code, text = run(tmp_path / "run")
+    assert (code, worker.steps, re.findall(r"Resuming from .*(.)", text)) == (0, [1, 2, 3, 4], ["3"]), text
+
+
+def test_grounding_validates_on_a_subset_until_the_last_step(run, model, logged, cli, home, tmp_path):
+    words = "task=grounding", f"init.model={model}", "train.evaluate_every=2", "data.val_subset=3"
+    code, text = run(tmp_path / "run", *words)
+    total = len(generate_room("train", 0).descriptions["vg"])
+    assert (code, f"(3 of {total} descriptions)" in text) == (0, True), text
+    assert logged("val_subset/0.25/prompts/overall")[1] == [3]
+    assert logged("val/0.25/prompts/overall")[1] == [total]
+
+
+@pytest.mark.parametrize("stage", [0, 1, 2])
+def test_every_parameter_starts_at_a_multiple_of_16_bytes(run, worker, tmp_path, stage):
+    assert run(tmp_path / "run", f"train.zero_stage={stage}", "train.steps=1")[0] == 0
+    parameters = list(worker.trainer.bundle.network.parameters())
+    assert any(parameter.nbytes % 16 for parameter in parameters)
+    assert [parameter.shape for parameter in parameters if parameter.data_ptr() % 16] == []
 
 
 @pytest.mark.parametrize("stage", [1, 2])
@@ -276,7 +311,7 @@ def test_a_refused_change_leaves_a_run_on_generated_rooms_as_it_was(run, cli, tm
 def test_a_student_of_model_labels_says_so_and_resumes_exactly(run, worker, home, cli, tmp_path, request):
     def die(trainer):
         worker.after.clear()
-        raise launch.WorkersLostError("the node is gone")
+        raise PausedError
 
     scan = generate_room("train", 0)
     scan = replace(scan, scores=np.resize([0.9, 0.5, 0.05], len(scan.boxes)), labelled_by="a teacher")

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import ray
-import timm
 import torch
 from mlflow import MlflowClient
 from safetensors.torch import load_file
@@ -17,9 +16,7 @@ from safetensors.torch import load_file
 from bip3d.config.loading import load_settings
 from bip3d.errors import Bip3dError
 from bip3d.training.checkpoints import Checkpoints, checkpoint_files, load_checkpoint
-from bip3d.training.ray import resources
 from bip3d.training.train import train
-from bip3d.weights import pretrained
 from data_shards.rooms.generate import generate_room
 from tests.helpers import REPOSITORY, tiny_dinov2, write_scans
 
@@ -39,7 +36,7 @@ def root(tmp_path_factory):
 def run(root, cluster):
     def run(name, *overrides):
         data = f"data.train={root / 'data'}", f"data.val={root / 'data'}", "data.views=3", "data.eval_views=3"
-        length = "train.steps=4", "train.checkpoint_every=2", "train.batch_size=2", "train.device=cpu"
+        length = "train.steps=4", "train.checkpoint_every=2", "train.batch_size=4", "train.device=cpu"
         optimizer = "optimizer.warmup_steps=0", "optimizer.lr=1e-4"
         return Path(train(load_settings(None, [*data, *length, *optimizer, f"output={root / name}", *overrides])))
 
@@ -81,12 +78,11 @@ def assert_same_training(found, expected):
     assert scores[0] == pytest.approx(scores[1])
 
 
-@pytest.mark.parametrize(("stage", "lean"), [(1, False), (2, True), (3, True)])
-def test_two_workers_go_on_with_one_workers_run_at_any_stage(baseline, halfway, cli, stage, lean):
-    options = f"train.zero_stage={stage}", f"train.offload={lean}", f"train.activation_checkpointing={lean}"
-    code, output, errors = cli("train", "--resume", halfway, "train.workers=2", *options)
+def test_three_workers_go_on_with_one_workers_batches_of_four(baseline, halfway, cli):
+    """test_ranks.py has the other stages and batches."""
+    code, output, errors = cli("train", "--resume", halfway, "train.workers=3", "train.zero_stage=3")
     assert code == 0, errors
-    assert re.search(r"falling back.*step-00000004/exp_avg.*\nResuming from .*step-00000002", output)
+    assert re.search(r"falling back.*step-00000004/exp_avg.*\nResuming from .*step-00000002", output), output
     assert_same_training(halfway, baseline)
 
 
@@ -168,7 +164,7 @@ def test_a_run_is_not_changed_or_resumed_by_accident(baseline, halfway, rooms, c
     for arguments, message in (
         ([f"output={halfway}"], "to go on with its run, use --resume"),
         (["--resume", halfway, "model.decoder.layers=1"], "was run with model.decoder.layers=3"),
-        (["--resume", halfway, "train.batch_size=4"], "was run with train.batch_size=2"),
+        (["--resume", halfway, "train.batch_size=2"], "was run with train.batch_size=4"),
         (["--resume", halfway, f"data.train={rooms[0]}"], "data.train holds other scans"),
         (["--resume", halfway, "train.steps=1"], "beyond train.steps"),
         (["--resume", halfway / "nothing"], "config.yaml is missing"),
@@ -181,7 +177,6 @@ def test_a_run_is_not_changed_or_resumed_by_accident(baseline, halfway, rooms, c
 
 def test_the_wait_for_room_runs_out(run, root, monkeypatch):
     monkeypatch.setenv("RAY_ADDRESS", ray.get_runtime_context().gcs_address)  # A shared cluster may yet grow.
-    monkeypatch.setattr(resources, "_PATIENCE", 0.2)
     with pytest.raises(Bip3dError, match=r"wait_minutes=0.02 there is no room for 2 × cuda workers(?s:.*)--resume"):
         run("waiting", "train.device=cuda", "train.workers=2", "train.wait_minutes=0.02")
     waiting = [group for group in ray.util.placement_group_table().values() if group["state"] == "PENDING"]
@@ -210,10 +205,6 @@ def test_the_dry_run_and_the_run_agree_that_the_experiment_was_deleted(both, roo
     assert (planned, "mlflow experiments restore --experiment-id" in real) == (real, True)
 
 
-@pytest.mark.parametrize("name", ["convnext_tiny.fb_in1k", "swin_tiny_patch4_window7_224.ms_in1k"])
-def test_the_dry_run_and_the_run_agree_that_a_backbone_does_not_fit(both, monkeypatch, name):
-    """Random weights stand in for the download."""
-    monkeypatch.setattr(pretrained, "check_available", lambda *names: None)
-    monkeypatch.setattr(timm, "create_model", lambda name, create=timm.create_model, **_: create(name, num_classes=0))
-    planned, real = both(f"init.image={name}")
-    assert (planned, name in real) == (real, True)
+def test_the_dry_run_and_the_run_agree_that_a_backbone_does_not_fit(both, root):
+    planned, real = both(*tiny_dinov2(root / "misfit"), "model.dinov2.width=32")
+    assert (planned, "misfit does not fit" in real) == (real, True)

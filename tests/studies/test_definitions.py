@@ -96,7 +96,7 @@ def test_runs_share_what_there_is():
         return at_once, configs[0].workers, configs[0].max_cores
 
     gpus = [{"CPU": 64, "GPU": 8}] * 2
-    assert [shares(count, gpus)[:2] for count in (1, 4, 5, 40)] == [(1, 8), (4, 4), (5, 2), (16, 1)]
+    assert [shares(count, gpus)[:2] for count in (1, 4, 5, 40)] == [(1, 8), (4, 4), (5, 3), (16, 1)]
     assert (shares(8, gpus, workers=8)[:2], shares(8, gpus, limit=2)[:2]) == ((2, 8), (2, 8))
     assert shares(8, [{"CPU": 2}], max_cpu_workers=4) == (2, 1, 1)
     assert shares(8, [{"CPU": 16}], max_cpu_workers=4) == (4, 1, 4)

@@ -1,1 +1,1 @@
-"""The part of training that touches Ray: placing, launching and restarting the workers."""
+"""The part of training that touches Ray. Start with `launch.py`."""

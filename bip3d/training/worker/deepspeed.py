@@ -1,23 +1,25 @@
-"""Wraps a finished model in DeepSpeed, and reads and writes its state by parameter name at any ZeRO stage."""
+"""Wraps a finished model in DeepSpeed, at any ZeRO stage and in any precision."""
 
 import copy
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import Any
 
 import deepspeed
 import torch
 import torch.distributed as dist
-import torch.nn.functional as F
 from deepspeed import utils
-from torch import Tensor
+from torch import Tensor, nn
 
 from bip3d.config.schema import Settings
 from bip3d.errors import Bip3dError
 from bip3d.models.base import Network
+from bip3d.models.graphs import GraphedForward
 from bip3d.models.layers.cpu import all_at_once
-from bip3d.training.checkpoints import MOMENTS, Position
-from bip3d.training.messages import Layout
+from bip3d.training.checkpoints import Position
+from bip3d.training.worker.buckets import fill_buckets
+from bip3d.training.worker.moments import FlatMoments, SlicedMoments
 from bip3d.training.worker.optimizer import build_optimizer, set_learning_rate
 
 _BUCKET = 25_000_000  # elements that are communicated at once; DeepSpeed's default would allocate 2 GB
@@ -30,81 +32,128 @@ _MIN_SCALE, _MAX_SCALE = 2.0**-10, 2.0**16
 
 
 class Engine:
-    """The model and its optimiser under DeepSpeed. All ranks must call each method together."""
+    """The model and its optimiser under DeepSpeed. All ranks must call each method together.
 
-    def __init__(self, network: Network, settings: Settings, layout: Layout, dtype: torch.dtype) -> None:
+    Every rank starts from the parameters of rank 0, and takes `passes` forward and backward passes in each step.
+    """
+
+    def __init__(
+        self, network: Network, settings: Settings, device: torch.device, dtype: torch.dtype, passes: int
+    ) -> None:
         # On a CPU, `initialize` would otherwise compile this operator, which takes minutes and needs a compiler.
         deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
-        self.network, self.stage, self._is_float16 = network, settings.train.zero_stage, dtype == torch.float16
+        if device.type == "cuda":
+            # DeepSpeed takes its GPU from this. Ray Train sorts a node's ranks as numbers but its GPUs as strings, so
+            # with more than ten GPUs its own value would name another worker's.
+            os.environ["LOCAL_RANK"] = str(device.index)
+        train = settings.train
+        self.network, self.stage, self._device, self._dtype = network, train.zero_stage, device, dtype
         # ZeRO-3 leaves only slices of the weights in `network`, and hangs unless all ranks run it equally often.
         # Validation and checkpoints therefore use a plain copy.
         self._plain = copy.deepcopy(network) if self.stage == 3 else network
-        if settings.train.activation_checkpointing:
+        if train.activation_checkpointing:
             network.recompute_activations()
         else:
-            network.recompute_cheaply(layout.device)
-        if settings.train.compile:
+            network.recompute_cheaply(device.type)
+        if train.compile:
             network.compile_blocks()
-        self._optimizer = build_optimizer(network, settings.optimizer)
-        self._workers = layout.workers
-        self._averaged_over = layout.workers * layout.accumulation
-        bucket = min(sum(parameter.numel() for parameter in network.parameters()) + 1024, _BUCKET)
-        offload = (
-            {"offload_optimizer": {"device": "cpu", "pin_memory": layout.device == "cuda"}}
-            if settings.train.offload
-            else {}
-        )
-        config: dict[str, Any] = {
-            "train_micro_batch_size_per_gpu": layout.micro_batch,
-            "gradient_accumulation_steps": layout.accumulation,
-            "gradient_clipping": settings.optimizer.clip_norm,
-            "zero_optimization": {"stage": self.stage, "reduce_bucket_size": bucket, **_STAGE_3, **offload},
-            "zero_force_ds_cpu_optimizer": False,  # DeepSpeed's CPU optimiser would need a compiler.
-            # We use autocast, because DeepSpeed's `bf16` mode also casts the buffers that hold geometry.
-            "torch_autocast": {"enabled": dtype != torch.float32, "dtype": str(dtype).removeprefix("torch.")},
-        }
-        if self._is_float16:  # Reduce gradients in float32: they are unscaled by then, and would underflow.
-            config["torch_autocast"]["lower_precision_safe_modules"] = []
-        self._engine, *_ = deepspeed.initialize(model=network, optimizer=self._optimizer, config=config)
-        self._create_moments()
+        self.graphs = None
+        if (
+            train.graphs
+            and device.type == "cuda"
+            and self.stage < 3
+            and network.suits_graphs(train.activation_checkpointing)
+        ):
+            network.forward = self.graphs = GraphedForward(network.to(device))  # type: ignore[method-assign]
+        self._optimizer = build_optimizer(network.to(device), settings.optimizer)
+        _send_in_bfloat16(network, dtype)
+        self._buckets = self._fill_buckets() if self.stage < 3 else nn.ModuleList()
+        # Below ZeRO-2 the gradients add up in the network, and DeepSpeed sees them only after a step's last pass.
+        reductions = 1 if self.stage < 2 else passes
+        self._reduce_every, self._passes_taken = passes // reductions, 0
+        self._averaged_over = dist.get_world_size() * reductions
+        trained = self._buckets or network
+        config = self._config(settings, reductions)
+        self._engine, *_ = deepspeed.initialize(model=trained, optimizer=self._optimizer, config=config)
+        for bucket in self._buckets:
+            bucket.link()
+        zero = self._engine.optimizer
+        if self.stage in (1, 2) and not train.offload:
+            _drop_master_weights(zero)
+        self.moments = (SlicedMoments if self.stage == 3 else FlatMoments)(network, self._optimizer, zero, device)
         self._loss_scale = 1.0
-        if self._is_float16:
+        if dtype == torch.float16:
             # We scale the loss ourselves. DeepSpeed's scaler would clip the gradients before unscaling them, and
             # would never lower the scale after an overflow.
-            self._engine.optimizer.torch_autocast_gradscaler = None
-            for parameter in network.parameters():
+            zero.torch_autocast_gradscaler = None
+            for parameter in trained.parameters():
                 parameter.register_hook(lambda gradient: gradient / self._loss_scale)
 
-    def _create_moments(self) -> None:
-        """Create Adam's moments now. AdamW would do so at its first step, but a resumed run restores them before that.
+    def _fill_buckets(self) -> nn.ModuleList:
+        """Give the optimiser buckets in place of the parameters. A bucket's gradients all travel in one precision."""
+        buckets = nn.ModuleList()
+        for group in self._optimizer.param_groups:
+            members, group["params"] = group["params"], []
+            for dtype in (torch.bfloat16, torch.float32):
+                for bucket in fill_buckets([member for member in members if member.comm_dtype == dtype], _BUCKET):
+                    bucket.flat.comm_dtype = dtype  # type: ignore[attr-defined]
+                    group["params"].append(bucket.flat)
+                    buckets.append(bucket)
+        return buckets
 
-        ZeRO-1 and 2 also link parameters to their moments as soon as the first parameter group has stepped, and so
-        would never find the moments of the other groups.
-        """
-        zero = self._engine.optimizer
-        held = [tensor for group in self._optimizer.param_groups for tensor in group["params"]]
-        for tensor in zero.fp32_partitioned_groups_flat if self.stage == 3 else held:
-            moments = {key: torch.zeros_like(tensor) for key in MOMENTS}
-            self._optimizer.state[tensor] = {"step": tensor.new_zeros(()), **moments}
-        if self.stage in (1, 2):
-            zero._lazy_init_hp_params_optimizer_state()
+    def _config(self, settings: Settings, reductions: int) -> dict[str, Any]:
+        weights = sum(parameter.numel() for parameter in self.network.parameters())
+        zero: dict[str, Any] = {
+            "stage": self.stage,
+            # DeepSpeed reduces in place whatever exceeds this, so our own buckets are not copied into its buffer.
+            "reduce_bucket_size": 1 if self._buckets else min(weights + 1024, _BUCKET),
+            # Each gradient goes only to the rank that updates it. By default it is all-reduced, at twice the traffic.
+            "use_multi_rank_bucket_allreduce": False,
+            **_STAGE_3,
+        }
+        if settings.train.offload:
+            zero["offload_optimizer"] = {"device": "cpu", "pin_memory": self._device.type == "cuda"}
+        return {
+            "train_micro_batch_size_per_gpu": settings.train.micro_batch,
+            "gradient_accumulation_steps": reductions,
+            "gradient_clipping": settings.optimizer.clip_norm,
+            "zero_optimization": zero,
+            "zero_force_ds_cpu_optimizer": False,  # DeepSpeed's CPU optimiser would need a compiler.
+            # We use autocast, because DeepSpeed's `bf16` mode also casts the buffers that hold geometry.
+            "torch_autocast": {
+                "enabled": self._dtype != torch.float32,
+                "dtype": str(self._dtype).removeprefix("torch."),
+                "lower_precision_safe_modules": [],  # See `_send_in_bfloat16`.
+            },
+            "timers": {"throughput": {"enabled": False}},  # It would wait for the GPU twice in every pass.
+        }
 
     def forward(self, *inputs: Any) -> Any:
+        if self._buckets:
+            with torch.autocast(self._device.type, self._dtype, enabled=self._dtype != torch.float32):
+                return self.network(*inputs)
         with all_at_once() if self.stage == 3 else nullcontext():
             return self._engine(*inputs)
 
-    def backward(self, loss: Tensor) -> None:
-        """`loss` is one micro-batch's share of the global loss. DeepSpeed averages shares, so we scale it to a sum."""
-        self._engine.backward(loss * (self._averaged_over * self._loss_scale))
+    def backward_and_step(self, loss: Tensor, rate: float) -> None:
+        """Call this after every forward pass. A step's last call also clips the gradients and updates the weights.
 
-    def step(self, rate: float) -> None:
-        """Call this after every micro-batch. At a batch's last one, it clips the gradients and updates the weights."""
+        `loss` is the pass's share of the global loss. DeepSpeed averages the shares, so we scale them to a sum.
+        """
+        loss = loss * (self._averaged_over * self._loss_scale)
+        if self._buckets:
+            loss.backward()
+            self._passes_taken += 1
+            if self._passes_taken % self._reduce_every:
+                return
+            loss = torch.stack([bucket() for bucket in self._buckets]).sum()
+        self._engine.backward(loss)
         set_learning_rate(self._optimizer, rate)
         self._engine.step()
 
     def attempts(self, position: Position) -> Iterator[None]:
         """Yield once for each attempt at a step. In float16, an overflow repeats the step at half the loss scale."""
-        if not self._is_float16:
+        if self._dtype != torch.float16:
             yield
             return
         if position.step % _SCALE_GROWTH_STEPS == 0:
@@ -119,7 +168,9 @@ class Engine:
 
     def overflow_metrics(self) -> dict[str, float]:
         """Return float16's loss scale, or in other precisions whether the last update was skipped."""
-        return {"loss_scale": self._loss_scale} if self._is_float16 else {"skipped_updates": float(self._overflowed())}
+        if self._dtype == torch.float16:
+            return {"loss_scale": self._loss_scale}
+        return {"skipped_updates": float(self._overflowed())}
 
     def _overflowed(self) -> bool:
         """Whether ZeRO skipped the last update, on all ranks, because a gradient was not finite."""
@@ -132,30 +183,25 @@ class Engine:
                 plain.data.copy_(utils.safe_get_full_fp32_param(sliced))
         return self._plain
 
-    def gather_moments(self, keep: bool) -> Iterator[tuple[str, dict[str, Tensor]]]:
-        """Yield Adam's first and then its second moments by parameter name, on the CPU of ranks that `keep` them."""
-        for key in MOMENTS:
-            state = {}
-            for name, parameter in self.network.named_parameters():
-                if self.stage:
-                    value = utils.safe_get_full_optimizer_state(parameter, key)
-                else:
-                    value = self._optimizer.state[parameter][key]
-                if keep:
-                    state[name] = value.cpu().contiguous()
-            yield key, state
-            state.clear()
 
-    def restore_moments(self, state: Mapping[str, Mapping[str, Tensor]], step: int) -> None:
-        for name, parameter in self.network.named_parameters():
-            for key in MOMENTS:
-                value = state[key][name].to(parameter.device)
-                if self.stage == 3:  # DeepSpeed's full setter fails here unless the ranks divide the size.
-                    slices = F.pad(value.flatten(), (0, -value.numel() % self._workers)).view(self._workers, -1)
-                    utils.safe_set_local_optimizer_state(parameter, slices[dist.get_rank()], key)
-                elif self.stage:
-                    utils.safe_set_full_optimizer_state(parameter, value, key)
-                else:
-                    self._optimizer.state[parameter][key].copy_(value)
-        for entry in self._optimizer.state.values():
-            entry["step"].fill_(step)
+def _send_in_bfloat16(network: Network, dtype: torch.dtype) -> None:
+    """Mark the gradients that autocast computes in bfloat16, so that they travel between workers in it too.
+
+    DeepSpeed's own marking misses subclasses of `nn.Linear`, such as ours. Gradients from float16 stay in float32,
+    because they are unscaled by then and would underflow.
+    """
+    wanted = dtype == torch.bfloat16 and dist.get_world_size() > 1
+    for module in network.modules():
+        is_product = isinstance(module, nn.Linear | nn.Conv1d | nn.Conv2d | nn.MultiheadAttention)
+        for parameter in module.parameters(recurse=False):
+            parameter.comm_dtype = dtype if wanted and is_product else torch.float32  # type: ignore[attr-defined]
+
+
+def _drop_master_weights(zero: Any) -> None:
+    """Let ZeRO-1 or 2 update the weights in place. It keeps a float32 copy of them, though ours are float32 already."""
+    for master, slices in zip(
+        zero.single_partition_of_fp32_groups, zero.parallel_partitioned_bit16_groups, strict=True
+    ):
+        master.data = slices[dist.get_rank()].data
+    for parameter in zero.param_dict.values():
+        parameter._hp_mapping = None  # It would keep the copy alive.

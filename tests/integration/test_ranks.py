@@ -1,0 +1,107 @@
+"""Three real ranks against one, at every ZeRO stage. They start once for all cases, and without Ray."""
+
+import json
+import os
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+import torch
+import torch.distributed as dist
+from safetensors.torch import load_file
+
+from benchmarks.traffic import counting
+from bip3d.config.loading import load_settings
+from bip3d.data.datasets import open_data
+from bip3d.training.messages import Job, PausedError, Progressed
+from bip3d.training.run_folder import RunFolder
+from data_shards.rooms.generate import generate_room
+from tests.helpers import LocalLink, write_scans
+
+LEAN = "train.offload=true", "train.activation_checkpointing=true"
+ALONE = {f"alone-{batch}": (f"train.batch_size={batch}", "train.zero_stage=0") for batch in (2, 4, 7)}
+CASES = {
+    **{
+        f"zero{stage}-{batch}": (f"train.batch_size={batch}", f"train.zero_stage={stage}")
+        for stage, batch in product(range(4), (2, 4))
+    },
+    **{f"lean{stage}-4": ("train.batch_size=4", f"train.zero_stage={stage}", *LEAN) for stage in (1, 2, 3)},
+    "pairs-7": ("train.batch_size=7", "train.zero_stage=2", "train.micro_batch=2"),
+}
+HALF = {"bfloat16-2": ("train.batch_size=2", "train.zero_stage=1", "train.precision=bfloat16")}
+
+
+def work(rank, ranks, root, cases):
+    """Train each case for two steps, with a restart between them, and note the bytes that the second one sends."""
+    os.environ.update(DS_ACCELERATOR="cpu", GLOO_SOCKET_IFNAME="lo", LOCAL_RANK=str(rank))
+    os.environ.update(RANK=str(rank), WORLD_SIZE=str(ranks))
+    torch.set_num_threads(1)
+    dist.init_process_group("gloo", (root / f"store-{ranks}").as_uri(), rank=rank, world_size=ranks)
+    from bip3d.training.worker.trainer import Trainer
+
+    def handle(event):
+        if isinstance(event, Progressed) and "loss/total" in event.metrics:
+            link.note(pause=event.step == 1)
+            (root / name / "sent.json").write_text(json.dumps(sent))
+
+    common = f"data.train={root}/data", f"data.val={root}/data", "data.views=2", "train.steps=2", "train.micro_batch=1"
+    common += "optimizer.warmup_steps=0", "optimizer.lr=1e-4"
+    Trainer._evaluate = lambda trainer: None
+    with counting() as sent:
+        for name, words in cases.items():
+            settings = load_settings(None, [*common, *words, f"output={root / name}"])
+            folder, link = RunFolder(settings), LocalLink(handle)
+            folder.confirm_ownership = lambda: None
+            dist.barrier()
+            (root / name).mkdir(exist_ok=True)
+            job = Job(settings, folder, *open_data(settings.data, settings.task))
+            with pytest.raises(PausedError):
+                Trainer(job, torch.device("cpu"), link).run()
+            link.note(pause=False)
+            trainer = Trainer(job, torch.device("cpu"), link)
+            sent.clear()
+            trainer.run()
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    """One of the three scans has no objects and no depth."""
+    root = tmp_path_factory.mktemp("ranks")
+    scans = [generate_room("train", number) for number in range(3)]
+    frames = [replace(frame, depth=None, visible=[]) for frame in scans[0].frames[:2]]
+    write_scans([replace(scans[0], frames=frames, boxes=np.zeros((0, 9)), labels=[]), *scans[1:]], root / "data")
+    torch.multiprocessing.spawn(work, (1, root, ALONE), 1)
+    torch.multiprocessing.spawn(work, (3, root, CASES | HALF), 3)
+    return root
+
+
+def distance(root, case, name):
+    outputs = case, f"alone-{case.rpartition('-')[2]}"
+    states = [load_file(root / output / "checkpoints/step-00000002" / name) for output in outputs]
+    found, expected = (torch.cat([state[key].flatten() for key in sorted(state)]) for state in states)
+    return (found - expected).norm() / expected.norm()
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_three_ranks_train_as_one_on_any_batch(root, case):
+    """Adam's moments follow the gradients, so they show a wrong scale that the weights would hide."""
+    assert distance(root, case, "model/model.safetensors") < 2e-5
+    assert distance(root, case, "exp_avg.safetensors") < 2e-3
+    assert distance(root, case, "exp_avg_sq.safetensors") < 2e-3
+
+
+def test_a_step_sends_each_gradient_and_weight_once_and_most_gradients_in_bfloat16(root):
+    ring = (
+        sum(
+            tensor.nbytes
+            for tensor in load_file(root / "alone-2/checkpoints/step-00000002/exp_avg.safetensors").values()
+        )
+        * 2
+        / 3
+    )
+    sent = {case: json.loads((root / case / "sent.json").read_text()) for case in CASES | HALF}
+    for case, reductions in (("zero1-2", 1), ("zero1-4", 1), ("zero2-2", 1), ("zero2-4", 2)):
+        assert sum(sent[case].values()) == pytest.approx((reductions + 1) * ring, rel=0.01)
+    assert 0.5 * ring < sent["bfloat16-2"]["reduce"] < 0.6 * ring
+    assert distance(root, "bfloat16-2", "exp_avg.safetensors") < 0.5
