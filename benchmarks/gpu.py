@@ -54,7 +54,7 @@ def learner(network: Network, path: str, checkpointing: bool = False) -> Callabl
     elif path != "plain":
         network.recompute_cheaply("cuda")
     if path == "graphs":
-        network.forward = GraphedForward(network)  # type: ignore[method-assign]
+        network.forward = GraphedForward(network)  # type: ignore[method-assign, assignment]
     learn = workloads.learning(network, torch.float32 if path == "plain" else pick_dtype("auto", GPU))
 
     def step(sample: Sample) -> None:

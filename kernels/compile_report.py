@@ -22,7 +22,7 @@ SCALARS |= dict.fromkeys(("rows", "queries", "tokens", "windows", "heads"), "i32
 def variants(dtype: str) -> Iterator[tuple[str, Any, dict[str, Any], dict[str, str]]]:
     """Yield each kernel's name, function, constants, and the pointer types that are not float32."""
     for direction, backward in (("forward", False), ("backward", True)):
-        fixed = deformable.constants(heads=8, channels=32, levels=4, points=4, backward=backward)
+        fixed = deformable.constants(backward, heads=8, channels=32, levels=4, points=4)
         pointers = dict.fromkeys(("values", "output", "offsets", "grad_offsets"), dtype) | {"levels": "i64"}
         yield f"deformable {direction}", deformable.kernel, fixed, pointers
         for mode, bins in (("plain", 0), ("depth-weighted", 64)):

@@ -100,7 +100,7 @@ class Diagnosis:
         hits = (new_hits | (self.causes == Cause.HIT))[kept]
         bounds = np.searchsorted(labels[kept], np.arange(len(self.detections.names) + 1))
         counted = scans[true.scan] & ((self.fates != mended) | (mended < Cause.MISSED))
-        totals = np.bincount(true.label[counted], minlength=len(bounds))
+        totals = np.bincount(true.label[counted], minlength=len(bounds)).tolist()
         # A class whose objects were all excused has nothing left to get wrong.
         precisions = [
             average_precision(hits[bounds[label] : bounds[label + 1]], totals[label]) if totals[label] else 1

@@ -41,7 +41,8 @@ class GraphedForward:
         """Drop the graphs and give their memory back, as before a validation. They are recorded again when needed."""
         self._recordings: dict[Hashable, _Recording] = {}
         self._buffers: dict[Hashable, Tensor] = {}
-        self._pool, self._largest = None, 0
+        self._pool: Any = None
+        self._largest = 0
 
     def __call__(self, *arguments: Any) -> Any:
         if not (self._network.training and torch.is_grad_enabled()):

@@ -28,7 +28,7 @@ def backward(
     return [grads[0].to(values.dtype), *grads[1:]]
 
 
-def constants(heads: int, channels: int, levels: int, points: int, backward: bool) -> dict[str, int]:
+def constants(backward: bool, heads: int, channels: int, levels: int, points: int) -> dict[str, int]:
     """Return the compile-time arguments, which do not depend on the numbers of views and tokens."""
     block = triton.next_power_of_2(channels)
     sizes = {"HEADS": heads, "CHANNELS": channels, "LEVELS": levels, "POINTS": points}
@@ -40,7 +40,7 @@ def _launch(
     values: Tensor, anchors: Tensor, offsets: Tensor, weights: Tensor, levels: Tensor, rows: Tensor, grads: Any = None
 ) -> None:
     count = weights.shape[:3].numel()
-    fixed = constants(*values.shape[2:], *weights.shape[3:], backward=grads is not None)
+    fixed = constants(grads is not None, *values.shape[2:], *weights.shape[3:])
     with torch.cuda.device_of(values):
         kernel[(triton.cdiv(count, fixed["BLOCK_ROWS"]),)](
             *(values, anchors, offsets, weights, levels, rows, *(grads or [None] * 3)),
