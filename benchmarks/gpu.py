@@ -2,7 +2,7 @@
 
 import gc
 import statistics
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
 from typing import Any
@@ -13,34 +13,14 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from benchmarks import workloads
 from benchmarks.report import figure, median_seconds, row, seconds
+from benchmarks.workloads import Sample, samples
 from bip3d.data.buckets import bucketed
-from bip3d.data.prompts import PromptEncoder, build_tokenizer
 from bip3d.inference.devices import pick_dtype
 from bip3d.losses.config import LossConfig
-from bip3d.losses.denoising import noisy_copies
 from bip3d.models.base import Network
 from bip3d.models.graphs import GraphedForward
-from bip3d.models.structures import NoisyQueries, Prompts, Targets, Views
-from data_shards.classes import embodiedscan_classes
 
-Sample = tuple[Views, Prompts, NoisyQueries, Targets]
 GPU = torch.device("cuda")
-
-
-def samples(view_counts: Sequence[int], phrases: int = 128) -> Iterator[Sample]:
-    """Yield a sample for each count of views. As in a real run, each has its own prompt and number of objects."""
-    classes, random = embodiedscan_classes()["classes"], np.random.default_rng(0)
-    encoder = PromptEncoder(build_tokenizer(classes), 512)
-    rooms = {count: workloads.room_views(count) for count in set(view_counts)}
-    for views in map(rooms.__getitem__, view_counts):
-        prompts, objects = encoder.encode([random.permutation(classes)[:phrases].tolist()]), random.integers(1, 70)
-        boxes = random.uniform((-3, -3, 0, 0.2, 0.2, 0.2, -3, 0, 0), (3, 3, 2, 1.5, 1.5, 1.5, 3, 0, 0), (objects, 9))
-        labels = random.integers(phrases, size=objects)
-        copies = noisy_copies(boxes, labels, len(classes), LossConfig(), random)
-        *noisy, matches = (torch.from_numpy(x)[None] for x in vars(copies).values())
-        tokens, depth = prompts.phrase_tokens(torch.from_numpy(labels)[None]), views.depth[:, ::4, ::4].contiguous()
-        targets = Targets(torch.from_numpy(boxes).float()[None], tokens, (int(objects),), matches, depth)
-        yield views, prompts, NoisyQueries(*noisy), targets
 
 
 def padded(sample: Sample) -> Sample:

@@ -1,6 +1,6 @@
 """The full-size network with random weights, and room-like inputs for it. This needs no download and no shards."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -24,7 +24,7 @@ from bip3d.models.structures import NoisyQueries, Prompts, Targets, Views
 from bip3d_kernels import definitions
 from data_shards.classes import embodiedscan_classes
 
-OBJECTS = 30
+Sample = tuple[Views, Prompts, NoisyQueries, Targets]
 
 
 def plain_path() -> ExitStack:
@@ -66,18 +66,22 @@ def class_prompts(phrases: int) -> Prompts:
     return PromptEncoder(build_tokenizer(classes), 512).encode([classes[:phrases]])
 
 
-def inference(network: BIP3D, views: Views, prompts: Prompts, dtype: torch.dtype) -> Callable[[], object]:
+def detecting(network: BIP3D, dtype: torch.dtype) -> Callable[[Views, Prompts], object]:
     """From pixels in host memory to the 1,000 best pairs."""
     device = network.eval().device
     precision = Precision(device, dtype)
 
-    def detect() -> object:
+    def detect(views: Views, prompts: Prompts) -> object:
         words = prompts.to(device)
         with precision.inference():
             predictions = network(views.to(device), words)
         return best_pairs(predictions, words)
 
     return detect
+
+
+def inference(network: BIP3D, views: Views, prompts: Prompts, dtype: torch.dtype) -> Callable[[], object]:
+    return partial(detecting(network, dtype), views, prompts)
 
 
 def learning(network: Network, dtype: torch.dtype) -> Callable[[Views, Prompts, NoisyQueries, Targets], None]:
@@ -99,11 +103,17 @@ def learning(network: Network, dtype: torch.dtype) -> Callable[[Views, Prompts, 
     return step
 
 
-def training_step(network: BIP3D, views: Views, prompts: Prompts, dtype: torch.dtype) -> Callable[[], object]:
-    random, loss = np.random.default_rng(0), LossConfig()
-    boxes = random.uniform((-3, -3, 0, 0.2, 0.2, 0.2, -3, 0, 0), (3, 3, 2, 1.5, 1.5, 1.5, 3, 0, 0), (OBJECTS, 9))
-    labels = random.integers(int(prompts.segments.max()), size=OBJECTS)
-    *noise, matches = (torch.from_numpy(x)[None] for x in vars(noisy_copies(boxes, labels, 284, loss, random)).values())
-    tokens = prompts.phrase_tokens(torch.from_numpy(labels)[None])
-    targets = Targets(torch.from_numpy(boxes).float()[None], tokens, (OBJECTS,), matches, views.depth[:, ::4, ::4])
-    return partial(learning(network, dtype), views, prompts, NoisyQueries(*noise), targets)
+def samples(view_counts: Sequence[int], phrases: int = 128) -> Iterator[Sample]:
+    """Yield a sample for each count of views. As in a real run, each has its own prompt and number of objects."""
+    classes, random = embodiedscan_classes()["classes"], np.random.default_rng(0)
+    encoder = PromptEncoder(build_tokenizer(classes), 512)
+    rooms = {count: room_views(count) for count in set(view_counts)}
+    for views in map(rooms.__getitem__, view_counts):
+        prompts, objects = encoder.encode([random.permutation(classes)[:phrases].tolist()]), random.integers(1, 70)
+        boxes = random.uniform((-3, -3, 0, 0.2, 0.2, 0.2, -3, 0, 0), (3, 3, 2, 1.5, 1.5, 1.5, 3, 0, 0), (objects, 9))
+        labels = random.integers(phrases, size=objects)
+        copies = noisy_copies(boxes, labels, len(classes), LossConfig(), random)
+        *noisy, matches = (torch.from_numpy(x)[None] for x in vars(copies).values())
+        tokens, depth = prompts.phrase_tokens(torch.from_numpy(labels)[None]), views.depth[:, ::4, ::4].contiguous()
+        targets = Targets(torch.from_numpy(boxes).float()[None], tokens, (int(objects),), matches, depth)
+        yield views, prompts, NoisyQueries(*noisy), targets
