@@ -151,10 +151,10 @@ class Host:
         """Count the bytes that the host has sent to the others."""
         return int(Path(f"/proc/{self.pid}/net/dev").read_text().partition("eth0:")[2].split()[8])
 
-    def unrouted(self) -> int:
-        """Count the host's attempts to reach an IPv4 address outside the bridge, by any program."""
+    def packets_received(self) -> int:
+        """Count IPv4 packets, whatever their destination. As others' gateway, a host shows what they send outwards."""
         names, values = (line.split() for line in Path(f"/proc/{self.pid}/net/snmp").read_text().splitlines()[:2])
-        return int(values[names.index("OutNoRoutes")])
+        return int(values[names.index("InReceives")])
 
 
 class Network:

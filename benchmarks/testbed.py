@@ -13,12 +13,13 @@ from pathlib import Path
 
 from benchmarks.hosts import REPOSITORY, Host, Network
 from benchmarks.proxy import Proxy
+from bip3d.ray_session import PRIVACY
 from cluster.services import ServiceError, free_ports, mlflow_server
 
-_RAY = {"RAY_AUTH_MODE": "token", "RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": "nowhere"}
 
-
-def wait_until(condition: Callable[[], object], process: subprocess.Popen | None = None, seconds: float = 300) -> None:
+def wait_until(
+    condition: Callable[[], object], process: subprocess.Popen | None = None, seconds: float = 300, pause: float = 0.05
+) -> None:
     """Wait for `condition`. It is an error if `process` ends or the time runs out first."""
     deadline = time.monotonic() + seconds
     while not condition():
@@ -26,7 +27,7 @@ def wait_until(condition: Callable[[], object], process: subprocess.Popen | None
             raise ServiceError(f"{process.args!r} ended with {process.returncode}: {process.communicate()[0] or ''}")
         if time.monotonic() > deadline:
             raise ServiceError(f"gave up after {seconds} s")
-        time.sleep(0.05)
+        time.sleep(pause)
 
 
 class Testbed:
@@ -76,7 +77,7 @@ def open_testbed(folder: Path, s3: Mapping[str, str], **environment: str) -> Ite
         storage, tracking = network.add("storage"), network.add("tracking")
         network.environment |= {
             **s3,
-            **_RAY,
+            **PRIVACY,
             "AWS_ENDPOINT_URL": stack.enter_context(Proxy(s3["AWS_ENDPOINT_URL"], storage.listen(8333))).url,
             "MLFLOW_TRACKING_URI": stack.enter_context(Proxy(mlflow, tracking.listen(5000))).url,
             "MLFLOW_DISABLE_TELEMETRY": "true",

@@ -20,13 +20,15 @@ import psutil
 from bip3d.errors import Bip3dError, TerminatedError, require
 from bip3d.places import is_private
 
-LOOPBACK = {
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, this keeps Ray's listeners on loopback.
-    "GLOO_SOCKET_IFNAME": "lo",
-    "NCCL_SOCKET_IFNAME": "lo",
+PRIVACY = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "nowhere",  # `ray start` would still send a report that statistics are off.
     "RAY_AUTH_MODE": "token",
+}
+LOOPBACK = PRIVACY | {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, this keeps Ray's listeners on loopback.
+    "GLOO_SOCKET_IFNAME": "lo",
+    "NCCL_SOCKET_IFNAME": "lo",
 }
 # A private Ray has no dashboard, so it need not collect metrics or task events.
 _NO_DASHBOARD = {
@@ -95,7 +97,7 @@ def _start_private() -> Iterator[None]:
         Path(home, "token").write_text(_TOKEN)
         for_workers, others = _for_workers(), set(psutil.Process().children())
         with _environment({"RAY_AUTH_TOKEN_PATH": f"{home}/token"}):
-            with _environment({"HOME": home, "PYTHONUSERBASE": site.getuserbase()}), _sigterm_blocked():
+            with _environment({"HOME": home, "PYTHONUSERBASE": site.getuserbase()}), sigterm_blocked():
                 ray.init(
                     "local",
                     include_dashboard=False,
@@ -126,6 +128,19 @@ def _shut_down(daemons: set[psutil.Process]) -> None:
 
 
 @contextmanager
+def stand_in_home() -> Iterator[str]:
+    """Yield a HOME with the file that stops Ray's cloud probes, and links to the user's credentials and caches."""
+    with tempfile.TemporaryDirectory(prefix="bip3d-home-") as home:
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
+        with suppress(OSError):
+            (Path.home() / ".cache").mkdir(exist_ok=True)
+        for path in Path.home().iterdir():
+            with suppress(FileExistsError):
+                Path(home, path.name).symlink_to(path)
+        yield home
+
+
+@contextmanager
 def short_tmpdir() -> Iterator[dict[str, str]]:
     """Yield variables that replace a long TMPDIR or RAY_TMPDIR by a short symbolic link to it.
 
@@ -147,7 +162,7 @@ def short_tmpdir() -> Iterator[dict[str, str]]:
 
 
 @contextmanager
-def _sigterm_blocked() -> Iterator[None]:
+def sigterm_blocked() -> Iterator[None]:
     """Schedulers send SIGTERM to every process of a job. Ray's inherit this block, so a checkpoint arrives."""
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
     try:

@@ -9,13 +9,12 @@ import signal
 import site
 import socket
 import sys
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from bip3d.ray_session import LOOPBACK, short_tmpdir
+from bip3d.ray_session import LOOPBACK, short_tmpdir, stand_in_home
 from cluster.services import HOST, ServiceError, answers, free_ports, mlflow_server, s3_store, serving
 from data_shards.io import storage
 
@@ -29,19 +28,6 @@ def _secret(path: Path) -> str:
         path.touch(0o600)
         path.write_text(secrets.token_hex(20))
     return path.read_text()
-
-
-@contextmanager
-def _stand_in_home() -> Iterator[str]:
-    """Yield a HOME with the file that stops Ray's cloud probes, and links to the user's credentials and caches."""
-    with tempfile.TemporaryDirectory(prefix="bip3d-home-") as home:
-        Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
-        with suppress(OSError):
-            (Path.home() / ".cache").mkdir(exist_ok=True)
-        for path in Path.home().iterdir():
-            with suppress(FileExistsError):
-                Path(home, path.name).symlink_to(path)
-        yield home
 
 
 @contextmanager
@@ -76,7 +62,7 @@ def local_cluster(
         stack.enter_context(mlflow_server(folder, mlflow_port))
 
         for_jobs = {
-            "HOME": stack.enter_context(_stand_in_home()),
+            "HOME": stack.enter_context(stand_in_home()),
             "PYTHONUSERBASE": site.getuserbase(),
             "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",
             "RAY_JOB_STOP_WAIT_TIME_S": "300",  # for a last checkpoint; Ray's default is 3

@@ -31,6 +31,15 @@ def test_a_link_is_cut_and_mended(network):
         assert reaches(first, "server", 80)
 
 
+def test_a_gateway_counts_what_leaves_the_bridge(network):
+    host, gateway = network.add(), network.add()
+    host.run("ip", "route", "add", "default", "via", gateway.address)
+    gateway.run("ip", "address", "add", "10.78.0.1/32", "dev", "lo")
+    assert gateway.packets_received() == 0
+    reaches(host, "10.78.0.1", 80)
+    assert gateway.packets_received() > 0
+
+
 def test_killing_a_host_ends_even_its_frozen_processes(network):
     first, second = network.add(), network.add()
     wrappers = [host.start("sleep", 600, log="sleep.log") for host in (first, second)]

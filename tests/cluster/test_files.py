@@ -16,6 +16,7 @@ import yaml
 from ray.runtime_env import RuntimeEnv
 
 from bip3d.config.loading import load_settings
+from bip3d.slurm import resumable
 from tests.helpers import REPOSITORY
 
 
@@ -118,6 +119,20 @@ def test_the_kuberay_jobs_pods_and_commands(monkeypatch):
         recipe, *overrides = shlex.split(entrypoint)
         settings = load_settings(REPOSITORY / recipe, overrides)
         assert (settings.train.workers, settings.output) == (8 * nodes, "s3://runs/scaleup")
+
+
+def test_a_slurm_job_keeps_its_runs_folder_and_resumes_only_when_requeued(monkeypatch, tmp_path):
+    monkeypatch.setenv("BIP3D_RUNS", "s3://runs/")
+    (config := tmp_path / "run.yaml").write_text("output: s3://mine\n")
+    for arguments, added in [
+        (["train", "seed=1", "--dry-run"], ["output=s3://runs/slurm-7"]),
+        (["train", "output=here"], []),
+        (["train", "--config", str(config)], []),
+    ]:
+        assert resumable(arguments, "7", False) == [*arguments, *added]
+        assert resumable(arguments, "7", True) == [*arguments, *added, "train.resume=true"]
+    for arguments in (["train", "--resume", "s3://runs/a"], ["doctor", "seed=1"], []):
+        assert resumable(arguments, "7", True) == arguments
 
 
 @pytest.mark.slow
