@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.request import getproxies
 
-import aiohttp
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
@@ -23,7 +22,7 @@ PAUSES = (0.1, 0.4, 1.5, 4.0)  # seconds before each retry
 # Listings hide names with these endings: files that are still being written, and the claims of `ownership`.
 DRAFT, CLAIM = ".bip3d-draft", ".bip3d-claim"
 _PART, _PARTS_AT_ONCE = 16 << 20, 8  # of a large upload
-_STALL_SECONDS = 15  # for which an upload may go unacknowledged
+_STALL_SECONDS = 15  # for which a transfer may make no progress
 
 
 def _impatient_socket(address: tuple) -> socket.socket:
@@ -207,7 +206,6 @@ def _entries(fs: Any, path: str) -> list[dict[str, Any]]:
         return []
 
 
-_TIMEOUT = aiohttp.ClientTimeout(sock_connect=5, sock_read=15)
 # A bucket may refuse signed URLs for good, if it needs more headers or a private certificate, or only for a moment, if
 # it throttles. So they rest while this many refusals fall within the period, and are then tried again.
 _MAX_REFUSALS, _REFUSAL_SECONDS = 3, 60
@@ -224,7 +222,10 @@ def fetch_ranges(fs: Any, path: str, starts: Sequence[int], ends: Sequence[int])
     refusals, refused = _refusals[path.partition("/")[0]], False
     resting = len(refusals) == _MAX_REFUSALS and time.monotonic() - refusals[0] < _REFUSAL_SECONDS
     if "s3a" in fs.protocol and not resting and not getproxies().keys() & {"http", "https"}:
-        web = fsspec.filesystem("http", encoded=True, client_kwargs={"timeout": _TIMEOUT})
+        from aiohttp import ClientTimeout  # Imported here, since it would slow the start of every command.
+
+        timeout = ClientTimeout(sock_connect=5, sock_read=_STALL_SECONDS)
+        web = fsspec.filesystem("http", encoded=True, client_kwargs={"timeout": timeout})
         contents = web.cat_ranges([fs.sign(path, expiration=600)] * len(starts), starts, ends)
         # These errors are dropped, since they quote the signature. The fallback below reports the cause.
         found = {number: content for number, content in enumerate(contents) if isinstance(content, bytes)}
