@@ -80,7 +80,7 @@ class Diagnosis:
         poor, by_class = self.causes == Cause.POOR_POSITION, (Cause.WRONG_CLASS, Cause.WRONG_CLASS_AND_POOR_BOX)
         self.objects = np.where(np.isin(self.causes, by_class), nearest, own)  # the true box that each is about
         self.objects[self.causes == Cause.BACKGROUND] = -1
-        self.causes[poor] = worst_parts(detections.found.boxes[poor], detections.true.boxes[own[poor]])
+        self.causes[poor] = worst_parts(detections.found.boxes[poor], detections.true.boxes[own[poor]], threshold)
 
         # A true box without a hit takes the cause of its best near miss, and mending that one makes it a hit.
         self.fates = np.where(detections.visible, Cause.MISSED, Cause.NEVER_VISIBLE)  # of each true box
@@ -114,9 +114,10 @@ class Diagnosis:
         return {"AP": reached} | {str(cause): self.precision(scans, cause) - reached for cause in Cause if cause}
 
 
-def worst_parts(found: np.ndarray, true: np.ndarray) -> np.ndarray:
+def worst_parts(found: np.ndarray, true: np.ndarray, threshold: float) -> np.ndarray:
     """For pairs of (n, 9) boxes, return the part of each found box whose true value would raise its IoU most.
 
+    A box that would miss the `threshold` however it were placed has a poor size.
     One box can be written with its axes in any order, so sizes and angles are not simply copied.
     """
     by_length = np.argsort(np.argsort(true[:, 3:6], 1), 1)  # The found box's longest edge goes along the true one's.
@@ -126,4 +127,6 @@ def worst_parts(found: np.ndarray, true: np.ndarray) -> np.ndarray:
     moved, pairs = np.hstack([true[:, :3], found[:, 3:]]), np.arange(len(found))
     # A box that is off by a quarter turn also has two sizes swapped. Heading comes first, and so wins that tie.
     gains = np.round([paired_iou(boxes, true, pairs, pairs) for boxes in (turned, moved, resized)], 5)
-    return np.array([Cause.POOR_HEADING, Cause.POOR_POSITION, Cause.POOR_SIZE])[gains.argmax(0)]
+    parts = np.array([Cause.POOR_HEADING, Cause.POOR_POSITION, Cause.POOR_SIZE])[gains.argmax(0)]
+    placed = np.hstack([true[:, :3], turned[:, 3:]])
+    return np.where(paired_iou(placed, true, pairs, pairs) > threshold, parts, Cause.POOR_SIZE)

@@ -62,7 +62,9 @@ def error_report(predictions: Results, truth: Results, shards: ShardDataset | No
 
 def _cells(section: Section) -> list[list[str]]:
     def cell(value: Any) -> str:
-        return "none" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+        if isinstance(value, float):
+            return f"{value:.1e}" if 1e-9 < value < 5e-4 else f"{value:.3f}"
+        return "none" if value is None else str(value)
 
     header = ["", *next(iter(section.rows.values()), {})]
     return [header, *([name, *map(cell, row.values())] for name, row in section.rows.items())]
@@ -78,7 +80,8 @@ def _page(analysis: Analysis, stored: Callable[[str], StoredScan | None], caveat
             yield "<tr>" + "".join(f"<{'td' if number else 'th'}>{escape(cell)}" for cell in cells)
         yield "</table>"
     if analysis.cases:
-        yield '<h2>The worst cases</h2><p>The most confident errors of each cause.</p><div class="gallery">'
+        yield "<h2>The worst cases</h2><p>The most confident errors. True boxes are green, and others pink.</p>"
+        yield '<div class="gallery">'
         for case in analysis.cases:
             pictures = case_pictures(case, stored(case.scan_id))
             jpeg = base64.b64encode(cv2.imencode(".jpg", np.hstack(pictures)[..., ::-1])[1].tobytes()).decode()

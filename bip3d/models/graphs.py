@@ -1,18 +1,24 @@
 """CUDA graphs of a network's forward and backward passes in training.
 
 A step launches thousands of small kernels, and a fast GPU would wait for Python between them. A graph is recorded once
-for each shape of the inputs, and is then launched in one call. `bip3d.data.collate.bucketed` keeps the shapes few.
+for each shape of the inputs, and is then launched in one call. `bip3d.data.buckets` keeps the shapes few.
 """
 
 import dataclasses
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import count
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from bip3d.errors import require
+
 _MOST_GRAPHS = 32  # Beyond this, the one that was used longest ago is dropped.
+# The check's tolerances, as shares of a norm. The backward pass adds atomically in any order, and rounds the sums.
+_OUTPUT_TOLERANCE, _GRADIENT_TOLERANCE = 0.005, 0.05
 
 
 @dataclass
@@ -23,6 +29,12 @@ class _Recording:
     outputs: list[Tensor]  # what it writes
     grad_outputs: list[Tensor | None]  # what `backward` reads; None for an output without a gradient
     result: Any  # `outputs`, in the structure that the network returns
+
+    def replay_backward(self, grads: Sequence[Tensor]) -> None:
+        for place, grad in zip(self.grad_outputs, grads, strict=True):
+            if place is not None:
+                place.copy_(grad)
+        self.backward.replay()
 
 
 class GraphedForward:
@@ -41,6 +53,7 @@ class GraphedForward:
         """Drop the graphs and give their memory back, as before a validation. They are recorded again when needed."""
         self._recordings: dict[Hashable, _Recording] = {}
         self._buffers: dict[Hashable, Tensor] = {}
+        self._gradients = torch.empty(0)  # those of all parameters, one after another
         self._pool: Any = None
         self._largest = 0
 
@@ -50,47 +63,63 @@ class GraphedForward:
         inputs = _tensors(arguments)
         key = repr(_mapped(arguments, lambda tensor: (tensor.shape, tensor.dtype)))
         with torch.cuda.device_of(inputs[0]):
-            recording = self._recordings.pop(key, None) or self._record(arguments)
+            recording = self._recordings.pop(key, None) or self._record(arguments, inputs[0].device)
             self._recordings[key] = recording
             if len(self._recordings) > _MOST_GRAPHS:
                 del self._recordings[next(iter(self._recordings))]
             for place, tensor in zip(recording.inputs, inputs, strict=True):
                 place.copy_(tensor)
-            outputs = iter(_Replay.apply(recording, self._buffers["gradients"], *self._parameters))
+            outputs = iter(_Replay.apply(recording, self._gradients, *self._parameters))
         return _mapped(recording.result, lambda _: next(outputs))
 
-    def _record(self, arguments: tuple[Any, ...]) -> _Recording:
+    def _record(self, arguments: tuple[Any, ...], device: torch.device) -> _Recording:
         # Larger activations would not fit into the blocks of smaller ones, and the pool would hold both.
-        if (size := sum(tensor.nbytes for tensor in _tensors(arguments))) > 1.01 * self._largest:
-            self.release()
-            self._pool, self._largest = torch.cuda.graph_pool_handle(), size
-            self._warm_up(arguments)
-        arguments = self._kept("input", arguments)
-        forward, backward = torch.cuda.CUDAGraph(), torch.cuda.CUDAGraph()
-        with self._capture(forward):
+        if (size := sum(tensor.nbytes for tensor in _tensors(arguments))) <= 1.01 * self._largest:
+            return self._capture(arguments)
+        self.release()
+        self._pool, self._largest, self._stream = (
+            torch.cuda.graph_pool_handle(),
+            size,
+            self._stream or torch.cuda.Stream(),
+        )
+        torch.cuda.synchronize()
+        torch.cuda.empty_cache()
+        self._gradients = self._parameters[0].new_empty(sum(parameter.numel() for parameter in self._parameters))
+        # The first graph must match a plain run, in which libraries also set themselves up and caches are filled.
+        same_draws = partial(torch.random.fork_rng, [device] if device.type == "cuda" else [])
+        with same_draws(), torch.cuda.stream(self._stream):
+            expected = self._run_plainly(arguments)
+        with same_draws():
+            recording = self._capture(arguments)
+        with same_draws():
+            recording.forward.replay()
+            recording.replay_backward([_probe(output) for output in recording.outputs])
+        tolerances = [_OUTPUT_TOLERANCE] * len(recording.outputs) + [_GRADIENT_TOLERANCE]
+        require(
+            not any(map(_differs, [*recording.outputs, self._gradients], expected, tolerances)),
+            "the network's CUDA graph disagrees with the network itself; train with train.graphs=false",
+        )
+        return recording
+
+    def _run_plainly(self, arguments: tuple[Any, ...]) -> list[Tensor]:
+        """Return the outputs, and then the gradients under `_probe`, on the CPU."""
+        result, leaves = self._run(arguments)
+        outputs = _tensors(result)
+        self._differentiate(outputs, [_probe(x) if x.requires_grad else None for x in outputs], leaves)
+        return [tensor.detach().to("cpu", copy=True) for tensor in (*outputs, self._gradients)]
+
+    def _capture(self, arguments: tuple[Any, ...]) -> _Recording:
+        # The loader and NCCL have threads of their own, which go on using the GPU meanwhile.
+        capturing = partial(torch.cuda.graph, pool=self._pool, stream=self._stream, capture_error_mode="thread_local")
+        arguments, forward, backward = self._kept("input", arguments), torch.cuda.CUDAGraph(), torch.cuda.CUDAGraph()
+        with capturing(forward):
             live, leaves = self._run(arguments)
             result = self._kept("output", live)
         outputs = _tensors(live)
         grad_outputs = [self._buffer(("grad", i), x) if x.requires_grad else None for i, x in enumerate(outputs)]
-        with self._capture(backward):
+        with capturing(backward):
             self._differentiate(outputs, grad_outputs, leaves)
         return _Recording(forward, backward, _tensors(arguments), _tensors(result), grad_outputs, result)
-
-    def _warm_up(self, arguments: tuple[Any, ...]) -> None:
-        """Run once without recording, so that libraries set themselves up and the network fills its caches."""
-        self._stream = self._stream or torch.cuda.Stream()
-        self._buffers["gradients"] = self._parameters[0].new_empty(sum(p.numel() for p in self._parameters))
-        torch.cuda.synchronize()
-        torch.cuda.empty_cache()
-        with torch.cuda.stream(self._stream), torch.random.fork_rng([torch.cuda.current_device()]):
-            result, leaves = self._run(arguments)
-            outputs = _tensors(result)
-            self._differentiate(outputs, [torch.zeros_like(x) if x.requires_grad else None for x in outputs], leaves)
-        torch.cuda.synchronize()
-
-    def _capture(self, graph: torch.cuda.CUDAGraph) -> torch.cuda.graph:
-        # The loader and NCCL have threads of their own, which go on using the GPU meanwhile.
-        return torch.cuda.graph(graph, self._pool, self._stream, capture_error_mode="thread_local")
 
     def _run(self, arguments: tuple[Any, ...]) -> tuple[Any, list[Tensor]]:
         """Run the network on aliases of its parameters, which have none of the hooks that ZeRO puts on those.
@@ -98,20 +127,20 @@ class GraphedForward:
         Return its result, and the aliases.
         """
         leaves = {name: parameter.detach().requires_grad_() for name, parameter in self._eager.named_parameters()}
-        enabled, dtype = torch.is_autocast_enabled("cuda"), torch.get_autocast_dtype("cuda")
+        kind = self._gradients.device.type
         # Autocast must not cache its copies of the weights, because every replay has to make them anew.
-        with torch.autocast("cuda", dtype, enabled, cache_enabled=False):
+        with torch.autocast(kind, torch.get_autocast_dtype(kind), torch.is_autocast_enabled(kind), cache_enabled=False):
             return torch.func.functional_call(self._eager, leaves, arguments), list(leaves.values())
 
     def _differentiate(self, outputs: list[Tensor], grad_outputs: list[Tensor | None], leaves: list[Tensor]) -> None:
         pairs = [(output, grad) for output, grad in zip(outputs, grad_outputs, strict=True) if grad is not None]
-        with torch.autocast("cuda", enabled=False):
+        with torch.autocast(self._gradients.device.type, enabled=False):
             grads = torch.autograd.grad([x for x, _ in pairs], leaves, [g for _, g in pairs], materialize_grads=True)
-        torch.cat([grad.reshape(-1) for grad in grads], out=self._buffers["gradients"])
+        torch.cat([grad.reshape(-1) for grad in grads], out=self._gradients)
 
     def _kept(self, role: str, structure: Any) -> Any:
         """Copy the tensors of `structure` into buffers that all graphs share."""
-        numbers = iter(range(len(_tensors(structure))))
+        numbers = count()
         return _mapped(structure, lambda tensor: self._buffer((role, next(numbers)), tensor).copy_(tensor.detach()))
 
     def _buffer(self, slot: Hashable, like: Tensor) -> Tensor:
@@ -142,12 +171,20 @@ class _Replay(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor | None, ...]:
-        for place, grad in zip(ctx.recording.grad_outputs, grads, strict=True):
-            if place is not None:
-                place.copy_(grad)
-        ctx.recording.backward.replay()
+        ctx.recording.replay_backward(grads)
         # The copy matters: autograd keeps these very tensors as `.grad`, and the next replay overwrites the buffer.
         return None, None, *torch._utils._unflatten_dense_tensors(ctx.gradients.clone(), ctx.parameters)
+
+
+def _probe(output: Tensor) -> Tensor:
+    """Return a gradient for the check. It is not constant, because that of a softmax would then be zero."""
+    return (torch.arange(output.numel(), device=output.device) % 7 - 3).view(output.shape).to(output.dtype) / 64
+
+
+def _differs(found: Tensor, expected: Tensor, tolerance: float) -> bool:
+    """NaN on both sides is no difference. The trainer reports a diverged model itself."""
+    found, expected = (tensor.cpu().float().nan_to_num(0, 0, 0) for tensor in (found, expected))
+    return bool((found - expected).norm() > tolerance * expected.norm())
 
 
 def _mapped(value: Any, function: Callable[[Tensor], Any]) -> Any:

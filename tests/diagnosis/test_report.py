@@ -71,10 +71,11 @@ def test_a_planted_error_gets_all_of_the_lost_ap(report, cause):
         (box(0, size=(0.4, 2, 1), yaw=0.4), Cause.POOR_HEADING),
         (box(1.4, size=(0.4, 2, 1), yaw=np.pi / 2), Cause.POOR_POSITION),  # the true shape, with its axes swapped
         (box(0, size=(0.4, 9, 1), yaw=np.pi / 2), Cause.POOR_SIZE),
+        (box(4, size=(10, 0.4, 1)), Cause.POOR_SIZE),  # Five sofas in a row; neither part alone would mend it.
     ],
 )
 def test_the_order_of_a_boxs_axes_does_not_change_its_cause(found, cause):
-    assert worst_parts(np.array([found]), np.array([box(0)])).tolist() == [cause]
+    assert worst_parts(np.array([found]), np.array([box(0)]), 0.25).tolist() == [cause]
 
 
 @given(st.integers(0, 10**6), st.sampled_from([0.25, 0.5]))

@@ -1,16 +1,20 @@
 """The GPU's fast paths against the plain ones. They need no fixture, so that a bare GPU machine can run them."""
 
 import copy
+from dataclasses import replace
+from itertools import count
 
 import pytest
 import torch
 
 from benchmarks.gpu import padded, samples
+from bip3d.errors import Bip3dError
 from bip3d.losses.config import LossConfig
 from bip3d.losses.criterion import compute_losses
 from bip3d.models import config
 from bip3d.models.bip3d.model import BIP3D
 from bip3d.models.graphs import GraphedForward
+from tests.models.graph_emulator import emulate_graphs
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
@@ -28,6 +32,12 @@ def network_of(design, device, dropout=0.0):
     if design == "anchors":
         network.decoder.anchors.uniform_(-1, 1)[:, 2] += 2
     return network.to(device)
+
+
+def cropped(sample, size=64):
+    views, prompts, noisy, targets = sample
+    views = replace(views, images=views.images[:, :size, :size], depth=views.depth[:, :size, :size])
+    return views, prompts, noisy, replace(targets, depth=targets.depth[:, : size // 4, : size // 4])
 
 
 def learn(network, sample, dtype=torch.float32):
@@ -52,7 +62,7 @@ def gradient_error(network, reference):
 @pytest.mark.parametrize("design", ["anchors", "proposals"])
 def test_buckets_change_no_loss_and_no_gradient(design):
     plain, bucketed = network_of(design, "cpu"), network_of(design, "cpu")
-    [sample] = samples([1], phrases=9)
+    [sample] = map(cropped, samples([2], phrases=9))
     assert learn(bucketed, padded(sample)) == pytest.approx(learn(plain, sample), rel=1e-5)
     assert gradient_error(bucketed, plain) < 1e-4
 
@@ -65,17 +75,28 @@ def test_buckets_leave_a_run_few_shapes():
     assert len(shapes(map(padded, run))) <= 2 < 30 < len(shapes(run))
 
 
-@needs_gpu
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16])
+@pytest.fixture
+def device(monkeypatch):
+    """The GPU, or else a CPU on which graphs are emulated."""
+    if torch.cuda.is_available():
+        return "cuda"
+    emulate_graphs(monkeypatch)
+    return "cpu"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "dtype", [torch.float32, *(pytest.param(half, marks=needs_gpu) for half in (torch.bfloat16, torch.float16))]
+)
 @pytest.mark.parametrize(("design", "checkpointing"), [("anchors", False), ("anchors", True), ("proposals", False)])
-def test_graphs_give_the_eager_losses_and_gradients(design, checkpointing, dtype):
+def test_graphs_give_the_eager_losses_and_gradients(design, checkpointing, dtype, device):
     """Shapes grow, shrink and return; weights change; gradients accumulate; and dropout follows the seed."""
-    eager = network_of(design, "cuda", dropout=0.2)
+    eager = network_of(design, device, dropout=0.2)
     graphed = copy.deepcopy(eager)
     graphed.recompute_activations() if checkpointing else graphed.recompute_cheaply("cuda")
     graphed.forward = GraphedForward(graphed)
-    run = [*samples([2, 3, 1, 3, 2, 1], phrases=9), *samples([3, 2], phrases=100), *samples([3, 2], phrases=9)]
-    for number, sample in enumerate(map(padded, run), start=1):
+    run = [*samples([2, 3, 1, 3, 1], phrases=9), *samples([3], phrases=100), *samples([3, 2], phrases=9)]
+    for number, sample in enumerate(map(padded, map(cropped, run)), start=1):
         assert learn(graphed, sample, dtype) == pytest.approx(learn(eager, sample, dtype), rel=1e-4)
         assert gradient_error(graphed, eager) < (1e-3 if dtype == torch.float32 else 2e-2)
         if number % 2 == 0:
@@ -83,6 +104,14 @@ def test_graphs_give_the_eager_losses_and_gradients(design, checkpointing, dtype
                 theirs.data -= 1e-3 * theirs.grad.sign()
                 ours.data.copy_(theirs)
                 ours.grad = theirs.grad = None
+
+
+def test_a_graph_that_disagrees_with_its_network_is_refused(device):
+    network, calls = network_of("anchors", device), count(1)
+    network.image_encoder.register_forward_hook(lambda _, __, tokens: tokens * (-1) ** next(calls))
+    network.forward = GraphedForward(network)
+    with pytest.raises(Bip3dError, match=r"train\.graphs=false"):
+        learn(network, cropped(next(samples([1], phrases=9))))
 
 
 @needs_gpu
