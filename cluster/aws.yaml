@@ -2,7 +2,7 @@
 # First create what aws-account.yaml describes, and replace each CHANGE-ME. Then, from a machine inside the VPC:
 #   export RAY_AUTH_MODE=token
 #   ray up cluster/aws.yaml && ray dashboard cluster/aws.yaml
-#   ray job submit -- jobs/scaleup_arkit.yaml train.device=cuda train.workers=32    # or 8
+#   ray job submit -- jobs/scaleup_arkit.yaml train.device=cuda train.min_workers=8 train.max_workers=32
 cluster_name: bip3d
 max_workers: 4
 idle_timeout_minutes: 10

@@ -1,4 +1,4 @@
-# The same job on four nodes. It resumes the same run, if that exists.
+# The same job on four nodes, which goes on while at least one is left. It resumes the same run, if that exists.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [../8]
@@ -12,4 +12,4 @@ patches:
         path: /spec/entrypoint
         value: >-
           jobs/scaleup_arkit.yaml 'output=${oc.env:BIP3D_RUNS}/scaleup' train.resume=true
-          train.device=cuda train.workers=32
+          train.device=cuda train.min_workers=8 train.max_workers=32

@@ -43,6 +43,8 @@ spec:
             containers:
               - name: worker
                 image: bip3d
+                env:  # A pod that is told to go waits this long for training to save a checkpoint and leave it.
+                  - {name: RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S, value: "280"}
                 envFrom:
                   - secretRef: {name: bip3d}
                 # With several nodes, also ask for your cluster's RDMA devices, or NCCL falls back to TCP. Their name
