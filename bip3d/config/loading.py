@@ -137,7 +137,7 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
         key
         for key in flatten(dataclasses.asdict(Settings()))
         if key.startswith(("model.image.", "model.text.", "camera."))
-    }
+    } - {"model.image.backbone", "model.image.frozen"}  # The first release stored neither.
     if start and not any(sizes <= _given(layer).keys() for _, layer in layers):
         from bip3d.weights.importing import describe_any
 
@@ -149,6 +149,7 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
     if stored is not None:
         stored.model.decoder.relations |= settings.model.decoder.relations
         settings.model, settings.camera = stored.model, stored.camera
+    settings.init.image = last("model.image.backbone") or settings.init.image
     return settings
 
 

@@ -113,7 +113,9 @@ class Settings:
         require(not train.workers or not (least or most), "give train.workers, or train.min_workers and max_workers")
         require(not most or (least or 1) <= most, f"train.min_workers is {least}, above train.max_workers, {most}")
         require(self.data.prompts == 1 or self.model.fusion == "late", "data.prompts above 1 needs model.fusion=late")
-        if self.model.backbone == "dinov2" and self.init.model is None:
+        if self.model.image.backbone is not None:
+            require(self.init.grounding_dino is None, "model.image.backbone needs init.grounding_dino=null")
+        elif self.model.backbone == "dinov2" and self.init.model is None:
             require(
                 self.init.image is not None and self.init.grounding_dino is None,
                 "model.backbone=dinov2 is frozen, so it needs weights in init.image, and init.grounding_dino=null",
@@ -127,6 +129,7 @@ class Settings:
             "task=detection": self.task == "detection",
             "model.use_depth=true": self.model.use_depth,
             "model.backbone=swin": self.model.backbone == "swin",
+            "model.image.backbone=null": self.model.image.backbone is None,
             "model.fusion=early": self.model.fusion == "early",
             "model.seeds.count=0": self.model.seeds.count == 0,
             "loss.denoising=0": self.loss.denoising == 0,

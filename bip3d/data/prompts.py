@@ -25,7 +25,10 @@ class PromptEncoder:
 
     def __init__(self, tokenizer: Tokenizer, positions: int) -> None:
         self.tokenizer, self.positions = tokenizer, positions
-        self.start, self.end = tokenizer.token_to_id("[CLS]"), tokenizer.token_to_id("[SEP]")
+        marks = (
+            ("<s>", "</s>") if tokenizer.token_to_id("[CLS]") is None else ("[CLS]", "[SEP]")
+        )  # RoBERTa's, or BERT's
+        self.start, self.end = map(tokenizer.token_to_id, marks)
 
     def encode(self, prompts: Sequence[Sequence[str]]) -> Prompts:
         """Encode each list of phrases as `[CLS] phrase [SEP] phrase [SEP] …`, and pad to the longest."""
@@ -103,7 +106,7 @@ def unknown_words(tokenizer: Tokenizer, phrases: Iterable[str]) -> list[str]:
     """Return the words that our own tokenizer can only spell out, or that a pretrained one cannot write at all."""
     if _is_own(tokenizer):
         return sorted(word for word in _words(phrases) if tokenizer.token_to_id(word) is None)
-    return sorted(word for word in _words(phrases) if "[UNK]" in tokenizer.encode(word).tokens)
+    return sorted(word for word in _words(phrases) if {"[UNK]", "<unk>"} & set(tokenizer.encode(word).tokens))
 
 
 def require_distinct_tokens(tokenizer: Tokenizer, classes: Iterable[str]) -> None:

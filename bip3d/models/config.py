@@ -19,6 +19,8 @@ class ImageEncoderConfig:
     heads: list[int] = setting([3, 6, 12, 24], low=1, length=4)
     window: int = setting(7, low=2)
     drop_path: float = setting(0.2, low=0, high=0.9)
+    backbone: str | None = None  # a timm model's name; it replaces `model.backbone` and the sizes above
+    frozen: bool = False  # do not train that timm model
 
 
 @dataclass
@@ -159,6 +161,9 @@ class ModelConfig:
         for key, value, divisor in multiples:
             require(value % divisor == 0, f"model.{key} is {value}, which {divisor} heads or groups do not divide")
         require(self.spatial.near < self.spatial.far, "model.spatial.near must be below model.spatial.far")
+        require(
+            self.image.backbone is not None or not self.image.frozen, "model.image.frozen needs model.image.backbone"
+        )
         self.brt.check()
 
 

@@ -14,8 +14,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from bip3d.errors import require
+from bip3d.errors import Bip3dError, require
 
+_ADVICE = "train with train.graphs=false"
 _MOST_GRAPHS = 32  # Beyond this, the one that was used longest ago is dropped.
 # The check's tolerances, as shares of a norm. The backward pass adds atomically in any order, and rounds the sums.
 _OUTPUT_TOLERANCE, _GRADIENT_TOLERANCE = 0.005, 0.05
@@ -63,7 +64,12 @@ class GraphedForward:
         inputs = _tensors(arguments)
         key = repr(_mapped(arguments, lambda tensor: (tensor.shape, tensor.dtype)))
         with torch.cuda.device_of(inputs[0]):
-            recording = self._recordings.pop(key, None) or self._record(arguments, inputs[0].device)
+            try:
+                recording = self._recordings.pop(key, None) or self._record(arguments, inputs[0].device)
+            except RuntimeError as error:  # A backbone from timm may do what a graph cannot, such as wait for the host.
+                if "captur" in str(error):
+                    raise Bip3dError(f"the network cannot be a CUDA graph; {_ADVICE}. The cause: {error}") from error
+                raise
             self._recordings[key] = recording
             if len(self._recordings) > _MOST_GRAPHS:
                 del self._recordings[next(iter(self._recordings))]
@@ -97,7 +103,7 @@ class GraphedForward:
         tolerances = [_OUTPUT_TOLERANCE] * len(recording.outputs) + [_GRADIENT_TOLERANCE]
         require(
             not any(map(_differs, [*recording.outputs, self._gradients], expected, tolerances)),
-            "the network's CUDA graph disagrees with the network itself; train with train.graphs=false",
+            f"the network's CUDA graph disagrees with the network itself; {_ADVICE}",
         )
         return recording
 

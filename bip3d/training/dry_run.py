@@ -85,7 +85,7 @@ class _Plan:
         if init.grounding_dino is not None:
             grounding_dino.check_available(init.grounding_dino, self.settings.model)
             return f"{preset}, from {init.grounding_dino}"
-        pretrained.check_available(init.image, init.text, self.settings.model.backbone)
+        pretrained.check_available(init.image, init.text, self.settings.model)
         return f"{preset}, from {' and '.join(filter(None, (init.image, init.text))) or 'a random start'}"
 
     def data(self) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import torch
 from tokenizers import Tokenizer
 
+from bip3d.config.presets import preset_settings
 from bip3d.config.schema import InitConfig, Settings
 from bip3d.data.prompts import build_tokenizer, require_distinct_tokens, with_words
 from bip3d.data.statistics import Statistics, kmeans_anchors, measure
@@ -15,8 +16,9 @@ from bip3d.models.architectures import build_network
 from bip3d.models.base import Network
 from bip3d.models.bip3d.backbones import FrozenImageEncoder
 from bip3d.models.bip3d.model import BIP3D
+from bip3d.models.bip3d.timm_encoder import TimmEncoder
 from bip3d.models.brt.model import BridgedTransformer
-from bip3d.weights import grounding_dino, pretrained
+from bip3d.weights import grounding_dino, pretrained, text_encoders
 from bip3d.weights.folder import ModelBundle
 from bip3d.weights.importing import open_model
 from bip3d.weights.loading import load_strict
@@ -37,9 +39,13 @@ def initial_model(settings: Settings, shards: ShardDataset, report: Callable[[st
         grounding_dino.check_available(dino, model)
         vocabulary = dino if grounding_dino.has_tokenizer(dino) else init.text
         require(vocabulary is not None, f"{dino} holds no tokenizer: name BERT's in init.text")
+    elif init.text is not None:
+        sizes, usual = text_encoders.text_sizes(init.text, model.text), preset_settings(settings.preset, settings.task)
+        if replace(usual.model.text, dropout=model.text.dropout) == model.text:  # The user has given no sizes.
+            settings = replace(settings, model=replace(model, text=sizes))
     statistics = _measure(settings, shards)
     phrases = _phrases(settings, shards)
-    tokenizer = build_tokenizer(phrases) if vocabulary is None else pretrained.bert_tokenizer(vocabulary)
+    tokenizer = build_tokenizer(phrases) if vocabulary is None else text_encoders.text_tokenizer(vocabulary)
     require_distinct_tokens(tokenizer, shards.classes)
     network = _network(settings, tokenizer, shards.classes)
     if isinstance(network, BIP3D):
@@ -65,10 +71,12 @@ def _initialise_bip3d(network: BIP3D, init: InitConfig, statistics: Statistics, 
         return
     if init.image is not None and isinstance(network.image_encoder, FrozenImageEncoder):
         pretrained.load_dinov2(network.image_encoder, init.image)
+    elif init.image is not None and isinstance(network.image_encoder, TimmEncoder):
+        pretrained.load_timm(network.image_encoder, init.image)
     elif init.image is not None:
         pretrained.load_imagenet_swin(network, init.image)
     if init.text is not None:
-        pretrained.load_bert(network, init.text)
+        text_encoders.load_text_encoder(network, init.text)
 
 
 def _from_stored_model(settings: Settings, shards: ShardDataset, folder: str) -> ModelBundle:
@@ -108,7 +116,10 @@ def _network(settings: Settings, tokenizer: Tokenizer, classes: list[str]) -> Ne
     model = settings.model
     text = replace(model.text, vocabulary=tokenizer.get_vocab_size())
     torch.manual_seed(settings.seed)
-    return build_network(replace(model, text=text, decoder=replace(model.decoder, labels=len(classes))))
+    network = build_network(replace(model, text=text, decoder=replace(model.decoder, labels=len(classes))))
+    if isinstance(network, BIP3D) and isinstance(network.image_encoder, TimmEncoder):
+        network.image_encoder.check_size(settings.camera.height, settings.camera.width)
+    return network
 
 
 def _phrases(settings: Settings, shards: ShardDataset) -> Iterator[str]:

@@ -76,7 +76,7 @@ def _is_released(path: Path) -> bool:
 
 
 def _import_released(path: Path, extras: Extras) -> ModelBundle:
-    from bip3d.weights.pretrained import bert_tokenizer  # It imports transformers, which our own folders do not need.
+    from bip3d.weights.text_encoders import text_tokenizer  # It imports transformers, which our folders do not need.
 
     if path.is_dir():
         path = next((path / name for name in (WEIGHTS, CHECKPOINT) if (path / name).is_file()), path)
@@ -102,7 +102,7 @@ def _import_released(path: Path, extras: Extras) -> ModelBundle:
 
     has_own = any(path.with_name(name).is_file() for name in ("tokenizer.json", "vocab.txt"))
     source = extras.tokenizer or (str(path.parent) if has_own else _BERT)
-    tokenizer = bert_tokenizer(source)
+    tokenizer = text_tokenizer(source)
     require(tokenizer.get_vocab_size() <= network.config.text.vocabulary, f"{source} has more tokens than {path}")
     # Only the model's name states its task.
     task = "grounding" if "grounding" in _model_name(path).casefold() else "detection"

@@ -1,21 +1,24 @@
-"""Starting weights for the encoders: timm's ImageNet Swin or ViT, DINOv2, and BERT with its tokenizer."""
+"""Starting weights for the image backbone: timm's models, and DINOv2."""
 
 import timm
+import torch
 from huggingface_hub import hf_hub_download
-from tokenizers import Tokenizer
-from transformers import AutoConfig, AutoModel, AutoTokenizer, BertModel
+from transformers import AutoConfig, AutoModel
 
 from bip3d.errors import require
 from bip3d.models.bip3d.backbones import FrozenImageEncoder
 from bip3d.models.bip3d.model import BIP3D
+from bip3d.models.bip3d.timm_encoder import TimmEncoder, timm_trunk
 from bip3d.models.brt.model import BridgedTransformer
+from bip3d.models.config import ModelConfig
 from bip3d.weights.hub import fetching
 from bip3d.weights.loading import load_strict
 
 
-def check_available(image: str | None, text: str | None, backbone: str) -> None:
+def check_available(image: str | None, text: str | None, model: ModelConfig) -> None:
     """Check that the image model and the text model can be fetched, without fetching their weights."""
-    from_timm, from_transformers = (None, [image, text]) if backbone == "dinov2" else (image, [text])
+    is_dinov2 = model.backbone == "dinov2" and model.image.backbone is None
+    from_timm, from_transformers = (None, [image, text]) if is_dinov2 else (image, [text])
     if from_timm is not None:
         with fetching(from_timm):
             hf_hub_download(timm.get_pretrained_cfg(from_timm, allow_unregistered=False).hf_hub_id, "config.json")
@@ -32,6 +35,14 @@ def load_imagenet_swin(model: BIP3D, name: str) -> None:
     new = {key: value for key, value in encoder.state_dict().items() if key.startswith(("neck.", "norms."))}
     found = {key.replace("norm.", "norms.2.") if key.startswith("norm.") else key: value for key, value in swin.items()}
     load_strict(encoder, new | found, f"{name} does not fit model.image")
+
+
+def load_timm(encoder: TimmEncoder, name: str) -> None:
+    """Load the timm model `name`, with the normalisation that it was trained with. The neck stays new."""
+    with fetching(name):
+        trunk, _ = timm_trunk(name, pretrained=True)
+    load_strict(encoder.trunk, trunk.state_dict(), f"init.image={name} does not fit model.image.backbone")
+    encoder.mean, encoder.deviation = (255 * torch.tensor(trunk.pretrained_cfg[key]) for key in ("mean", "std"))
 
 
 def load_dinov2(encoder: FrozenImageEncoder, name: str) -> None:
@@ -57,16 +68,3 @@ def load_imagenet_vit(model: BridgedTransformer, name: str) -> None:
     blocks = {key.removeprefix("blocks."): value for key, value in vit.items() if key.startswith("blocks.")}
     load_strict(model.patches, patches | {"pos_embed": vit["pos_embed"][:, 1:]}, f"{name} does not fit model.brt")
     load_strict(model.blocks, blocks, f"{name} does not fit model.brt")
-
-
-def load_bert(model: BIP3D, name: str) -> None:
-    """Load the Hugging Face model or folder `name`."""
-    with fetching(name):
-        bert, report = BertModel.from_pretrained(name, add_pooling_layer=False, output_loading_info=True)
-    found = {key: value for key, value in bert.state_dict().items() if key not in report["missing_keys"]}
-    load_strict(model.text_encoder.bert, found, f"{name} does not fit model.text")
-
-
-def bert_tokenizer(name: str) -> Tokenizer:
-    with fetching(name):
-        return AutoTokenizer.from_pretrained(name).backend_tokenizer

@@ -118,7 +118,10 @@ def test_the_kuberay_jobs_pods_and_commands(monkeypatch):
     for nodes, entrypoint in ((workers["replicas"], job["entrypoint"]), (replicas, command)):
         recipe, *overrides = shlex.split(entrypoint)
         settings = load_settings(REPOSITORY / recipe, overrides)
-        assert (settings.train.workers or settings.train.max_workers, settings.output) == (8 * nodes, "s3://runs/scaleup")
+        assert (settings.train.workers or settings.train.max_workers, settings.output) == (
+            8 * nodes,
+            "s3://runs/scaleup",
+        )
 
 
 def test_a_slurm_job_keeps_its_runs_folder_and_resumes_only_when_requeued(monkeypatch, tmp_path):

@@ -14,6 +14,7 @@ from bip3d.models.bip3d.model import BIP3D
 from bip3d.models.layers.blocks import same_group_mask
 from bip3d.weights import pretrained
 from bip3d.weights.folder import describe_model, load_model, save_model
+from bip3d.weights.text_encoders import load_text_encoder
 from data_shards.errors import DataError
 from tests.helpers import Setup
 
@@ -84,13 +85,13 @@ def test_bert_loads_from_a_folder_and_gives_its_features_and_a_missing_one_is_an
     for parameter in source.parameters():
         parameter.data += 0.1 * torch.randn_like(parameter)
     source.save_pretrained(tmp_path)
-    pretrained.load_bert(network, str(tmp_path))
+    load_text_encoder(network, str(tmp_path))
     prompts = setup.batch().prompts
     mask = same_group_mask(prompts.segments)
     expected = source(prompts.ids, torch.where(mask, 0.0, -torch.inf), position_ids=prompts.positions)
     torch.testing.assert_close(network.text_encoder.bert(prompts.ids, prompts.positions, mask), expected[0])
     with pytest.raises(Bip3dError, match="cannot load the pretrained model"):
-        pretrained.load_bert(network, str(tmp_path / "absent"))
+        load_text_encoder(network, str(tmp_path / "absent"))
 
 
 @pytest.mark.slow

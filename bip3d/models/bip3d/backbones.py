@@ -53,10 +53,7 @@ class ImageEncoder(nn.Module):
 
 
 class FrozenImageEncoder(nn.Module):
-    """DINOv2, which is never trained, followed by a neck. Its features need far fewer labels than a new backbone's.
-
-    Its weights are buffers instead of parameters, so that neither the optimiser nor ZeRO handles them.
-    """
+    """DINOv2, which is never trained, followed by a neck. Its features need far fewer labels than a new backbone's."""
 
     mean: Tensor
     deviation: Tensor
@@ -70,10 +67,7 @@ class FrozenImageEncoder(nn.Module):
         self.vit = transformers.Dinov2Model(
             transformers.Dinov2Config(**sizes, patch_size=_DINOV2_PATCH, image_size=_DINOV2_SIZE)
         )
-        for layer in self.vit.modules():
-            for name, parameter in list(layer.named_parameters(recurse=False)):
-                delattr(layer, name)
-                layer.register_buffer(name, parameter.detach())
+        freeze(self.vit)
         self.projection, self.neck = nn.Linear(config.width, width), Neck([width] * 3, width)
         self.register_buffer("mean", torch.tensor(_MEAN), persistent=False)
         self.register_buffer("deviation", torch.tensor(_DEVIATION), persistent=False)
@@ -82,8 +76,7 @@ class FrozenImageEncoder(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         """(views, height, width, 3) RGB in 0–255 → (views, tokens, width)."""
         patches = self._cache.apply(self._patch_features, images) if self.training else self._patch_features(images)
-        middle = self.projection(patches).permute(0, 3, 1, 2)
-        return self.neck([F.interpolate(middle, scale_factor=2, mode="bilinear"), middle, F.avg_pool2d(middle, 2)])
+        return self.neck(simple_pyramid(self.projection(patches)))
 
     @torch.no_grad()
     def _patch_features(self, images: Tensor) -> Tensor:
@@ -92,6 +85,20 @@ class FrozenImageEncoder(nn.Module):
         pixels = ((images - self.mean) / self.deviation).permute(0, 3, 1, 2)
         pixels = F.interpolate(pixels, [cells * _DINOV2_PATCH for cells in grid], mode="bilinear")
         return self.vit(pixels).last_hidden_state[:, 1:].unflatten(1, grid)
+
+
+def freeze(module: nn.Module) -> None:
+    """Turn the parameters into buffers, so that neither the optimiser nor ZeRO handles them."""
+    for layer in module.modules():
+        for name, parameter in list(layer.named_parameters(recurse=False)):
+            delattr(layer, name)
+            layer.register_buffer(name, parameter.detach())
+
+
+def simple_pyramid(patches: Tensor) -> list[Tensor]:
+    """Scale a ViT's (views, rows, columns, width) features to three (views, width, rows, columns) levels."""
+    middle = patches.permute(0, 3, 1, 2)
+    return [F.interpolate(middle, scale_factor=2, mode="bilinear"), middle, F.avg_pool2d(middle, 2)]
 
 
 class DepthEncoder(nn.Module):

@@ -14,6 +14,8 @@ from bip3d.models.bip3d.decoder import Decoder
 from bip3d.models.bip3d.feature_enhancer import FeatureEnhancer
 from bip3d.models.bip3d.proposals import QueryProposals
 from bip3d.models.bip3d.spatial_enhancer import SpatialEnhancer
+from bip3d.models.bip3d.swin import Block
+from bip3d.models.bip3d.timm_encoder import TimmEncoder
 from bip3d.models.config import ModelConfig
 from bip3d.models.layers.blocks import LayerNorm
 from bip3d.models.layers.cpu import adopt_linears, chunked_by_view
@@ -26,18 +28,14 @@ class BIP3D(Network):
     """Finds oriented 3D boxes in posed RGB or RGB-D views, and scores each box against the tokens of a prompt."""
 
     BACKBONES: ClassVar = {
-        "image": tuple(f"image_encoder.{part}." for part in ("patch_embed", "layers", "norms")),
+        "image": tuple(f"image_encoder.{part}." for part in ("patch_embed", "layers", "norms", "trunk")),
         "text": ("text_encoder.bert.",),
     }
     GROWING = ("text_encoder.bert.embeddings.word_embeddings.weight", "decoder.label_embed.weight")
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)
-        self.image_encoder = (
-            ImageEncoder(config.image, config.width)
-            if config.backbone == "swin"
-            else FrozenImageEncoder(config.dinov2, config.width)
-        )
+        self.image_encoder = _image_encoder(config)
         self.depth_encoder = DepthEncoder(config.depth, config.spatial.width) if config.use_depth else None
         self.text_encoder = TextEncoder(config.text, config.width)
         self.feature_enhancer = FeatureEnhancer(config)
@@ -118,12 +116,12 @@ class BIP3D(Network):
     # The remaining methods serve memory, speed and the progress bar. None of them changes a result.
 
     def recompute_activations(self) -> None:
-        recompute(self._image_blocks(), random=self.config.enhancer.deformable_dropout > 0)
+        recompute(self._image_blocks(), random=self._blocks_are_random)
 
     def recompute_cheaply(self, device_type: str) -> None:
         if device_type == "cuda":
             ffns = [layer.ffn for layer in (*self.feature_enhancer.image_layers, self.spatial_enhancer)]
-            recompute([*(block.mlp for block in self.image_encoder.blocks), *ffns], random=False)
+            recompute([*(block.mlp for block in self._swin_blocks), *ffns], random=False)
         else:  # On a CPU the image layers are already recomputed, view by view.
             recompute(self.text_encoder.bert.layers[:-1])
 
@@ -138,7 +136,7 @@ class BIP3D(Network):
 
     def suits_graphs(self, recomputes_activations: bool) -> bool:
         # The graph of a backward pass cannot repeat a random draw of the forward pass.
-        return not (recomputes_activations and self.config.enhancer.deformable_dropout)
+        return not (recomputes_activations and self._blocks_are_random)
 
     def check_kernels(self, device: torch.device, dtype: torch.dtype = torch.float32) -> None:
         # The examples have few tokens, but the sizes for which Triton compiles a kernel are the model's own.
@@ -153,7 +151,7 @@ class BIP3D(Network):
             widths = {norm.normalized_shape[0] for norm in self.modules() if isinstance(norm, LayerNorm)}
             cases += [("layer_norm", examples.norm_arguments(70, width)) for width in widths]
             size = config.image.window
-            for channels in {block.attn.channels for block in self.image_encoder.blocks}:
+            for channels in {block.attn.channels for block in self._swin_blocks}:
                 windows = examples.window_arguments(2, (size + 2, size + 3), 2, channels, size, size // 2)
                 cases.append(("window_attention", windows))
         check_kernels(device, dtype, cases)
@@ -163,12 +161,32 @@ class BIP3D(Network):
         enhancer_runs = 1 if self.late_fusion else questions
         return [self.image_encoder, *layers], views * (1 + enhancer_runs * len(layers))
 
+    @property
+    def _swin_blocks(self) -> list[Block]:
+        return [block for block in self.image_encoder.blocks if isinstance(block, Block)]
+
+    @property
+    def _blocks_are_random(self) -> bool:
+        """Whether any of `_image_blocks` draws random numbers in training. timm's draw their own stochastic depth."""
+        image = self.config.image
+        return bool(
+            self.config.enhancer.deformable_dropout or (image.backbone and image.drop_path and not image.frozen)
+        )
+
     def _image_blocks(self) -> list[nn.Module]:
         """Return the layers that process every image token. They take most of the time and the memory."""
         return [*self.image_encoder.blocks, *self.feature_enhancer.image_layers, self.spatial_enhancer.ffn]
 
 
-def _with_dynamic_views(compiled: Callable[..., Tensor], tokens: Tensor, **rest: Any) -> Tensor:
+def _image_encoder(config: ModelConfig) -> ImageEncoder | FrozenImageEncoder | TimmEncoder:
+    if config.image.backbone is not None:
+        return TimmEncoder(config.image, config.width)
+    if config.backbone == "dinov2":
+        return FrozenImageEncoder(config.dinov2, config.width)
+    return ImageEncoder(config.image, config.width)
+
+
+def _with_dynamic_views(compiled: Callable[..., Tensor], tokens: Tensor, *more: Any, **rest: Any) -> Tensor:
     """Mark the first axis as dynamic, so that one compiled graph serves any number of views."""
     torch._dynamo.maybe_mark_dynamic(tokens, 0)
-    return compiled(tokens, **rest)
+    return compiled(tokens, *more, **rest)
