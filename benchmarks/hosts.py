@@ -55,7 +55,7 @@ class Host:
         }
         self.environment |= {"HOME": "/tmp/home", "PATH": os.pathsep.join(path), "HF_HUB_OFFLINE": "1"}
         self.environment |= {"PYTHONPATH": f"{REPOSITORY}:{REPOSITORY / 'kernels'}", "PYTHONUNBUFFERED": "1"}
-        code = {Path(place).resolve() for place in (REPOSITORY, sys.prefix, sys.base_prefix, *path)}
+        code = {Path(place).resolve() for place in (str(REPOSITORY), sys.prefix, sys.base_prefix, *path)}
         kept = sorted(place for place in code if Path("/tmp") in place.parents and place.is_dir())
         boot = ["unshare", *_NAMESPACES, "--fork", "--mount-proc", "bash", "-ec", _BOOT, "boot", name, folder, *kept]
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}

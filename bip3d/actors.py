@@ -14,7 +14,9 @@ from bip3d.places import is_private
 from bip3d.ray_session import ray_session
 from data_shards.errors import DataError
 
-Loaded, Task, Result = TypeVar("Loaded"), TypeVar("Task"), TypeVar("Result")
+Loaded = TypeVar("Loaded")
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 RETRIES = 3  # of a task whose worker or node died
 _MOST_CORES = 8  # of an actor; more do not speed a detector up

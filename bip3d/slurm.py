@@ -80,7 +80,7 @@ def _ray_node(*options: str) -> Iterator[subprocess.Popen]:
             raise
         finally:
             with suppress(psutil.Error):
-                for process in (*psutil.Process(node.pid).children(recursive=True), node):
+                for process in (*(root := psutil.Process(node.pid)).children(recursive=True), root):
                     with suppress(psutil.Error):
                         process.kill()
             if not failed:

@@ -17,7 +17,7 @@ from bip3d.doctor.probes import Probe, run_probes
 
 JOIN = "Check that the head runs, that RAY_ADDRESS names its port (6379), and that you have its token and version."
 _SILENT = "Check that it has the driver's version of this package. If so, restart Ray there, or take the node out."
-_MARGIN = 3  # seconds that are left for results to travel
+_TO_LEAVE, _TO_ANSWER = 4, 2  # seconds that are left for leaving Ray, and for a node's answer to arrive
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,11 @@ def examine_cluster(plan: Plan, end: float) -> list[Finding]:
         if not nodes:
             return findings
         members = [node for node in nodes for _ in range(node.free_gpus if device == "cuda" else 1)]
-        first, seconds = (members or nodes)[0], end - time.time() - _MARGIN
+        first, seconds = (members or nodes)[0], end - time.time() - _TO_LEAVE
         group = Group(
             device, tuple(node.name for node in members), f"tcp://{first.address}:{hellos[first]}", seconds / 2
         )
-        calls = {node: partial(examine_node, plan, node.name, group, seconds - _MARGIN) for node in nodes}
+        calls = {node: partial(examine_node, plan, node.name, group, seconds - _TO_ANSWER) for node in nodes}
         results = _on_nodes(calls, seconds, findings, with_gpus=device == "cuda")
     return findings + [finding for found in results.values() for finding in found]
 

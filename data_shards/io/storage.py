@@ -18,7 +18,7 @@ from data_shards.errors import DataError, DiskFullError, StorageError
 
 T = TypeVar("T")
 
-PAUSES = (0.1, 0.4, 1.5, 4.0)  # seconds before each retry
+PAUSES: tuple[float, ...] = (0.1, 0.4, 1.5, 4.0)  # seconds before each retry
 # Listings hide names with these endings: files that are still being written, and the claims of `ownership`.
 DRAFT, CLAIM = ".bip3d-draft", ".bip3d-claim"
 _PART, _PARTS_AT_ONCE = 16 << 20, 8  # of a large upload
@@ -83,7 +83,7 @@ def retried(url: str, action: Callable[[Any, str], T], verb: str = "read") -> T:
                 return action(*locate(url))
         except StorageError as error:
             if pause is None:
-                raise StorageError(f"{error} (tried {len(PAUSES) + 1} times)") from error
+                raise StorageError(f"{error}" + f" (tried {len(PAUSES) + 1} times)" * bool(PAUSES)) from error
             time.sleep(pause)
     raise AssertionError
 
