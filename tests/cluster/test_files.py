@@ -118,7 +118,8 @@ def test_the_kuberay_jobs_pods_and_commands(monkeypatch):
     for nodes, entrypoint in ((workers["replicas"], job["entrypoint"]), (replicas, command)):
         recipe, *overrides = shlex.split(entrypoint)
         settings = load_settings(REPOSITORY / recipe, overrides)
-        assert (settings.train.workers or settings.train.max_workers, settings.output) == (
+        most = settings.train.workers or settings.train.max_workers
+        assert (most, settings.output) == (
             8 * nodes,
             "s3://runs/scaleup",
         )
