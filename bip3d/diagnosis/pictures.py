@@ -1,16 +1,13 @@
 """The error report's pictures: precision–recall curves, and each case in a photograph and from above."""
 
-import io
-
-import matplotlib
+import cv2
 import numpy as np
 import torch
-from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
 
 from bip3d.diagnosis.structures import Case
 from bip3d.geometry.boxes import EDGES, box_corners
 from bip3d.visualization.overlays import draw_boxes, label_color
+from bip3d.visualization.text import write
 from data_shards.geometry.boxes import moved_boxes
 from data_shards.geometry.frames import upright
 from data_shards.geometry.visibility import visible_boxes
@@ -18,7 +15,7 @@ from data_shards.scan import Frame, spread
 from data_shards.shards.reader import StoredScan
 
 _HEIGHT = 300  # pixels
-_SEARCHED_FRAMES = 48  # of the room that holds a case
+_SEARCHED_FRAMES = 32  # of the room that holds a case
 _SIDES = ("true", "predicted")  # These labels also choose the colours.
 
 
@@ -54,15 +51,12 @@ def _merit(frame: Frame, boxes: np.ndarray) -> float:
 
 
 def _from_above(boxes: np.ndarray, labels: list[str]) -> np.ndarray:
-    corners = box_corners(torch.as_tensor(boxes)).numpy()[..., :2]
-    with matplotlib.rc_context({"font.size": 8}):
-        figure = Figure((3, 3), dpi=_HEIGHT / 3, facecolor="#202020")
-        axis = figure.add_axes((0.14, 0.1, 0.83, 0.82), facecolor="#202020")
-        for points, label in zip(corners - corners.mean((0, 1)), labels, strict=True):
-            axis.add_collection(LineCollection(list(points[EDGES]), colors=[np.divide(label_color(label), 255)]))
-        axis.autoscale()
-        axis.set_aspect("equal", "datalim")
-        axis.set_title("from above, in metres", color="white")
-        axis.tick_params(colors="white")
-        figure.savefig(pixels := io.BytesIO(), format="raw")
-    return np.frombuffer(pixels.getvalue(), np.uint8).reshape(_HEIGHT, _HEIGHT, 4)[..., :3]
+    corners = box_corners(torch.as_tensor(boxes)).numpy()[..., :2] * (1, -1)  # Rows count downwards, and y does not.
+    low, high = corners.min((0, 1)), corners.max((0, 1))
+    side = max(1.25 * (high - low).max(), 0.1)  # metres
+    pixels = (_HEIGHT * ((corners - (low + high) / 2) / side + 0.5)).round().astype(np.int32)
+    picture = np.full((_HEIGHT, _HEIGHT, 3), 32, np.uint8)
+    for points, label in zip(pixels, labels, strict=True):
+        cv2.polylines(picture, list(points[EDGES]), False, label_color(label), 1, cv2.LINE_AA)
+    write(picture, f"from above, {side:.1f} m across", (8, 4), [255, 255, 255], 14)
+    return picture

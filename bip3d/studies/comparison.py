@@ -1,7 +1,9 @@
 """Groups runs that differ only in their seed, and finds the settings in which the groups differ."""
 
 import dataclasses
-from collections.abc import Sequence
+import math
+import statistics
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bip3d.config.loading import flatten, load_settings
@@ -86,7 +88,29 @@ def compare(runs: Sequence[LoggedRun], metrics: Sequence[str] | None = None) -> 
         notes.append(f"Left out: {repeats} older runs with the same settings and seed as a newer one.")
     if unfinished := [run.name for run in runs if not run.finished]:
         notes.append(f"Left out, as unfinished or failed: {', '.join(unfinished)}.")
-    return Comparison(rows, _metrics(rows, metrics), differing, flags, notes)
+    chosen = _metrics(rows, metrics)
+    return Comparison(rows, chosen, differing, flags, notes if flags else [*_verdicts(rows, chosen), *notes])
+
+
+def _verdicts(rows: Sequence[Row], metrics: dict[str, str]) -> Iterator[str]:
+    """For each score, name the rows whose gap to the best could be chance, by a t-test on the spread of all rows."""
+    from scipy import stats
+
+    for name, key in metrics.items():
+        seeds = {number: values for number, row in enumerate(rows) if (values := row.values(key))}
+        freedom = sum(len(values) - 1 for values in seeds.values())
+        if len(seeds) < 2:
+            continue
+        if not freedom:
+            yield f"{name}: with one seed each, any of these differences could be chance."
+            continue
+        means = {number: statistics.fmean(values) for number, values in seeds.items()}
+        variance = sum((value - means[number]) ** 2 for number in seeds for value in seeds[number]) / freedom
+        best, critical = max(means, key=means.__getitem__), stats.t.ppf(0.975, freedom)
+        margins = {n: critical * math.sqrt(variance * (1 / len(seeds[n]) + 1 / len(seeds[best]))) for n in seeds}
+        close = [rows[n].name for n in seeds if n != best and means[best] - means[n] <= margins[n]]
+        gap = f"its lead over {', '.join(close)} is within" if close else "its lead is beyond"
+        yield f"{name}: {rows[best].name} is best, {'but' if close else 'and'} {gap} the spread over seeds."
 
 
 def _drop_implied(rows: Sequence[Row]) -> None:

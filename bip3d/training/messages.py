@@ -79,7 +79,8 @@ class Evaluated:
     scores: Scores
     picture: np.ndarray  # uint8 RGB
     rating: float  # ranks the run's checkpoints
-    subset: str | None = None  # describes what was asked, unless that was everything
+    subset: str | None  # describes what was asked, unless that was everything
+    report: dict[str, bytes]  # the files of the error report, which only the last step has
 
 
 @dataclass

@@ -96,6 +96,8 @@ class Reporter:
         else:
             files = {"metrics.json": f"{score_json(event.scores, self.partial)}\n".encode()} | files
             self.scores = event.scores
+        for name, content in event.report.items():
+            self.tracker.log_file(name, content)
         for name, content in files.items():
             self.tracker.log_file(name, content)
             try:

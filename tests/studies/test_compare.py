@@ -66,6 +66,13 @@ def test_seeds_are_averaged_and_only_differences_shown(log, compare, tmp_path):
     assert compare("--metrics", "0.25/tail").split()[3] == "0.25/tail"
 
 
+def test_a_difference_within_the_spread_is_named(log, compare):
+    for loss, scores in {"wasserstein": (0.50, 0.52), "chamfer": (0.48, 0.50), "l1": (0.30, 0.32)}.items():
+        for seed, score in enumerate(scores):
+            log(score, f"loss.box={loss}", f"seed={seed}", name=loss)
+    assert "AP@0.25: wasserstein is best, but its lead over chamfer is within the spread" in compare()
+
+
 def test_other_data_and_other_views_are_flagged_and_never_averaged(log, compare):
     log(0.5, "data.train=t", "data.val=full")
     log(0.5, "data.train=t", "data.val=moved", "seed=1")

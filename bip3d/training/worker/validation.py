@@ -7,8 +7,10 @@ import numpy as np
 import torch.distributed as dist
 
 from bip3d.config.schema import Settings
+from bip3d.diagnosis.report import error_report
 from bip3d.evaluation.results import Answer, Objects, Results
 from bip3d.evaluation.scores import Scores, headline, score
+from bip3d.evaluation.table import caveats
 from bip3d.inference.dataset import EvaluationSet
 from bip3d.inference.detector import Detector
 from bip3d.training.messages import Evaluated
@@ -39,7 +41,11 @@ def validate(
     if asked.share > subset.share:
         rated = _score([(_part(found, subset), _part(true, subset)) for found, true in scans], detector)
     caveat = f"{sum(len(true) for _, true in scans)} of {total} descriptions" if asked.share < 1 else None
-    return Evaluated(step, scores, picture, next(iter(headline(rated).values())), caveat)
+    report = {}
+    if step == settings.train.steps:
+        predictions, truth = map(Results.concatenate, zip(*scans, strict=True))
+        report = error_report(predictions, truth, shards, caveats(scores, shards.partial)).files
+    return Evaluated(step, scores, picture, next(iter(headline(rated).values())), caveat, report)
 
 
 def _predict(
@@ -49,7 +55,7 @@ def _predict(
     rank, world_size = dist.get_rank(), dist.get_world_size()
     numbers, results, picture = asked.numbers[rank::world_size], {}, None
     for number, (scan, found, true) in zip(numbers, asked.predict(detector, numbers), strict=True):
-        results[number] = found, true
+        results[number] = found.moved(scan.world_to_user), true.moved(scan.world_to_user)
         if rank == 0 and picture is None:
             picture = _picture(scan, found, true)
         after_scan()
