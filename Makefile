@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: install demo cluster quick test lint bench bench-gpu
+.PHONY: install demo cluster quick test lint bench bench-gpu soak
 
 install: $(READY)
 
@@ -38,9 +38,13 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.loading
 	$(BIN)/python -m benchmarks.memory
 
-# Installs nothing: it needs only torch, triton, timm, transformers, numba, scipy and pytest in $(PYTHON).
+# Installs nothing: it needs only torch, triton, tokenizers, numba, scipy and pytest in $(PYTHON).
 bench-gpu: export PYTHONPATH := .:kernels
 bench-gpu:
-	$(PYTHON) -m pytest --noconftest tests/kernels/test_operators.py
+	$(PYTHON) -m pytest --noconftest tests/kernels/test_operators.py tests/models/test_gpu.py -k "not compiles"
 	$(PYTHON) kernels/benchmark.py --device cuda --views 18
-	$(PYTHON) -m benchmarks.model --device cuda
+	$(PYTHON) -m benchmarks.gpu
+
+# Needs root, to make hosts of namespaces.
+soak: $(READY)
+	$(BIN)/python -m benchmarks.soak
