@@ -1,6 +1,6 @@
 # PyTorch's wheels bring CUDA 13 with them. The host needs NVIDIA's container toolkit, and driver R580 or later.
 # For AWS's network between GPU nodes, build with: --build-arg EFA_INSTALLER=latest (or a version)
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-bookworm
 
 # Triton builds a small C launcher on first use. KubeRay's probes need wget, and Ray's launcher rsync and ssh.
 # NCCL loads libibverbs to use InfiniBand and RoCE, and without it falls back to TCP.

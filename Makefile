@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 READY := .venv/.installed
 
@@ -6,7 +6,7 @@ READY := .venv/.installed
 
 install: $(READY)
 
-$(READY): pyproject.toml
+$(READY): pyproject.toml .python-version
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --editable ".[dev]"
 	touch $@
@@ -39,6 +39,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.memory
 
 # Installs nothing: it needs only torch, triton, tokenizers, numba, scipy and pytest in $(PYTHON).
+bench-gpu: PYTHON = python3
 bench-gpu: export PYTHONPATH := .:kernels
 bench-gpu:
 	$(PYTHON) -m pytest --noconftest tests/kernels/test_operators.py tests/models/test_gpu.py -k "not compiles"
