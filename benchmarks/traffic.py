@@ -1,4 +1,4 @@
-"""Counts the bytes that a worker sends in one step of Swin-B: `python -m benchmarks.traffic [WORKERS]`.
+"""Counts the bytes that a worker sends in one step of Swin-B: `python -m benchmarks.traffic [STAGE...]`.
 
 One real worker trains among peers that PyTorch only pretends to have. Each collective that it calls counts with the
 bytes that a rank sends in a ring.
@@ -8,6 +8,7 @@ import inspect
 import os
 import sys
 import tempfile
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -38,7 +39,7 @@ _COLLECTIVES = {
     "all_gather_into_tensor": ("output_tensor", 1),
     "reduce_scatter_tensor": ("input", 1),
 }
-_BERT_WORDS = 30522
+_WORKERS, _BERT_WORDS = 32, 30522
 
 
 @contextmanager
@@ -63,9 +64,10 @@ def counting() -> Iterator[Counter[str]]:
         yield sent
 
 
-def main(workers: int) -> None:
-    os.environ.update(DS_ACCELERATOR="cpu", RANK="0", LOCAL_RANK="0", WORLD_SIZE=str(workers))
-    dist.init_process_group("fake", store=FakeStore(), rank=0, world_size=workers)
+def main(stages: list[int]) -> None:
+    warnings.simplefilter("ignore", FutureWarning)  # DeepSpeed calls collectives by their older names.
+    os.environ.update(DS_ACCELERATOR="cpu", RANK="0", LOCAL_RANK="0", WORLD_SIZE=str(_WORKERS))
+    dist.init_process_group("fake", store=FakeStore(), rank=0, world_size=_WORKERS)
     from bip3d.training.worker.deepspeed import Engine
 
     with tempfile.TemporaryDirectory() as folder, counting() as sent:
@@ -73,7 +75,7 @@ def main(workers: int) -> None:
         words = "preset=swin_base", "init.image=null", "init.text=null", f"data.train={rooms}", f"data.val={rooms}"
         settings = load_settings(None, [*words, "data.views=1", "camera.width=128", "camera.height=128"])
         shards = open_data(settings.data, settings.task)[0]
-        for settings.train.zero_stage in range(4):
+        for settings.train.zero_stage in stages:
             for dtype in (torch.float32, torch.bfloat16):
                 with patch("tokenizers.Tokenizer.get_vocab_size", return_value=_BERT_WORDS):
                     bundle = initial_model(settings, shards)
@@ -91,9 +93,9 @@ def main(workers: int) -> None:
                     )
                     engine.backward_and_step(torch.stack(list(losses.normalised(*batch.totals).values())).sum(), 0)
                 parts = ", ".join(f"{name} {size / 1e9:.2f}" for name, size in sent.items() if size > 5e6)
-                case = f"{weights / 1e6:.0f} M weights, {workers} workers, ZeRO-{engine.stage}, {dtype}"
+                case = f"{weights / 1e6:.0f} M weights, {_WORKERS} workers, ZeRO-{engine.stage}, {dtype}"
                 print(f"{case}: {sent.total() / 1e9:.2f} GB ({parts})", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 32)
+    main([*map(int, sys.argv[1:] or range(4))])

@@ -7,8 +7,9 @@ of workers and any ZeRO stage.
 import json
 import re
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 
 import torch
 from safetensors.torch import load
@@ -46,11 +47,18 @@ class Checkpoint:
 
 
 def checkpoint_files(
-    bundle: ModelBundle, moments: Iterable[tuple[str, dict[str, Tensor]]], position: Position
+    bundle: ModelBundle,
+    moments: Iterable[tuple[str, dict[str, Tensor]]],
+    position: Position,
+    buffers: Sequence[Tensor | None] = (None, None, None),
 ) -> Iterator[tuple[str, Content]]:
-    """Copy the state at once, so that training can go on. The checksums are computed only as the files are taken."""
-    files = {f"model/{name}": content for name, content in model_files(bundle, tensor_file)}
-    files |= {f"{kind}.safetensors": tensor_file(tensors) for kind, tensors in moments}
+    """Copy the state at once, so that training can go on. The checksums are computed only as the files are taken.
+
+    `buffers` take the weights and the two moments; see `tensor_file`.
+    """
+    files = {f"model/{name}": content for name, content in model_files(bundle, partial(tensor_file, buffer=buffers[0]))}
+    for (kind, tensors), buffer in zip(moments, buffers[1:], strict=True):
+        files[f"{kind}.safetensors"] = tensor_file(tensors, buffer)
     return _with_manifest(files, asdict(position))
 
 
@@ -62,10 +70,16 @@ def _with_manifest(files: dict[str, Content], position: dict) -> Iterator[tuple[
     yield _MANIFEST, json.dumps(manifest, indent=2).encode()
 
 
-def tensor_file(tensors: Mapping[str, Tensor]) -> memoryview:
+def file_size_limit(tensors: Mapping[str, Tensor]) -> int:
+    """Return bytes that suffice for the file of these tensors, with its header."""
+    return sum(tensor.nbytes + len(name) + 200 for name, tensor in tensors.items())
+
+
+def tensor_file(tensors: Mapping[str, Tensor], buffer: Tensor | None = None) -> memoryview:
     """Return a safetensors file. Each tensor is copied once, from any device straight to its place in the file.
 
-    The library's own `save` would copy it three times, and hold the interpreter's lock meanwhile.
+    The library's own `save` would copy it three times, and hold the interpreter's lock meanwhile. If a uint8
+    `buffer` is given, the file is its first part.
     """
     entries, size = {}, 0
     for name, tensor in sorted(tensors.items(), key=lambda item: (-item[1].element_size(), item[0])):
@@ -78,15 +92,14 @@ def tensor_file(tensors: Mapping[str, Tensor]) -> memoryview:
     header = json.dumps(entries).encode()
     header += b" " * (-len(header) % 8)  # With the widest types first, this aligns every tensor.
     header = len(header).to_bytes(8, "little") + header
-    on_gpu = any(tensor.is_cuda for tensor in tensors.values())
-    file = torch.empty(len(header) + size, dtype=torch.uint8, pin_memory=on_gpu)
+    file = torch.empty(len(header) + size, dtype=torch.uint8) if buffer is None else buffer[: len(header) + size]
     content = file.numpy().data
     content[: len(header)] = header
     places = file[len(header) :].split([tensors[name].nbytes for name in entries])
     for name, place in zip(entries, places, strict=True):
         tensor = tensors[name]
         place.view(tensor.dtype).view(tensor.shape).copy_(tensor, non_blocking=True)
-    if on_gpu:
+    if any(tensor.is_cuda for tensor in tensors.values()):
         torch.cuda.current_stream().synchronize()
     return content
 

@@ -17,11 +17,12 @@ from data_shards.io import storage
 from data_shards.rooms.generate import generated_rooms
 from data_shards.shards.writer import write_shards
 
-STEPS = 72
+STEPS = 90
 SETTINGS = (
     *("data.train=s3://shards/hosts", "data.val=s3://shards/hosts", "data.views=2", "data.eval_views=2"),
     *(f"train.steps={STEPS}", "train.batch_size=2", "train.micro_batch=1", "train.checkpoint_every=2"),
-    *("train.evaluate_every=24", "train.log_every=3", "train.resize_seconds=1", "train.timeout_seconds=20"),
+    *("train.evaluate_every=30", "train.log_every=3", "train.resize_seconds=1", "train.timeout_seconds=20"),
+    *("model.decoder.layers=1", "camera.width=64", "camera.height=64"),
     "optimizer.clip_norm=0",  # Two workers round the norm differently, and a long run amplifies that.
 )
 
@@ -58,6 +59,7 @@ class Run:
     def next_checkpoint(self):
         newest = max(self.checkpoints.steps(), default=0)
         self.wait_until(lambda: max(self.checkpoints.steps(), default=0) > newest)
+        time.sleep(2.5)  # Ray Train asks for reports every two seconds, and only they reset the count of restarts.
 
     def recovery(self, fault):
         """Cause a fault, and return what the run prints until new workers have stored a checkpoint."""
@@ -165,10 +167,10 @@ def test_a_run_starts_with_what_is_there_and_grows_without_a_failure(broken):
 
 
 def test_a_killed_or_frozen_worker_is_named_and_replaced(broken):
-    assert re.search(r"a worker on 'node\d+' has died(?s:.*)Restart 1 of 3(?s:.*)Workers: 2", broken.killed), (
+    assert re.search(r"a worker on node\d+ has died(?s:.*)Restart 1 of 3(?s:.*)Workers: 2", broken.killed), (
         broken.killed
     )
-    assert re.search(r"a worker on 'node\d+' is frozen(?s:.*)Restart 1 of 3(?s:.*)Workers: 2", broken.frozen), (
+    assert re.search(r"a worker on node\d+ is frozen(?s:.*)Restart 1 of 3(?s:.*)Workers: 2", broken.frozen), (
         broken.frozen
     )
 
@@ -191,9 +193,9 @@ def test_a_nodes_termination_notice_saves_first_and_is_no_failure(broken):
 def test_it_ends_on_the_unbroken_runs_weights_with_one_curve(broken):
     run, unbroken = broken.run, broken.unbroken
     for name in ("model/model.safetensors", "exp_avg.safetensors", "exp_avg_sq.safetensors"):
-        assert (run.tensors(name) - unbroken.tensors(name)).norm() < 1e-5 * unbroken.tensors(name).norm()
+        assert run.tensors(name).equal(unbroken.tensors(name)), name
     for key in ("loss/total", "learning_rate", "val/0.25/overall_recall"):
-        torch.testing.assert_close(run.curve(key), unbroken.curve(key), rtol=1e-4, atol=1e-6)
+        assert run.curve(key) == unbroken.curve(key)
     assert json.loads(storage.read_file(f"{run.url}/run.json"))["finished_at"] == STEPS
     assert os.environ["AWS_SECRET_ACCESS_KEY"] not in run.text + storage.read_file(f"{run.url}/config.yaml").decode()
 

@@ -1,5 +1,6 @@
 """Three real ranks against one, at every ZeRO stage. They start once for all cases, and without Ray."""
 
+import gc
 import json
 import os
 from dataclasses import replace
@@ -29,7 +30,10 @@ CASES = {
     **{f"lean{stage}-4": ("train.batch_size=4", f"train.zero_stage={stage}", *LEAN) for stage in (1, 2, 3)},
     "pairs-7": ("train.batch_size=7", "train.zero_stage=2", "train.micro_batch=2"),
 }
-HALF = {"bfloat16-2": ("train.batch_size=2", "train.zero_stage=1", "train.precision=bfloat16")}
+HALF = {
+    f"half{stage}-2": ("train.batch_size=2", f"train.zero_stage={stage}", "train.precision=bfloat16")
+    for stage in (1, 3)
+}
 
 
 def work(rank, ranks, root, cases):
@@ -44,9 +48,17 @@ def work(rank, ranks, root, cases):
         if isinstance(event, Progressed) and "loss/total" in event.metrics:
             link.note(pause=event.step == 1)
             (root / name / "sent.json").write_text(json.dumps(sent))
+            (root / name / f"loss-{event.step}.json").write_text(json.dumps(event.metrics["loss/total"]))
 
     common = f"data.train={root}/data", f"data.val={root}/data", "data.views=2", "train.steps=2", "train.micro_batch=1"
-    common += "optimizer.warmup_steps=0", "optimizer.lr=1e-4"
+    common += (
+        "optimizer.warmup_steps=0",
+        "optimizer.lr=1e-4",
+        "model.decoder.layers=1",
+        "camera.width=64",
+        "camera.height=64",
+    )
+    gc.freeze()
     Trainer._evaluate = lambda trainer: None
     with counting() as sent:
         for name, words in cases.items():
@@ -103,5 +115,11 @@ def test_a_step_sends_each_gradient_and_weight_once_and_most_gradients_in_bfloat
     sent = {case: json.loads((root / case / "sent.json").read_text()) for case in CASES | HALF}
     for case, reductions in (("zero1-2", 1), ("zero1-4", 1), ("zero2-2", 1), ("zero2-4", 2)):
         assert sum(sent[case].values()) == pytest.approx((reductions + 1) * ring, rel=0.01)
-    assert 0.5 * ring < sent["bfloat16-2"]["reduce"] < 0.6 * ring
-    assert distance(root, "bfloat16-2", "exp_avg.safetensors") < 0.5
+    assert 0.5 * ring < sent["half1-2"]["reduce"] < 0.6 * ring
+    assert distance(root, "half1-2", "exp_avg.safetensors") < 0.5
+
+
+def test_zero_3_rounds_no_weight_that_autocast_would_not(root):
+    """Both take the first step's loss from the same weights, but ZeRO-3 has gathered some of them in bfloat16."""
+    losses = [json.loads((root / case / "loss-1.json").read_text()) for case in HALF]
+    assert losses[0] == pytest.approx(losses[1], rel=1e-6)

@@ -3,9 +3,12 @@ from pathlib import Path
 
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.torch import load
 
 from bip3d.errors import Bip3dError
-from bip3d.training.checkpoints import MOMENTS, Checkpoints, Position, checkpoint_files
+from bip3d.training.checkpoints import MOMENTS, Checkpoints, Position, checkpoint_files, tensor_file
 from data_shards.errors import NewerFormatError
 from tests.helpers import Setup
 
@@ -65,3 +68,18 @@ def test_a_later_releases_checkpoint_is_not_taken_for_damage(store, tmp_path):
     )
     with pytest.raises(NewerFormatError):
         checkpoints.load_newest()
+
+
+@given(
+    st.dictionaries(
+        st.text("ab.灯", min_size=1),
+        st.tuples(st.lists(st.integers(0, 4), max_size=3), st.sampled_from([torch.float32, torch.int64, torch.bool])),
+    )
+)
+def test_safetensors_reads_our_files_as_they_were_when_copied(shapes):
+    torch.manual_seed(0)
+    tensors = {name: (3 * torch.randn(shape)).to(dtype).transpose(0, -1) for name, (shape, dtype) in shapes.items()}
+    file, expected = tensor_file(tensors), {name: tensor.clone() for name, tensor in tensors.items()}
+    for tensor in tensors.values():
+        tensor.zero_()
+    torch.testing.assert_close(load(bytes(file)), expected, rtol=0, atol=0)

@@ -28,10 +28,13 @@ def run_job(job: Job, layout: Layout, handle: Callable[[Event], None]) -> None:
     `handle` runs on a second thread. If it raises, the workers stop, and its error is raised here.
     """
     with closing(Mailbox(Notes(ratings=job.folder.record.scores))) as mailbox, ThreadPoolExecutor() as pool:
+
+        def stop() -> None:  # A signal handler interrupts Ray's own calls, so it must leave ours to another thread.
+            pool.submit(mailbox.note, stop=True)
+
         relaying = pool.submit(_relay, mailbox, handle)
         try:
-            # A signal handler interrupts Ray's own calls, so it must leave ours to another thread.
-            with on_sigterm(lambda: pool.submit(mailbox.note, stop=True)):
+            with on_sigterm(stop):
                 _fit(job, layout, mailbox)
         except (TrainingFailedError, ray.exceptions.RayError) as error:
             cause = root_cause(error)

@@ -1,5 +1,6 @@
 """A worker's side of Ray Train: its entry point, and how it reports checkpoints."""
 
+import gc
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -29,6 +30,7 @@ def run_worker(config: dict[str, Any]) -> None:
     from bip3d.training.worker.trainer import Trainer
     from bip3d_kernels.selfcheck import KernelMismatchError
 
+    gc.freeze()  # DeepSpeed asks for many full collections, and each would walk through every imported module.
     torch.set_num_threads(config["threads"])
     try:
         Trainer(ray.get(config["job"]), ray.train.torch.get_device(), _RayLink(config["mailbox"])).run()

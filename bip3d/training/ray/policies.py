@@ -7,6 +7,7 @@ This file uses Ray Train's private API. Check it when Ray is upgraded.
 """
 
 import os
+import re
 import threading
 import time
 from collections import Counter
@@ -94,7 +95,8 @@ class Restarts(FailurePolicy):
         notes = rules.mailbox.notes()
         if isinstance(cause, Bip3dError) or notes.stop or notes.last_attempt:
             return FailureDecision.RAISE
-        if notes.pause or isinstance(cause, WorkerGroupStartupTimeoutError):
+        # If the resources that seemed free could not be reserved, the wait for room simply goes on.
+        if notes.pause or (isinstance(cause, WorkerGroupStartupTimeoutError) and _may_wait(rules)):
             return FailureDecision.RETRY
         _state.failures += 1
         if _state.failures > rules.restarts:
@@ -103,6 +105,10 @@ class Restarts(FailurePolicy):
         restart = f"Restart {_state.failures} of {rules.restarts}"
         rules.mailbox.tell(Notice(f"The workers failed: {explain(cause).splitlines()[0][:300]}\n{restart}"))
         return FailureDecision.RETRY
+
+
+def _may_wait(rules: Rules) -> bool:
+    return _state.waiting_since is None or time.monotonic() < _state.waiting_since + 60 * rules.wait_minutes
 
 
 def root_cause(error: Exception) -> Exception:
@@ -119,12 +125,14 @@ def root_cause(error: Exception) -> Exception:
 
 
 def explain(cause: Exception) -> str:
+    """Ray's own messages about a lost worker hide the node and the cause among many lines of identifiers."""
+    worker = "a worker on " + "".join(re.findall(r"hostname='(.*?)'", str(cause))[:1])
     if isinstance(cause, WorkerHealthCheckTimeoutError):
-        node = str(cause).partition("hostname=")[2].partition(",")[0]
-        return f"a worker on {node} is frozen: it did not answer within train.timeout_seconds"
-    if isinstance(cause, WorkerHealthCheckFailedError):  # Ray gives causes such as a lack of memory in the last line.
-        node = str(cause).partition("hostname=")[2].partition(",")[0]
-        return f"a worker on {node} has died: {str(cause.health_check_failure).strip().splitlines()[-1]}"
+        return f"{worker} is frozen: it did not answer within train.timeout_seconds"
+    if isinstance(cause, WorkerHealthCheckFailedError):
+        text = str(cause.health_check_failure).strip()
+        reasons = re.findall(r"exit detail: (.*)", text) or re.findall(r"The actor .*", text)[::-1]
+        return f"{worker} has died: {[*reasons, text.splitlines()[0]][0]}"
     return f"{type(cause).__name__}: {str(cause).strip()}"
 
 
@@ -161,8 +169,7 @@ class _Scaling(ElasticScalingPolicy):
             _state.waiting_since, self._announced = now, False
         elif isinstance(decision, NoopDecision):
             lack = f"room for {rules.layout} workers; Ray has {describe(all_nodes())}"
-            in_time = now < _state.waiting_since + 60 * rules.wait_minutes
-            require(in_time, f"after train.wait_minutes={rules.wait_minutes:g} there is no {lack}")
+            require(_may_wait(rules), f"after train.wait_minutes={rules.wait_minutes:g} there is no {lack}")
             if not self._announced:
                 rules.mailbox.tell(Notice(f"Waiting for {lack}"))
                 self._announced = True
@@ -217,5 +224,6 @@ class _Lifecycle(WorkerGroupCallback, ReportCallback):
 
     def before_worker_group_shutdown(self, worker_group: Any) -> None:
         _state.group, seconds = None, self._rules.timeout_seconds
-        if not isinstance(worker_group.get_latest_poll_status().errors.get(0), WorkerHealthCheckTimeoutError):
+        status = worker_group.get_latest_poll_status()
+        if status is not None and not isinstance(status.errors.get(0), WorkerHealthCheckTimeoutError):
             ray.wait([worker_group.execute_single_async(0, finish_upload, seconds)], timeout=seconds)

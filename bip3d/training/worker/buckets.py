@@ -12,16 +12,20 @@ from torch import Tensor, nn
 from torch._utils import _flatten_dense_tensors
 
 _ALIGNMENT = 4  # elements; kernels read a float32 tensor fastest if it starts at a multiple of 16 bytes
+# ZeRO cuts the buckets into one slice for each worker, and each slice is a multiple of this. The optimiser then treats
+# every weight with its vector code, which rounds alike on any number of workers.
+_SLICE = 64
 
 
 class Bucket(nn.Module):
     """One flat parameter, of which the `members` are views."""
 
-    def __init__(self, members: Sequence[nn.Parameter]) -> None:
+    def __init__(self, members: Sequence[nn.Parameter], workers: int) -> None:
         super().__init__()
         self._members = list(members)
-        self._gaps = [member.new_zeros(-member.numel() % _ALIGNMENT) for member in members]
-        self._has_gap = [len(gap) > 0 for gap in self._gaps]
+        gaps = [-member.numel() % _ALIGNMENT for member in members]
+        gaps[-1] += -(sum(gaps) + sum(member.numel() for member in members)) % (_SLICE * workers)
+        self._gaps, self._has_gap = [members[0].new_zeros(gap) for gap in gaps], [gap > 0 for gap in gaps]
         self.flat = nn.Parameter(self._pack([member.detach() for member in members]))
         self.link()
 
@@ -45,7 +49,7 @@ class Bucket(nn.Module):
         return self._pack(gradients)
 
     def _pack(self, tensors: Sequence[Any]) -> Tensor:
-        pieces = []
+        pieces: list[Tensor] = []
         for tensor, gap, has_gap in zip(tensors, self._gaps, self._has_gap, strict=True):
             pieces += (tensor, gap) if has_gap else (tensor,)
         return _flatten_dense_tensors(pieces)
@@ -62,7 +66,7 @@ class _Handover(torch.autograd.Function):
         return ctx.bucket.take_gradients(), None
 
 
-def fill_buckets(parameters: Sequence[nn.Parameter], size: int) -> list[Bucket]:
+def fill_buckets(parameters: Sequence[nn.Parameter], size: int, workers: int) -> list[Bucket]:
     """Return buckets of at most `size` elements. A larger parameter gets one of its own."""
     groups: list[list[nn.Parameter]] = []
     room = 0
@@ -72,4 +76,4 @@ def fill_buckets(parameters: Sequence[nn.Parameter], size: int) -> list[Bucket]:
             room = size
         groups[-1].append(parameter)
         room -= parameter.numel()
-    return [Bucket(group) for group in groups]
+    return [Bucket(group, workers) for group in groups]

@@ -16,6 +16,7 @@ from bip3d.config.schema import Settings
 from bip3d.errors import Bip3dError
 from bip3d.models.base import Network
 from bip3d.models.graphs import GraphedForward
+from bip3d.models.layers.blocks import Float32Linear
 from bip3d.models.layers.cpu import all_at_once
 from bip3d.training.checkpoints import Position
 from bip3d.training.worker.buckets import fill_buckets
@@ -24,9 +25,12 @@ from bip3d.training.worker.optimizer import build_optimizer, set_learning_rate
 
 _BUCKET = 25_000_000  # elements that are communicated at once; DeepSpeed's default would allocate 2 GB
 # By default ZeRO-3 keeps up to a billion weights gathered, so with our models it would save no memory.
-_STAGE_3 = dict.fromkeys(
-    ("stage3_max_live_parameters", "stage3_max_reuse_distance", "stage3_prefetch_bucket_size"), _BUCKET
-)
+# Its search for weights that will soon be used again takes time in the square of the number of layers.
+_STAGE_3 = {
+    "stage3_max_live_parameters": _BUCKET,
+    "stage3_prefetch_bucket_size": _BUCKET,
+    "stage3_max_reuse_distance": 0,
+}
 _SCALE_GROWTH_STEPS = 500  # float16's loss scale doubles this often, and halves at each overflow
 _MIN_SCALE, _MAX_SCALE = 2.0**-10, 2.0**16
 
@@ -64,22 +68,22 @@ class Engine:
             and self.stage < 3
             and network.suits_graphs(train.activation_checkpointing)
         ):
-            network.forward = self.graphs = GraphedForward(network.to(device))  # type: ignore[method-assign]
+            network.forward = self.graphs = GraphedForward(network.to(device))  # type: ignore[assignment, method-assign]
         self._optimizer = build_optimizer(network.to(device), settings.optimizer)
         _send_in_bfloat16(network, dtype)
         self._buckets = self._fill_buckets() if self.stage < 3 else nn.ModuleList()
         # Below ZeRO-2 the gradients add up in the network, and DeepSpeed sees them only after a step's last pass.
         reductions = 1 if self.stage < 2 else passes
         self._reduce_every, self._passes_taken = passes // reductions, 0
-        self._averaged_over = dist.get_world_size() * reductions
+        self._averaged_over = reductions * (1 if self._buckets else dist.get_world_size())
         trained = self._buckets or network
         config = self._config(settings, reductions)
         self._engine, *_ = deepspeed.initialize(model=trained, optimizer=self._optimizer, config=config)
         for bucket in self._buckets:
-            bucket.link()
+            bucket.link()  # type: ignore[operator]
         zero = self._engine.optimizer
         if self.stage in (1, 2) and not train.offload:
-            _drop_master_weights(zero)
+            _avoid_copies(zero)
         self.moments = (SlicedMoments if self.stage == 3 else FlatMoments)(network, self._optimizer, zero, device)
         self._loss_scale = 1.0
         if dtype == torch.float16:
@@ -95,7 +99,8 @@ class Engine:
         for group in self._optimizer.param_groups:
             members, group["params"] = group["params"], []
             for dtype in (torch.bfloat16, torch.float32):
-                for bucket in fill_buckets([member for member in members if member.comm_dtype == dtype], _BUCKET):
+                alike = [member for member in members if member.comm_dtype == dtype]
+                for bucket in fill_buckets(alike, _BUCKET, dist.get_world_size()):
                     bucket.flat.comm_dtype = dtype  # type: ignore[attr-defined]
                     group["params"].append(bucket.flat)
                     buckets.append(bucket)
@@ -116,6 +121,7 @@ class Engine:
         return {
             "train_micro_batch_size_per_gpu": settings.train.micro_batch,
             "gradient_accumulation_steps": reductions,
+            "gradient_allreduce_op": "sum" if self._buckets else "mean",  # ZeRO-3 can only average.
             "gradient_clipping": settings.optimizer.clip_norm,
             "zero_optimization": zero,
             "zero_force_ds_cpu_optimizer": False,  # DeepSpeed's CPU optimiser would need a compiler.
@@ -193,12 +199,18 @@ def _send_in_bfloat16(network: Network, dtype: torch.dtype) -> None:
     wanted = dtype == torch.bfloat16 and dist.get_world_size() > 1
     for module in network.modules():
         is_product = isinstance(module, nn.Linear | nn.Conv1d | nn.Conv2d | nn.MultiheadAttention)
+        is_product &= not isinstance(module, Float32Linear)  # ZeRO-3 would gather its weights in bfloat16 too.
         for parameter in module.parameters(recurse=False):
             parameter.comm_dtype = dtype if wanted and is_product else torch.float32  # type: ignore[attr-defined]
 
 
-def _drop_master_weights(zero: Any) -> None:
-    """Let ZeRO-1 or 2 update the weights in place. It keeps a float32 copy of them, though ours are float32 already."""
+def _avoid_copies(zero: Any) -> None:
+    """Spare ZeRO-1 or 2 two copies that we do not need.
+
+    It keeps a float32 copy of the weights, but ours are float32 already. And it moves the gradients out of its own
+    buffer, but ours are reduced in place.
+    """
+    zero.copy_grads_in_partition = lambda *_: None
     for master, slices in zip(
         zero.single_partition_of_fp32_groups, zero.parallel_partitioned_bit16_groups, strict=True
     ):

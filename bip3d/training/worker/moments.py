@@ -56,7 +56,7 @@ class FlatMoments(Moments):
             self._buffers.append((tensor, len(flat), members))
 
     def _gather(self, key: str) -> dict[str, Tensor]:
-        state = {}
+        state: dict[str, Tensor] = {}
         for tensor, size, members in self._buffers:
             whole = own = self._state[tensor][key]
             if len(own) < size:

@@ -6,11 +6,15 @@ import socket
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import Future
-from contextlib import suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from bip3d.training.checkpoints import Content
+import torch
+from torch import Tensor
+
+from bip3d.models.base import Network
+from bip3d.training.checkpoints import Content, file_size_limit
 from bip3d.training.messages import Link, Notice, Trained, UnstoredModelError
 from bip3d.training.run_folder import RunFolder, best_step
 from data_shards.errors import DataError, DiskFullError, StorageError
@@ -19,8 +23,27 @@ from data_shards.io.publishing import publish
 _PAUSES = (10, 30, 120)  # seconds before each retry of the final model
 
 
+class Staging:
+    """The memory that checkpoints are copied into. It is kept, because getting it takes longer than filling it."""
+
+    def __init__(self, network: Network, device: torch.device) -> None:
+        self._size, self._device = file_size_limit(network.state_dict()), device
+        self._buffers: Future[list[Tensor]] | None = None
+
+    def reserve(self) -> Future[list[Tensor]]:
+        """Get the memory in the background, unless that has been done."""
+        if self._buffers is None:
+            self._buffers = ThreadPoolExecutor(1).submit(self._allocate)
+        return self._buffers
+
+    def _allocate(self) -> list[Tensor]:
+        on_gpu = self._device.type == "cuda"
+        with torch.cuda.device(self._device) if on_gpu else nullcontext():  # A new thread would pin through GPU 0.
+            return [torch.zeros(self._size, dtype=torch.uint8, pin_memory=on_gpu) for _ in range(3)]
+
+
 class Saver:
-    """Rank 0's uploads. One runs at a time, so that memory holds at most one copy of the state."""
+    """Rank 0's uploads. One runs at a time, since they share their memory."""
 
     def __init__(self, folder: RunFolder, link: Link, steps: int) -> None:
         self._folder, self._link, self._steps = folder, link, steps
@@ -38,7 +61,7 @@ class Saver:
 
     def upload(self, step: int, files: Iterable[tuple[str, Content]], ratings: dict[str, float]) -> Callable[[], bool]:
         """Return the function that writes a checkpoint, for another thread to call."""
-        self._upload = result = Future()
+        self._upload = result = Future[bool]()
 
         def write() -> bool:
             try:

@@ -27,7 +27,7 @@ from bip3d.training.checkpoints import checkpoint_files, tensor_file
 from bip3d.training.messages import Event, Job, Link, Notice, PausedError, Progressed, Started, Trained
 from bip3d.training.worker.deepspeed import Engine
 from bip3d.training.worker.optimizer import learning_rate
-from bip3d.training.worker.saving import Saver
+from bip3d.training.worker.saving import Saver, Staging
 from bip3d.training.worker.start import load_start
 from bip3d.training.worker.validation import validate
 from bip3d.weights.folder import model_files
@@ -47,6 +47,7 @@ class Trainer:
         self.bundle, self.position = start.bundle, start.position
         self.dtype = self._agree_on_dtype()
         self.bundle.network.check_kernels(device, self.dtype)
+        self._staging = Staging(self.bundle.network, device)
         self.engine = Engine(self.bundle.network.train(), self.settings, device, self.dtype, len(self._own_samples()))
         if self.position.step:
             self.engine.moments.restore(start.moments, self.position.step)
@@ -72,6 +73,8 @@ class Trainer:
                 self._leave()
             rate = learning_rate(position.step, train.steps, settings.optimizer)
             position.step += 1
+            if self.rank == 0 and self._saves_now():
+                self._staging.reserve()
             loss_config = settings.loss.at(position.step / train.steps)
 
             for _ in engine.attempts(position):  # There is one, unless float16 gradients overflow.
@@ -94,7 +97,7 @@ class Trainer:
             seconds = {"time/step_seconds": time.perf_counter() - began, "time/loading_seconds": loading_seconds}
             self._log(losses | engine.overflow_metrics() | seconds, rate)
             self._saver.check()
-            if self._is_due(train.checkpoint_every) or self._is_due(train.evaluate_every):
+            if self._saves_now():
                 self._save()
             if self._is_due(train.evaluate_every):
                 self._evaluate()
@@ -211,7 +214,8 @@ class Trainer:
                 raise Bip3dError(f"{name} is not finite after step {step}; try a lower optimizer.lr")
         if self.rank == 0:
             self._saver.wait()
-            files = checkpoint_files(replace(self.bundle, network=network), moments, self.position)
+            buffers = self._staging.reserve().result()
+            files = checkpoint_files(replace(self.bundle, network=network), moments, self.position, buffers)
             upload = self._saver.upload(step, files, dict(self._ratings))
             self._tell(Progressed(step, {"time/checkpoint_seconds": time.perf_counter() - began}))
         else:
@@ -239,6 +243,9 @@ class Trainer:
         if self.rank == 0 and self.link.is_set("stop"):
             self._saver.wait()
             raise PausedError
+
+    def _saves_now(self) -> bool:
+        return self._is_due(self.settings.train.checkpoint_every) or self._is_due(self.settings.train.evaluate_every)
 
     def _is_due(self, every: int) -> bool:
         return self.position.step % every == 0 or self.position.step == self.settings.train.steps
