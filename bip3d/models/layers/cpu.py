@@ -102,7 +102,11 @@ def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None, activation: 
 
 def chunked_by_view(function: Callable[..., Tensor], view_elements: int, *tensors: Tensor) -> Tensor:
     """Apply a function that treats each view separately, in chunks. `view_elements` is tokens × width."""
-    return in_chunks(function, max(_CHUNK_ELEMENTS // view_elements, 1), *tensors)
+    return in_chunks(function, views_in_chunk(view_elements), *tensors)
+
+
+def views_in_chunk(view_elements: int) -> int:
+    return max(_CHUNK_ELEMENTS // view_elements, 1)
 
 
 def chunked_by_row(function: Callable[[Tensor], Tensor], hidden: int, x: Tensor) -> Tensor:
