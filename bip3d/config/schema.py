@@ -30,6 +30,7 @@ class OptimizerConfig:
     betas: list[float] = setting([0.9, 0.999], low=0, high=0.99999, length=2)
     weight_decay: float = setting(5e-4, low=0)
     clip_norm: float = setting(10.0, low=0)  # the largest gradient norm; 0 turns clipping off
+    orthogonal: float = setting(0.0, low=0)  # see bip3d/training/worker/orthogonal.py; 0 turns it off
     warmup_steps: int = setting(500, low=0)
     decay: str = setting("steps", choices=("steps", "linear"))
     decay_at: list[float] = setting([8 / 12, 11 / 12], low=0, high=1)  # when the rate falls, as shares of the run
@@ -106,6 +107,10 @@ class Settings:
             "data.detection_share and init.detect_first need task=grounding",
         )
         require(self.output is not None or not train.resume, "train.resume needs output, the folder of the run")
+        require(
+            not self.optimizer.orthogonal or (train.zero_stage < 3 and not train.offload),
+            "optimizer.orthogonal needs whole weights: a train.zero_stage of 0 to 2, without train.offload",
+        )
         require(train.zero_stage > 0 or not train.offload, "train.offload needs a train.zero_stage of 1 to 3")
         require(train.zero_stage < 3 or not train.compile, "train.compile needs a train.zero_stage of 0 to 2")
         require(train.zero_stage > 0 or train.precision != "float16", "float16 needs a train.zero_stage of 1 to 3")

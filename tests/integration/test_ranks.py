@@ -34,6 +34,9 @@ HALF = {
     f"half{stage}-2": ("train.batch_size=2", f"train.zero_stage={stage}", "train.precision=bfloat16")
     for stage in (1, 3)
 }
+ORTHOGONAL = "train.batch_size=4", "optimizer.orthogonal=0.3"
+ALONE["alone-orthogonal"] = *ORTHOGONAL, "train.zero_stage=0"
+CASES["zero2-orthogonal"] = *ORTHOGONAL, "train.zero_stage=2"
 
 
 def work(rank, ranks, root, cases):

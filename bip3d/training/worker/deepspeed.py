@@ -22,6 +22,7 @@ from bip3d.training.checkpoints import Position
 from bip3d.training.worker.buckets import fill_buckets
 from bip3d.training.worker.moments import FlatMoments, SlicedMoments
 from bip3d.training.worker.optimizer import build_optimizer, set_learning_rate
+from bip3d.training.worker.orthogonal import OrthogonalUpdates
 
 _BUCKET = 25_000_000  # elements that are communicated at once; DeepSpeed's default would allocate 2 GB
 # By default ZeRO-3 keeps up to a billion weights gathered, so with our models it would save no memory.
@@ -70,6 +71,8 @@ class Engine:
         ):
             network.forward = self.graphs = GraphedForward(network.to(device))  # type: ignore[assignment, method-assign]
         self._optimizer = build_optimizer(network.to(device), settings.optimizer)
+        size = settings.optimizer.orthogonal
+        self._orthogonal = OrthogonalUpdates(network, self._optimizer, size) if size else None
         _send_in_bfloat16(network, dtype)
         self._buckets = self._fill_buckets() if self.stage < 3 else nn.ModuleList()
         # Below ZeRO-2 the gradients add up in the network, and DeepSpeed sees them only after a step's last pass.
@@ -155,7 +158,9 @@ class Engine:
             loss = torch.stack([bucket() for bucket in self._buckets]).sum()
         self._engine.backward(loss)
         set_learning_rate(self._optimizer, rate)
-        self._engine.step()
+        updates = self._orthogonal if self._engine.is_gradient_accumulation_boundary() else None
+        with updates.replacing(rate) if updates else nullcontext():
+            self._engine.step()
 
     def attempts(self, position: Position) -> Iterator[None]:
         """Yield once for each attempt at a step. In float16, an overflow repeats the step at half the loss scale."""
