@@ -12,7 +12,7 @@ $(READY): pyproject.toml .python-version
 	touch $@
 
 demo: $(READY)
-	$(BIN)/python jobs/train_det.py
+	$(BIN)/python jobs/train_det.py --config jobs/demo.yaml
 
 cluster: $(READY)
 	$(BIN)/python -m cluster.local
@@ -34,9 +34,11 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.model
 	$(BIN)/python -m benchmarks.questions
 	$(BIN)/python -m benchmarks.commands
+	$(BIN)/python -m benchmarks.overhead
 	$(BIN)/python -m benchmarks.scoring
 	$(BIN)/python -m benchmarks.loading
 	$(BIN)/python -m benchmarks.memory
+	$(BIN)/python -m benchmarks.traffic
 
 # Installs nothing: it needs only torch, triton, tokenizers, numba, scipy and pytest in $(PYTHON).
 bench-gpu: PYTHON = python3

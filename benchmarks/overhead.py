@@ -11,7 +11,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -105,7 +104,7 @@ def _pace(ends: list[tuple[float, float]], turns: list[tuple[float, float]]) -> 
     return (last - first) / (len(ends) - WARM_STEPS), ends[-1][1]
 
 
-def compare(start: Callable[..., subprocess.Popen] = start) -> None:
+def compare() -> None:
     """Train on the shards in `rooms`, and leave the run in `run`."""
     context = multiprocessing.get_context("spawn")
     loop = context.Process(target=_bare_loop, args=(ends := context.SimpleQueue(),), daemon=True)

@@ -6,14 +6,12 @@ import statistics
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 from unittest.mock import patch
 
 import torch
 
 from bip3d.tuning import CPU_TRAINING
-
-T = TypeVar("T")
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -32,7 +30,7 @@ def median_seconds(work: Callable[[], object], budget: float) -> float:
     return statistics.median(times)
 
 
-def apart(function: Callable[..., T], *arguments: Any, training: bool = False) -> T:
+def apart[T](function: Callable[..., T], *arguments: Any, training: bool = False) -> T:
     """Call `function` in a new process. With `training`, that process has a CPU worker's allocator settings."""
     environment = patch.dict(os.environ, CPU_TRAINING if training else {})
     with environment, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:

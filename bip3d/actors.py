@@ -7,16 +7,12 @@ from collections import Counter, deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from bip3d.errors import Bip3dError, require
 from bip3d.places import is_private
 from bip3d.ray_session import ray_session
 from data_shards.errors import DataError
-
-Loaded = TypeVar("Loaded")
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 RETRIES = 3  # of a task whose worker or node died
 _MOST_CORES = 8  # of an actor; more do not speed a detector up
@@ -52,7 +48,7 @@ class _Actor:
                 raise
 
 
-class ActorPool(ExitStack, Generic[Loaded]):
+class ActorPool[Loaded](ExitStack):
     """Ray and the actors start with the first `map`, and end with the `with` block.
 
     An actor that dies is replaced, and its task goes to whichever is free first. So the work ends even on a cluster
@@ -69,7 +65,7 @@ class ActorPool(ExitStack, Generic[Loaded]):
         self._busy: dict[Any, tuple[int, int | None]] = {}  # a call → its actor, and its task unless it is loading
         self._shown: set[str] = set()
 
-    def map(
+    def map[Task, Result](
         self, function: Callable[[Loaded, Task], Result], tasks: Sequence[Task]
     ) -> Generator[tuple[int, Result], None, None]:
         """Yield the position and the result of each task, as they finish."""

@@ -3,14 +3,12 @@
 import dataclasses
 import math
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from bip3d.errors import require
 
-T = TypeVar("T")
 
-
-def setting(
+def setting[T](
     default: T, low: float = -math.inf, high: float = math.inf, choices: Sequence[Any] = (), length: int | None = None
 ) -> T:
     """Declare a field. The bounds are inclusive and apply to each item of a list. None is not checked."""

@@ -5,6 +5,7 @@ import ctypes
 import gc
 import os
 import platform
+import sys
 
 # PyTorch reads this at its first allocation. Without it, a large tensor costs a page fault for every 4 kB.
 _HUGE_PAGES = {"THP_MEM_ALLOC_ENABLE": "1"}
@@ -23,4 +24,10 @@ def tune_process() -> None:
         ctypes.CDLL(None).mallopt(_TRIM_THRESHOLD, 128 << 20)
     # At the default of 700, collections take a quarter of the time of importing torch.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)  # Otherwise Python spends half a second at exit on collecting what torch has imported.
+    atexit.register(_skip_last_collection)
+
+
+def _skip_last_collection() -> None:
+    """Save half a second at exit. Triton's bindings would report every object that is left as a leak."""
+    if "triton" not in sys.modules:
+        gc.freeze()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -64,7 +64,9 @@ class TrainingLoader:
             self._collate,
             webdataset.map(_for_transfer),
         )
-        return iter(DataLoader(pipeline, batch_size=None, num_workers=processes, pin_memory=pin_memory))
+        # Forked loaders share the index and the imported libraries. Python's default would load both in each of them.
+        workers: dict[str, Any] = {"num_workers": processes, "multiprocessing_context": "fork" if processes else None}
+        return iter(DataLoader(pipeline, batch_size=None, pin_memory=pin_memory, **workers))
 
     def _read(self) -> Iterator[_Fetched]:
         """Fetch this process's samples in order, several of them at a time."""

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import accumulate, chain, pairwise, starmap
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import jiter
 import numpy as np
@@ -19,8 +19,6 @@ from bip3d.errors import Bip3dError
 from bip3d.evaluation.results import Answer, Objects, Results
 from data_shards.io.records import gc_paused
 from data_shards.scan import joined_names
-
-T = TypeVar("T")
 
 _PART_BYTES = 1 << 18
 _BETWEEN_OBJECTS = re.compile(rb"}\s*,(?=\s*{)")
@@ -100,7 +98,7 @@ def _object_records(scans: Mapping[str, Objects]) -> dict[str, Any]:
     return {scan: rows(objects) for scan, objects in scans.items()}
 
 
-def _naming(parse: Callable[[list[Any], bool], T], rows: list[Any], scored: bool, where: str, first: int = 1) -> T:
+def _naming[T](parse: Callable[[list[Any], bool], T], rows: list[Any], scored: bool, where: str, first: int = 1) -> T:
     """Parse all rows together, which is fast. Only if that fails are they parsed one by one, to name the bad one."""
     try:
         return parse(rows, scored)

@@ -30,7 +30,7 @@ def pick_dtype(name: str, device: torch.device, network: nn.Module | None = None
 
 
 def peak_memory(device: torch.device) -> int:
-    """Return this process's peak memory in bytes: that of its tensors on a GPU, or its resident size on a CPU."""
+    """Return this process's peak memory in bytes: what PyTorch holds on a GPU, or its resident size on a CPU."""
     if device.type == "cuda":
-        return torch.cuda.max_memory_allocated(device)
+        return torch.cuda.max_memory_reserved(device)  # The pool of a CUDA graph does not count as allocated.
     return 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -16,6 +16,8 @@ from bip3d.demo.rooms import with_rooms
 from bip3d.errors import Bip3dError
 from bip3d.places import is_private
 from bip3d.ray_session import free_resources, ray_session
+from bip3d.training.initial_model import with_text_sizes
+from bip3d.training.memory_estimate import memory_plan
 from bip3d.training.messages import Notice
 from bip3d.training.ray.resources import all_nodes, choose_layout, describe, problems_on_nodes, require_room
 from bip3d.training.reporting import say
@@ -43,6 +45,7 @@ def dry_run(settings: Settings) -> None:
             "Output": plan.output,
             "MLflow": plan.mlflow,
             "Workers": plan.workers,
+            "Memory": lambda: "not estimated" if problems else plan.memory(),
             "Step": lambda: "not tried" if problems else plan.step(),
         }
         for name, check in checks.items():
@@ -131,6 +134,11 @@ class _Plan:
             f"{layout} of {describe(all_nodes())}, each up to {len(passes)} × {len(passes[0])} samples a step; "
             f"ZeRO-{train.zero_stage}{' with offload' * train.offload}, precision {train.precision}"
         )
+
+    def memory(self) -> str:
+        layout = choose_layout(self.settings.train)
+        settings = self.settings if self._has_checkpoint() else with_text_sizes(self.settings)
+        return f"\n{'':10}".join(memory_plan(settings, layout.device, layout.least))
 
     def step(self) -> str:
         """Let the workers build the model as the run would, and train it on one micro-batch each."""

@@ -39,10 +39,7 @@ def initial_model(settings: Settings, shards: ShardDataset, report: Callable[[st
         grounding_dino.check_available(dino, model)
         vocabulary = dino if grounding_dino.has_tokenizer(dino) else init.text
         require(vocabulary is not None, f"{dino} holds no tokenizer: name BERT's in init.text")
-    elif init.text is not None:
-        sizes, usual = text_encoders.text_sizes(init.text, model.text), preset_settings(settings.preset, settings.task)
-        if replace(usual.model.text, dropout=model.text.dropout) == model.text:  # The user has given no sizes.
-            settings = replace(settings, model=replace(model, text=sizes))
+    settings = with_text_sizes(settings)
     statistics = _measure(settings, shards)
     phrases = _phrases(settings, shards)
     tokenizer = build_tokenizer(phrases) if vocabulary is None else text_encoders.text_tokenizer(vocabulary)
@@ -55,6 +52,15 @@ def initial_model(settings: Settings, shards: ShardDataset, report: Callable[[st
     camera = replace(camera, focal=camera.focal or statistics.focal)
     views = settings.data.eval_views
     return ModelBundle(network, tokenizer, camera, shards.classes, views, settings.task, preset=settings.preset)
+
+
+def with_text_sizes(settings: Settings) -> Settings:
+    """Take the text encoder's sizes from `init.text`, unless the user has given some."""
+    init, model = settings.init, settings.model
+    usual = replace(preset_settings(settings.preset, settings.task).model.text, dropout=model.text.dropout)
+    if init.text is None or init.model or init.grounding_dino or model.text != usual:
+        return settings
+    return replace(settings, model=replace(model, text=text_encoders.text_sizes(init.text, model.text)))
 
 
 def _initialise_bip3d(network: BIP3D, init: InitConfig, statistics: Statistics, report: Callable[[str], None]) -> None:

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import torch
+from torch import Tensor, nn
 
 from bip3d.config.schema import Settings
+from bip3d.data.transforms import CameraConfig
 from bip3d.inference.devices import pick_dtype
 from bip3d.models.architectures import build_network
 from bip3d.models.config import PATCH, STRIDES
@@ -41,6 +43,7 @@ class Estimate:
     weights: int  # that are trained
     frozen: int  # bytes of buffers, which hold a frozen backbone
     size: int  # bytes of one activation
+    trunk: int  # elements that a backbone from timm keeps of one view for the backward pass
 
     @classmethod
     def of(cls, settings: Settings, device: str, workers: int) -> "Estimate":
@@ -53,7 +56,8 @@ class Estimate:
         on_gpu = device == "cuda" and precision == "auto"
         size = 2 if on_gpu else pick_dtype(precision, torch.device(device), network).itemsize
         weights = sum(parameter.numel() for parameter in network.parameters())
-        return cls(device, workers, weights, sum(buffer.nbytes for buffer in network.buffers()), size)
+        trunk = _kept_elements(network.get_submodule("image_encoder"), settings.camera) if model.image.backbone else 0
+        return cls(device, workers, weights, sum(buffer.nbytes for buffer in network.buffers()), size, trunk)
 
     def peak(self, settings: Settings) -> float:
         """Return the bytes that a GPU's allocator reserves, or a CPU worker's resident size."""
@@ -121,7 +125,9 @@ class Estimate:
         pyramid, hidden = size * tokens * model.width, size * tokens * model.ffn_width
         stages = [size * (pixels // 16) * model.image.width / 2**stage for stage in range(4)]
         blocks = [x for x, depth in zip(stages, model.image.depths, strict=True) for _ in range(depth)]
-        if model.backbone != "swin":
+        if model.image.backbone:  # With activation checkpointing, its largest stage holds about half.
+            stages, blocks = [size * self.trunk / (8 if settings.train.activation_checkpointing else 4)], [0]
+        elif model.backbone != "swin":
             stages, blocks = [size * pixels / STRIDES[1] ** 2 * model.dinov2.width], [0]
         # Without the fused kernel, attention keeps a float32 weight for each pair of a window's tokens.
         pairs = (
@@ -166,3 +172,16 @@ class Estimate:
         points = 2 * 4 * sum(sizes.centres) * sizes.neighbours * sizes.point_width
         heads = 4 * 6 * sizes.layers * 2 * sizes.proposals * sizes.width
         return (blocks + 40) * tokens * sizes.width + points + heads + self.size * 3 * views * pixels
+
+
+def _kept_elements(encoder: nn.Module, camera: CameraConfig) -> int:
+    """Run an image encoder on the meta device, and count what autograd keeps beside its weights."""
+    kept: dict[torch.UntypedStorage, int] = {}
+
+    def keep(tensor: Tensor) -> None:
+        kept[tensor.untyped_storage()] = tensor.untyped_storage().nbytes() // tensor.element_size()
+
+    with torch.device("meta"), torch.autograd.graph.saved_tensors_hooks(keep, lambda _: torch.empty(0)):
+        encoder(torch.empty(1, camera.height, camera.width, 3))
+    weights = {tensor.untyped_storage() for tensor in encoder.state_dict().values()}
+    return sum(count for storage, count in kept.items() if storage not in weights)

@@ -3,13 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-A = TypeVar("A")
-B = TypeVar("B")
 
 
-def prefetch(function: Callable[[A], B], items: Iterable[A], threads: int) -> Iterator[B]:
+def prefetch[A, B](function: Callable[[A], B], items: Iterable[A], threads: int) -> Iterator[B]:
     """Yield `function(item)` in order, with at most `threads` results waiting. An error is raised in its turn."""
     pool = ThreadPoolExecutor(threads)
     pending: deque[Future[B]] = deque()

@@ -8,15 +8,13 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.request import getproxies
 
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from data_shards.errors import DataError, DiskFullError, StorageError
-
-T = TypeVar("T")
 
 PAUSES: tuple[float, ...] = (0.1, 0.4, 1.5, 4.0)  # seconds before each retry
 # Listings hide names with these endings: files that are still being written, and the claims of `ownership`.
@@ -75,7 +73,7 @@ def naming(url: str, verb: str = "read") -> Iterator[None]:
         raise StorageError(f"cannot {verb} {url}: {error or repr(error)}") from error
 
 
-def retried(url: str, action: Callable[[Any, str], T], verb: str = "read") -> T:
+def retried[T](url: str, action: Callable[[Any, str], T], verb: str = "read") -> T:
     """Call `action(filesystem, path)`. If the store fails, retry after each of `PAUSES`."""
     for pause in (*PAUSES, None):
         try:
