@@ -14,6 +14,7 @@ from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
 
 from bip3d_kernels.cuda import aggregation, deformable, norm, windows
+from bip3d_kernels.cuda.common import launch_options
 
 SCALARS = dict.fromkeys(("near", "bins_per_metre", "epsilon"), "fp32")
 SCALARS |= dict.fromkeys(("rows", "queries", "tokens", "windows", "heads"), "i32")
@@ -42,7 +43,7 @@ def variants(dtype: str) -> Iterator[tuple[str, Any, dict[str, Any], dict[str, s
 
 
 def resources(kernel: Any, constants: dict[str, Any], pointers: dict[str, str], architecture: int) -> dict[str, int]:
-    options = {name: constants.pop(name) for name in ("num_warps", "num_stages", "maxnreg") if name in constants}
+    options = {name: constants.pop(name) for name in (*launch_options(1), "maxnreg") if name in constants}
     signature = {
         name: "constexpr" if name in constants else SCALARS.get(name, "*" + pointers.get(name, "fp32"))
         for name in kernel.arg_names

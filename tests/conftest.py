@@ -16,6 +16,8 @@ from data_shards.rooms.generate import generate_room, generated_rooms
 from data_shards.shards.writer import write_shards
 
 tune_process()
+if int(os.environ.get("HF_HUB_ETAG_TIMEOUT", 0)) > 86400:  # The hub's HTTP client overflows on one of many weeks.
+    os.environ["HF_HUB_ETAG_TIMEOUT"] = "86400"
 if not torch.cuda.is_available():
     os.environ["TRITON_INTERPRET"] = "1"  # Read when a kernel is defined, so before any import of one.
 

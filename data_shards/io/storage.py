@@ -223,7 +223,7 @@ def fetch_ranges(fs: Any, path: str, starts: Sequence[int], ends: Sequence[int])
         from aiohttp import ClientTimeout  # Imported here, since it would slow the start of every command.
 
         timeout = ClientTimeout(sock_connect=5, sock_read=_STALL_SECONDS)
-        web = fsspec.filesystem("http", encoded=True, client_kwargs={"timeout": timeout})
+        web = fsspec.filesystem("http", encoded=True, retries=0, client_kwargs={"timeout": timeout})  # We retry.
         contents = web.cat_ranges([fs.sign(path, expiration=600)] * len(starts), starts, ends)
         # These errors are dropped, since they quote the signature. The fallback below reports the cause.
         found = {number: content for number, content in enumerate(contents) if isinstance(content, bytes)}

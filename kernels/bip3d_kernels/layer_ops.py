@@ -27,6 +27,8 @@ def window_attention(qkv: Tensor, padding: Tensor, bias: Tensor, slots: Tensor, 
         bias=(bias, (heads, area, area)),
         regions=(regions, slots.shape),
     )
+    if 3 * tokens * heads * channels >= 2**31:
+        raise ValueError(f"a view of {tokens} tokens is too large for window attention")
     return call(_windows, qkv, padding.to(qkv.dtype), bias.float(), slots.int(), regions.int())
 
 

@@ -12,7 +12,7 @@ import triton.language as tl
 from torch import Tensor
 
 from bip3d_kernels import levels as pyramid
-from bip3d_kernels.cuda.common import bilinear_tap, load_level
+from bip3d_kernels.cuda.common import bilinear_tap, launch_options, load_level
 
 MIN_DEPTH = tl.constexpr(pyramid.MIN_DEPTH)
 LOWEST = tl.constexpr(-1e30)  # the start of a running maximum; it is finite, so that no difference is NaN
@@ -36,7 +36,7 @@ def constants(groups: int, channels: int, levels: int, points: int, bins: int) -
     """Return the compile-time arguments, which do not depend on the numbers of views and queries."""
     blocks = {"BLOCK_POINTS": triton.next_power_of_2(points), "BLOCK_CHANNELS": triton.next_power_of_2(channels)}
     sizes = {"GROUPS": groups, "CHANNELS": channels, "LEVELS": levels, "POINTS": points, "BINS": bins}
-    return sizes | blocks | {"num_warps": 4, "maxnreg": 168}  # Without maxnreg, ptxas spills registers.
+    return sizes | blocks | launch_options(4) | {"maxnreg": 255}  # Without maxnreg, ptxas spills registers.
 
 
 def _launch(kernel: Any, inputs: tuple[Any, ...], results: tuple[Tensor, ...]) -> None:

@@ -1,7 +1,12 @@
-"""What both sampling kernels share."""
+"""What the Triton kernels share."""
 
 import triton
 import triton.language as tl
+
+
+def launch_options(warps: int) -> dict[str, int]:
+    """Triton fuses products with additions only if asked to."""
+    return {"num_warps": warps, "num_stages": 1, "enable_fp_fusion": True}
 
 
 @triton.jit

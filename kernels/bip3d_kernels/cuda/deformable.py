@@ -7,7 +7,7 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from bip3d_kernels.cuda.common import bilinear_tap, load_level
+from bip3d_kernels.cuda.common import bilinear_tap, launch_options, load_level
 
 # The elements that a program holds. Each thread of its four warps gets what one instruction can move: eight values
 # in half precision, or four atomic additions. With any more, Triton would shuffle the tile between two layouts.
@@ -33,7 +33,7 @@ def constants(backward: bool, heads: int, channels: int, levels: int, points: in
     block = triton.next_power_of_2(channels)
     sizes = {"HEADS": heads, "CHANNELS": channels, "LEVELS": levels, "POINTS": points}
     rows = max((_BACKWARD_TILE if backward else _FORWARD_TILE) // block, 1)
-    return sizes | {"BACKWARD": backward, "BLOCK_ROWS": rows, "BLOCK_CHANNELS": block, "num_warps": 4}
+    return sizes | {"BACKWARD": backward, "BLOCK_ROWS": rows, "BLOCK_CHANNELS": block} | launch_options(4)
 
 
 def _launch(

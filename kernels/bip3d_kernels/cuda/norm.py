@@ -5,6 +5,8 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
+from bip3d_kernels.cuda.common import launch_options
+
 _TILE = 2048  # elements that a program holds at once
 _PROGRAMS = 1024  # of the backward pass, at most; each sums the parameters' gradients over its own rows
 
@@ -27,7 +29,7 @@ def backward(grad: Tensor, x: Tensor, weight: Tensor, epsilon: float) -> list[Te
 
 def constants(width: int) -> dict[str, int]:
     block = triton.next_power_of_2(width)
-    return {"WIDTH": width, "BLOCK_ROWS": max(_TILE // block, 1), "BLOCK_WIDTH": block, "num_warps": 4}
+    return {"WIDTH": width, "BLOCK_ROWS": max(_TILE // block, 1), "BLOCK_WIDTH": block} | launch_options(4)
 
 
 @triton.jit

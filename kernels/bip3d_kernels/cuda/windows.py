@@ -13,6 +13,7 @@ import triton.language as tl
 from torch import Tensor
 
 from bip3d_kernels import definitions
+from bip3d_kernels.cuda.common import launch_options
 
 APART = tl.constexpr(definitions.APART)
 _TILE = 4096  # attention weights that a program holds at once
@@ -34,8 +35,7 @@ def backward(grad: Tensor, qkv: Tensor, padding: Tensor, bias: Tensor, slots: Te
 def constants(channels: int, area: int) -> dict[str, int]:
     keys = _block(area)
     blocks = {"BLOCK_QUERIES": min(keys, _block(_TILE // keys)), "BLOCK_KEYS": keys, "BLOCK_CHANNELS": _block(channels)}
-    warps = {"num_warps": 4 if keys <= 64 else 8, "num_stages": 1}
-    return {"CHANNELS": channels, "AREA": area} | blocks | warps
+    return {"CHANNELS": channels, "AREA": area} | blocks | launch_options(4 if keys <= 64 else 8)
 
 
 def _block(size: int) -> int:
@@ -57,6 +57,13 @@ def _launch(
             BACKWARD=grads is not None,
             **constants(channels, area),
         )
+
+
+@triton.jit
+def _tokens(slots: tl.tensor, slot: tl.tensor, tokens: tl.tensor, is_channel: tl.tensor, AREA: tl.constexpr) -> tuple:
+    """Return the (slots, 1) tokens in some slots, and the (slots, channels) mask of those that lie in the map."""
+    token = tl.load(slots + slot, slot < AREA, other=-1)[:, None]
+    return token, (token >= 0) & (token < tokens) & is_channel[None, :]
 
 
 @triton.jit(do_not_specialize=["tokens", "windows", "heads"])
@@ -84,14 +91,17 @@ def kernel(
     SCALE: tl.constexpr = CHANNELS**-0.5
     program, width = tl.program_id(0), heads * CHANNELS
     head, window, view = program % heads, program // heads % windows, (program // heads // windows).to(tl.int64)
+    # Offsets within a view have 32 bits, which saves registers.
+    qkv, output = qkv + view * tokens * 3 * width, output + view * tokens * width
+    if BACKWARD:
+        grad_qkv += view * tokens * 3 * width
     key, channel = tl.arange(0, BLOCK_KEYS), tl.arange(0, BLOCK_CHANNELS)
     column, is_channel = head * CHANNELS + channel, channel < CHANNELS
 
-    key_token = tl.load(slots + window * AREA + key, key < AREA, other=-1)
-    key_region = tl.load(regions + window * AREA + key, key < AREA, other=0)
-    is_key = (key_token >= 0) & (key_token < tokens)
-    key_place = (view * tokens + key_token)[:, None] * (3 * width) + width + column[None, :]
-    key_tile = is_key[:, None] & is_channel[None, :]
+    slots, regions = slots + window * AREA, regions + window * AREA
+    key_region = tl.load(regions + key, key < AREA, other=0)
+    key_token, key_tile = _tokens(slots, key, tokens, is_channel, AREA)
+    key_place = key_token * (3 * width) + width + column[None, :]
     padding_key = tl.load(padding + width + column, is_channel, other=0)[None, :]
     padding_value = tl.load(padding + 2 * width + column, is_channel, other=0)[None, :]
     k = tl.where(key_tile, tl.load(qkv + key_place, key_tile), padding_key)
@@ -100,36 +110,38 @@ def kernel(
 
     for first in range(0, AREA, BLOCK_QUERIES):
         query = first + tl.arange(0, BLOCK_QUERIES)
-        token = tl.load(slots + window * AREA + query, query < AREA, other=-1)
-        region = tl.load(regions + window * AREA + query, query < AREA, other=0)
-        is_query, row = (token >= 0) & (token < tokens), (view * tokens + token)[:, None]
-        tile = is_query[:, None] & is_channel[None, :]
+        row, tile = _tokens(slots, query, tokens, is_channel, AREA)
+        is_slot = (query < AREA) | (AREA % BLOCK_QUERIES == 0)  # The second term lets the compiler drop the mask.
+        region = tl.load(regions + query, is_slot, other=0)
         q = tl.load(qkv + row * (3 * width) + column[None, :], tile, other=0)
         pair = (head * AREA + query)[:, None] * BLOCK_KEYS + key[None, :]
-        logits = tl.dot(q, tl.trans(k), input_precision="ieee") * SCALE
-        logits += tl.load(bias + pair, (query < AREA)[:, None], other=0)
-        logits += tl.where(region[:, None] == key_region[None, :], 0, APART)
-        weights = tl.exp(logits - tl.max(logits, 1)[:, None])
+        # The products are added to the bias and the mask, and all three are scaled together.
+        sums = tl.load(bias + pair, is_slot[:, None], other=0) * (1 / SCALE)
+        sums = tl.where(region[:, None] == key_region[None, :], sums, sums + APART / SCALE)
+        sums = tl.dot(q, tl.trans(k), sums, input_precision="ieee")
+        weights = tl.exp((sums - tl.max(sums, 1)[:, None]) * SCALE)
         weights *= 1 / tl.sum(weights, 1)[:, None]
         own = output + row * width + column[None, :]
         if BACKWARD:
             grad = tl.load(own, tile, other=0)
             by_weights = tl.dot(grad, tl.trans(v), input_precision="ieee")
             by_logits = weights * (by_weights - tl.sum(weights * by_weights, 1)[:, None])
-            tl.atomic_add(grad_bias + pair, by_logits, (query < AREA)[:, None], sem="relaxed")
+            tl.atomic_add(grad_bias + pair, by_logits, is_slot[:, None], sem="relaxed")
             by_products = (by_logits * SCALE).to(q.dtype)
-            by_v = tl.dot(tl.trans(weights.to(q.dtype)), grad, by_v, input_precision="ieee")
             by_k = tl.dot(tl.trans(by_products), q, by_k, input_precision="ieee")
+            by_v = tl.dot(tl.trans(weights.to(q.dtype)), grad, by_v, input_precision="ieee")
             by_q = tl.dot(by_products, k, input_precision="ieee")
             tl.store(grad_qkv + row * (3 * width) + column[None, :], by_q.to(q.dtype), tile)
         else:
             tl.store(own, tl.dot(weights.to(q.dtype), v, input_precision="ieee").to(q.dtype), tile)
 
     if BACKWARD:
+        key_token, key_tile = _tokens(slots, key, tokens, is_channel, AREA)  # Kept through the loop, they would spill.
+        key_place = key_token * (3 * width) + width + column[None, :]
         tl.store(grad_qkv + key_place, by_k.to(k.dtype), key_tile)
         tl.store(grad_qkv + key_place + width, by_v.to(k.dtype), key_tile)
         if tl.max(key_token) >= tokens:  # Only windows at the map's edge hold padding.
-            by_padding_key = tl.sum(tl.where(is_key[:, None], 0, by_k), 0)
-            by_padding_value = tl.sum(tl.where(is_key[:, None], 0, by_v), 0)
+            by_padding_key = tl.sum(tl.where(key_tile, 0, by_k), 0)
+            by_padding_value = tl.sum(tl.where(key_tile, 0, by_v), 0)
             tl.atomic_add(grad_padding + width + column, by_padding_key, is_channel, sem="relaxed")
             tl.atomic_add(grad_padding + 2 * width + column, by_padding_value, is_channel, sem="relaxed")

@@ -83,7 +83,7 @@ def test_inference_in_chunks_gives_the_same_boxes(setup, monkeypatch):
     batch = setup.batch()
     expected = setup.network(batch.views, batch.prompts).boxes
     monkeypatch.setattr("bip3d.models.layers.cpu._CHUNK_ELEMENTS", 700 * 64)
-    monkeypatch.setattr("bip3d.models.layers.blocks._FFN_ELEMENTS", 5000)
+    monkeypatch.setattr("bip3d.models.layers.cpu._HIDDEN_ELEMENTS", 5000)
     with torch.no_grad():
         torch.testing.assert_close(setup.network(batch.views, batch.prompts).boxes, expected, atol=1e-4, rtol=0)
 
