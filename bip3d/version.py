@@ -1,6 +1,8 @@
 """Which code is running."""
 
 import hashlib
+import shutil
+import subprocess
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
@@ -21,3 +23,11 @@ def code_version() -> str:
     except PackageNotFoundError:  # The code runs from a copy of the source that was never installed.
         release = "source"
     return f"{release}+{digest.hexdigest()[:10]}"
+
+
+def git_commit() -> str | None:
+    """Return the commit of the clone that this code runs from, if it does."""
+    root = Path(__file__).parents[1]
+    if not (root / ".git").exists() or not shutil.which("git"):
+        return None
+    return subprocess.run(["git", "rev-parse", "HEAD"], cwd=root, capture_output=True, text=True).stdout.strip() or None

@@ -23,6 +23,7 @@ from data_shards.io.records import parse_versioned
 
 FORMAT, VERSION = "bip3d-run", 1
 RECORD = "run.json"
+UNNAMED = r"\d{8}-\d{6}-[0-9a-f]{4}"  # the name of a folder that `output` did not choose
 # A resumed run may not change the settings in _FIXED, except those in _FREE. The data's paths are free because its
 # fingerprints are compared instead.
 _FIXED = ("task", "seed", "model.", "camera.", "loss.", "init.", "data.", "train.batch_size", "mlflow.experiment")

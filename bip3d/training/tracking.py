@@ -1,5 +1,6 @@
 """Logs settings, losses, throughput, scores and pictures to one MLflow run, through any number of restarts."""
 
+import json
 import logging
 import os
 import re
@@ -153,6 +154,15 @@ class Tracker:
 
         params = [Param(key, without_credentials(str(value))) for key, value in flatten(settings).items()]
         self._send("the settings", lambda: self._client.log_batch(self.run_id, params=params))
+
+    def log_dataset(self, context: str, name: str, digest: str) -> None:
+        """Show a set of shards in the run's Dataset column. `context` is training or validation."""
+        from mlflow.entities import Dataset, DatasetInput, InputTag
+
+        name = without_credentials(name)
+        dataset = Dataset(name[-500:], digest, "local", json.dumps({"uri": name}))
+        inputs = [DatasetInput(dataset, [InputTag("mlflow.data.context", context)])]
+        self._send(f"the {context} data", lambda: self._client.log_inputs(self.run_id, inputs))
 
     def set_tags(self, tags: Mapping[str, Any]) -> None:
         from mlflow.entities import RunTag

@@ -4,11 +4,13 @@ It never holds the model. That is built, trained and stored by the workers, in `
 """
 
 import math
+import re
 from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from bip3d.config.loading import CONFIG, to_yaml
+from bip3d.config.loading import CONFIG, flatten, to_yaml
+from bip3d.config.presets import preset_settings
 from bip3d.config.schema import Settings
 from bip3d.data.datasets import count_labels, open_data, samples_per_epoch
 from bip3d.demo.phases import Phase, plan_phases
@@ -20,9 +22,9 @@ from bip3d.ray_session import ray_session
 from bip3d.training.messages import InitialModelError, Job, UnstoredModelError
 from bip3d.training.ray.resources import choose_layout
 from bip3d.training.reporting import Reporter, say
-from bip3d.training.run_folder import RECORD, RunFolder, best_step
+from bip3d.training.run_folder import RECORD, UNNAMED, RunFolder, best_step
 from bip3d.training.tracking import Tracker
-from bip3d.version import code_version
+from bip3d.version import code_version, git_commit
 from data_shards.errors import DataError
 from data_shards.io import storage
 from data_shards.io.ownership import owning
@@ -123,6 +125,9 @@ def _record_start(folder: RunFolder, tracker: Tracker, data: Splits) -> None:
         fingerprints = {"train": train.fingerprint, "val": val.fingerprint}
         facts = {"data_fingerprint": fingerprints, "code_version": code_version(), "output": folder.url}
         tracker.log_settings(asdict(settings) | facts)
+        tracker.set_tags(_run_tags(settings, folder.url))
+        tracker.log_dataset("training", train.name, train.fingerprint)
+        tracker.log_dataset("validation", val.name, val.fingerprint)
         tracker.log_file(CONFIG, to_yaml(replace(settings, output=None)).encode())
     tracker.set_tags({f"resumed_with.{key}": value for key, value in folder.changes.items()})
     caveats = {"partial": val.partial, "train_labelled_by": train.labelled_by, "val_labelled_by": val.labelled_by}
@@ -135,6 +140,17 @@ def _record_start(folder: RunFolder, tracker: Tracker, data: Splits) -> None:
     if train.labelled_by:
         say(f"The training data is model-labelled, by {train.labelled_by}. Its boxes count as much as their scores.")
     say(f"Scans: {len(train)} to train on, {len(val)} to validate on. Writing to {folder.url}")
+
+
+def _run_tags(settings: Settings, url: str) -> dict[str, str]:
+    """Return the commit, the differences from the preset, and a telling name if the user gave the folder none."""
+    usual = flatten(asdict(preset_settings(settings.preset, settings.task)))
+    own = {key: value for key, value in flatten(asdict(settings)).items() if value != usual[key]}
+    changes = " ".join(f"{key}={value}" for key, value in own.items() if not key.startswith(("output", "mlflow.")))
+    tags = {"differences": changes[:5000], "mlflow.source.git.commit": git_commit()}
+    if re.fullmatch(UNNAMED, name := url.rpartition("/")[2]):
+        tags["mlflow.runName"] = f"{settings.preset} {settings.task} {name}"
+    return {key: text for key, text in tags.items() if text}
 
 
 def _print_results(reporter: Reporter, scored_on: str) -> None:

@@ -252,7 +252,7 @@ def test_an_update_with_an_infinite_gradient_is_skipped_and_counted(run, worker,
 
 
 @pytest.mark.parametrize("stage", [0, 1, 2])
-def test_the_whole_batchs_gradient_is_clipped(run, tmp_path, stage):
+def test_the_whole_batchs_gradient_is_clipped_and_its_norm_logged(run, logged, tmp_path, stage):
     def gradient(clip_norm):
         """After one step, Adam's first moment is a tenth of the gradient."""
         words = "train.steps=1", "train.batch_size=2", "train.micro_batch=1", f"train.zero_stage={stage}"
@@ -263,6 +263,7 @@ def test_the_whole_batchs_gradient_is_clipped(run, tmp_path, stage):
 
     free, clipped = gradient(0), gradient(0.5)
     assert free.norm() > 1
+    assert logged("gradient_norm")[1] == pytest.approx([free.norm().item()], rel=1e-3)
     assert (clipped - 0.5 * free / free.norm()).norm() < 1e-3
 
 

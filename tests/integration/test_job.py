@@ -58,6 +58,9 @@ def test_mlflow_has_settings_losses_scores_throughput_and_pictures(run):
     assert [loss.step for loss in losses] == [1, 4, 8, 12]
     assert losses[-1].value < losses[0].value
     assert len(client.list_artifacts(logged.info.run_id, "pictures")) == 2
+    assert {"errors.html", "errors.json"} <= {file.path for file in client.list_artifacts(logged.info.run_id)}
+    assert "train.steps=12" in logged.data.tags["differences"].split()
+    assert sorted(entry.tags[0].value for entry in logged.inputs.dataset_inputs) == ["training", "validation"]
 
 
 def test_evaluate_repeats_the_runs_scores_from_the_model_and_from_files(run, cli, tmp_path):

@@ -1,12 +1,16 @@
 from pathlib import Path
 
+import mlflow
+import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from mlflow import MlflowClient
 from mlflow.utils.validation import _validate_metric_name
 
+import bip3d
 from bip3d.config.schema import TrackingConfig
+from bip3d.training.mlflow_model import log_model
 from bip3d.training.tracking import Tracker, metric_name
 
 
@@ -73,3 +77,15 @@ def test_mlflow_accepts_the_key_of_any_class(names):
     assert len(keys) == len(names)
     for key in keys:
         _validate_metric_name(key)
+
+
+def test_a_model_logged_to_mlflow_predicts_as_its_folder_does(model, capture, home, monkeypatch):
+    monkeypatch.chdir(home)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{home}/mlflow.db")
+    monkeypatch.setattr("bip3d.inference.detector.DETECTION_THRESHOLD", 0)
+    with mlflow.start_run():
+        loaded = mlflow.pyfunc.load_model(log_model(model, "small"))
+    expected = [found.as_json() for found in bip3d.load(model).detect(bip3d.read_capture(capture), ["bed"])]
+    assert expected and loaded.predict({"capture": str(capture), "classes": ["bed"]}) == [expected]
+    assert loaded.predict(pandas.DataFrame({"capture": [str(capture)], "classes": "bed", "text": None})) == [expected]
+    assert not list(home.rglob("*.pkl"))

@@ -88,7 +88,7 @@ class Engine:
         if self.stage in (1, 2) and not train.offload:
             _avoid_copies(zero)
         self.moments = (SlicedMoments if self.stage == 3 else FlatMoments)(network, self._optimizer, zero, device)
-        self._loss_scale = 1.0
+        self._loss_scale, self._clips = 1.0, settings.optimizer.clip_norm > 0
         if dtype == torch.float16:
             # We scale the loss ourselves. DeepSpeed's scaler would clip the gradients before unscaling them, and
             # would never lower the scale after an overflow.
@@ -177,11 +177,13 @@ class Engine:
             position.loss_scale /= 2
         raise Bip3dError(f"the gradients of step {position.step} overflow float16 at any scale; try bfloat16")
 
-    def overflow_metrics(self) -> dict[str, float]:
-        """Return float16's loss scale, or in other precisions whether the last update was skipped."""
-        if self._dtype == torch.float16:
-            return {"loss_scale": self._loss_scale}
-        return {"skipped_updates": float(self._overflowed())}
+    def gradient_metrics(self) -> dict[str, float]:
+        """Return the last update's gradient norm, and float16's loss scale or else whether the update was skipped."""
+        skipped, norm = self._overflowed(), self._engine.get_global_grad_norm() if self._clips else None
+        metrics = (
+            {"loss_scale": self._loss_scale} if self._dtype == torch.float16 else {"skipped_updates": float(skipped)}
+        )
+        return metrics if norm is None else metrics | {"gradient_norm": 0.0 if skipped else float(norm)}
 
     def _overflowed(self) -> bool:
         """Whether ZeRO skipped the last update, on all ranks, because a gradient was not finite."""

@@ -95,7 +95,7 @@ class Trainer:
                 return
 
             seconds = {"time/step_seconds": time.perf_counter() - began, "time/loading_seconds": loading_seconds}
-            self._log(losses | engine.overflow_metrics() | seconds, rate)
+            self._log(losses | engine.gradient_metrics() | seconds, rate)
             self._saver.check()
             if self._saves_now():
                 self._save()
