@@ -45,6 +45,8 @@ def work(rank, ranks, root, cases):
     os.environ.update(RANK=str(rank), WORLD_SIZE=str(ranks))
     torch.set_num_threads(1)
     dist.init_process_group("gloo", (root / f"store-{ranks}").as_uri(), rank=rank, world_size=ranks)
+    from deepspeed.runtime.zero import partition_parameters
+
     from bip3d.training.worker.trainer import Trainer
 
     def handle(event):
@@ -62,9 +64,12 @@ def work(rank, ranks, root, cases):
         "camera.height=64",
     )
     gc.freeze()
+    linear = torch.nn.functional.linear
     Trainer._evaluate = lambda trainer: None
     with counting() as sent:
         for name, words in cases.items():
+            if name in HALF:  # ZeRO-3's own `linear` rounds before it adds the bias, which would hide a rounded weight.
+                torch.nn.functional.linear = partition_parameters.zero3_linear_wrap = linear
             settings = load_settings(None, [*common, *words, f"output={root / name}"])
             folder, link = RunFolder(settings), LocalLink(handle)
             folder.confirm_ownership = lambda: None
