@@ -24,7 +24,6 @@ from bip3d.training.reporting import say
 from bip3d.training.run_folder import RunFolder
 from bip3d.training.tracking import connected, find_experiment, tracking_uri
 from bip3d.training.train import Splits, phase_job, with_steps
-from bip3d.weights import grounding_dino, pretrained
 from bip3d.weights.importing import describe_any
 from data_shards.errors import DataError, raise_problems
 from data_shards.io import storage
@@ -85,11 +84,15 @@ class _Plan:
         if init.model is not None:
             describe_any(init.model)
             return f"{preset}, from {init.model}"
+        if not (init.grounding_dino or init.image or init.text):
+            return f"{preset}, from a random start"
+        from bip3d.weights import grounding_dino, pretrained  # They import timm and transformers, which take seconds.
+
         if init.grounding_dino is not None:
             grounding_dino.check_available(init.grounding_dino, self.settings.model)
             return f"{preset}, from {init.grounding_dino}"
         pretrained.check_available(init.image, init.text, self.settings.model)
-        return f"{preset}, from {' and '.join(filter(None, (init.image, init.text))) or 'a random start'}"
+        return f"{preset}, from {' and '.join(filter(None, (init.image, init.text)))}"
 
     def data(self) -> str:
         data, task, schedule = self.settings.data, self.settings.task, self.settings.train

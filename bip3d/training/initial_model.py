@@ -1,7 +1,11 @@
-"""The model that a new run starts from."""
+"""The model that a new run starts from.
+
+The modules of pretrained weights are imported where they are needed, because timm and transformers take seconds.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import torch
 from tokenizers import Tokenizer
@@ -17,8 +21,6 @@ from bip3d.models.base import Network
 from bip3d.models.bip3d.backbones import FrozenImageEncoder
 from bip3d.models.bip3d.model import BIP3D
 from bip3d.models.bip3d.timm_encoder import TimmEncoder
-from bip3d.models.brt.model import BridgedTransformer
-from bip3d.weights import grounding_dino, pretrained, text_encoders
 from bip3d.weights.folder import ModelBundle
 from bip3d.weights.importing import open_model
 from bip3d.weights.loading import load_strict
@@ -30,25 +32,20 @@ _WORD_SCANS = 500  # scans whose descriptions make a new vocabulary; other words
 
 def initial_model(settings: Settings, shards: ShardDataset, report: Callable[[str], None] = print) -> ModelBundle:
     """Fit the anchors, the camera and the vocabulary to the training set, and load what is pretrained."""
-    init, model, camera = settings.init, settings.model, settings.camera
+    init, camera = settings.init, settings.camera
     require(bool(shards.classes), f"{shards.name} names no classes, so there is nothing to learn")
     if init.model is not None:
         return _from_stored_model(settings, shards, init.model)
-    dino, vocabulary = init.grounding_dino, init.text
-    if dino is not None:
-        grounding_dino.check_available(dino, model)
-        vocabulary = dino if grounding_dino.has_tokenizer(dino) else init.text
-        require(vocabulary is not None, f"{dino} holds no tokenizer: name BERT's in init.text")
-    settings = with_text_sizes(settings)
+    tokenizer, settings = _tokenizer(settings, shards), with_text_sizes(settings)
     statistics = _measure(settings, shards)
-    phrases = _phrases(settings, shards)
-    tokenizer = build_tokenizer(phrases) if vocabulary is None else text_encoders.text_tokenizer(vocabulary)
     require_distinct_tokens(tokenizer, shards.classes)
     network = _network(settings, tokenizer, shards.classes)
     if isinstance(network, BIP3D):
-        _initialise_bip3d(network, init, statistics, report)
-    elif isinstance(network, BridgedTransformer) and init.image is not None:
-        pretrained.load_imagenet_vit(network, init.image)
+        _fit_anchors(network, statistics)
+        if init.quick_start:
+            quick_start(network)
+    if init.grounding_dino or init.image or init.text:
+        _load_pretrained(network, init, report)
     camera = replace(camera, focal=camera.focal or statistics.focal)
     views = settings.data.eval_views
     return ModelBundle(network, tokenizer, camera, shards.classes, views, settings.task, preset=settings.preset)
@@ -60,27 +57,49 @@ def with_text_sizes(settings: Settings) -> Settings:
     usual = replace(preset_settings(settings.preset, settings.task).model.text, dropout=model.text.dropout)
     if init.text is None or init.model or init.grounding_dino or model.text != usual:
         return settings
-    return replace(settings, model=replace(model, text=text_encoders.text_sizes(init.text, model.text)))
+    from bip3d.weights.text_encoders import text_sizes
+
+    return replace(settings, model=replace(model, text=text_sizes(init.text, model.text)))
 
 
-def _initialise_bip3d(network: BIP3D, init: InitConfig, statistics: Statistics, report: Callable[[str], None]) -> None:
-    """Fit the anchors, and load the pretrained parts."""
+def _tokenizer(settings: Settings, shards: ShardDataset) -> Tokenizer:
+    dino, vocabulary = settings.init.grounding_dino, settings.init.text
+    if dino is not None:
+        from bip3d.weights import grounding_dino
+
+        grounding_dino.check_available(dino, settings.model)
+        vocabulary = dino if grounding_dino.has_tokenizer(dino) else vocabulary
+        require(vocabulary is not None, f"{dino} holds no tokenizer: name BERT's in init.text")
+    if vocabulary is None:
+        return build_tokenizer(_phrases(settings, shards))
+    from bip3d.weights.text_encoders import text_tokenizer
+
+    return text_tokenizer(vocabulary)
+
+
+def _fit_anchors(network: BIP3D, statistics: Statistics) -> None:
     if network.seeding is None:
         decoder = network.config.decoder
         if not decoder.anchor_angles:
             statistics.boxes[:, 6:] = 0
         network.decoder.anchors.copy_(torch.from_numpy(kmeans_anchors(statistics.boxes, decoder.anchors)))
-    if init.quick_start:
-        quick_start(network)
+
+
+def _load_pretrained(network: Any, init: InitConfig, report: Callable[[str], None]) -> None:
+    from bip3d.weights import grounding_dino, pretrained, text_encoders
+
     if init.grounding_dino is not None:
         report(grounding_dino.load_grounding_dino(network, init.grounding_dino))
         return
-    if init.image is not None and isinstance(network.image_encoder, FrozenImageEncoder):
-        pretrained.load_dinov2(network.image_encoder, init.image)
-    elif init.image is not None and isinstance(network.image_encoder, TimmEncoder):
-        pretrained.load_timm(network.image_encoder, init.image)
-    elif init.image is not None:
-        pretrained.load_imagenet_swin(network, init.image)
+    if init.image is not None:
+        if not isinstance(network, BIP3D):
+            pretrained.load_imagenet_vit(network, init.image)
+        elif isinstance(network.image_encoder, FrozenImageEncoder):
+            pretrained.load_dinov2(network.image_encoder, init.image)
+        elif isinstance(network.image_encoder, TimmEncoder):
+            pretrained.load_timm(network.image_encoder, init.image)
+        else:
+            pretrained.load_imagenet_swin(network, init.image)
     if init.text is not None:
         text_encoders.load_text_encoder(network, init.text)
 

@@ -1,6 +1,7 @@
 """A worker's side of Ray Train: its entry point, and how it reports checkpoints."""
 
 import gc
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -27,6 +28,8 @@ def run_worker(config: dict[str, Any]) -> None:
     import ray.train.torch
     import torch
 
+    # DeepSpeed's autotuner would import MLflow, which costs a second and 100 MB. Only the driver needs it.
+    sys.modules.setdefault("mlflow", None)  # type: ignore[arg-type]
     from bip3d.training.worker.trainer import Trainer
     from bip3d_kernels.selfcheck import KernelMismatchError
 
