@@ -32,6 +32,13 @@ def command(*arguments: object) -> str:
     return figure(time.perf_counter() - began, 1024 * usage.ru_maxrss)
 
 
+def write_models() -> None:
+    """Call this in a process of its own, because a command's peak memory starts at that of its parent."""
+    for name, words in (("small", ()), ("full", ("preset=swin_tiny", "init.image=null", "init.text=null"))):
+        settings = load_settings(None, [*DATA, *words])
+        save_model(initial_model(settings, open_data(settings.data, settings.task)[0]), name)
+
+
 def api(plain: bool) -> list[tuple[float, int]]:
     """Time a scan, a second one for the same classes, and a further question about that."""
     model, classes = bip3d.load("full", device="cpu"), embodiedscan_classes()["classes"]
@@ -48,9 +55,7 @@ def main() -> None:
         os.environ["PYTHONPATH"] = str(Path.cwd())
         os.chdir(folder)
         scan = write_rooms(SCANS)[0]
-        for name, words in (("small", ()), ("full", ("preset=swin_tiny", "init.image=null", "init.text=null"))):
-            settings = load_settings(None, [*DATA, *words])
-            save_model(initial_model(settings, open_data(settings.data, settings.task)[0]), name)
+        apart(write_models)
         command("predict", "rooms", "--scan", scan, "--model", "small", "--out", "first")  # Fills Numba's cache.
         for name, model, views in (("small model", "small", 6), ("Swin-T", "full", 1), ("Swin-T", "full", 6)):
             options = "--scan", scan, "--model", model, "--views", views, "--out", f"{name}-{views}", "--device", "cpu"
