@@ -22,7 +22,11 @@ CASES = [
     "preset=swin_tiny train.workers=1 train.batch_size=1 data.views=4",
     "preset=swin_tiny train.workers=1 train.batch_size=1 data.views=12 train.precision=float32",
     *(f"{_BASE} train.zero_stage={stage}" for stage in range(4)),
+    # The estimate's constants were fitted to the cases above, and not to these.
     f"{_BASE} train.activation_checkpointing=true",
+    "preset=swin_tiny train.workers=2 train.batch_size=2 data.views=2 model.use_depth=false model.fusion=late",
+    "preset=swin_tiny train.workers=1 train.batch_size=1 data.views=3 model.image.backbone=resnet50.a1_in1k",
+    "preset=brt_small train.workers=1",
 ]
 
 

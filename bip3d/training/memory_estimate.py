@@ -18,8 +18,8 @@ from bip3d.models.layers.cpu import views_in_chunk
 
 _CARDS = (16, 24, 80)  # GB
 _USABLE = 0.9  # of a card; the rest is for CUDA's own context, NCCL's buffers and the estimate's error
-_PROCESS = 0.95e9  # bytes of Python, PyTorch, Ray and DeepSpeed in a CPU worker
-_FRAGMENTATION = {"cpu": 1.2, "cuda": 1.15}  # what the allocator holds for each byte of activations
+_PROCESS = 1.15e9  # bytes of Python, PyTorch, Ray and DeepSpeed in a CPU worker
+_FRAGMENTATION = {"cpu": 1.5, "cuda": 1.15}  # what the allocator holds for each byte of activations
 _OWN_VOCABULARY = 1000  # tokens, roughly, of a vocabulary that is made from the data
 _CLASS_TOKENS, _DESCRIPTION_TOKENS = 2.5, 20  # in a phrase, with its separator
 
@@ -72,8 +72,8 @@ class Estimate:
             gradients += whole * (train.graphs and train.zero_stage < 3) + whole / 2 * (self.size == 2)
             validation = _FRAGMENTATION[self.device] * self._validation(settings) + whole * (train.zero_stage == 3)
             return self.frozen + weights + moments + max(gradients + activations, validation)
-        # The first worker also copies the weights and both moments, to write a checkpoint.
-        return _PROCESS + self.frozen + weights + moments + max(gradients + activations, 3 * whole)
+        # The first worker also keeps room for a checkpoint's copy of the weights and both moments.
+        return _PROCESS + self.frozen + weights + moments + gradients + activations + 3 * whole
 
     def advice(self, settings: Settings, capacity: float) -> str:
         """Name the cheapest changes with which the run fits `capacity` bytes."""
