@@ -1,6 +1,8 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 READY := .venv/.installed
+# Two files of tests run at once, since many tests wait for processes. Idle threads must then not spin.
+PYTEST := OMP_WAIT_POLICY=PASSIVE $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: install demo cluster quick test lint bench bench-gpu soak
 
@@ -18,10 +20,10 @@ cluster: $(READY)
 	$(BIN)/python -m cluster.local
 
 quick: $(READY)
-	$(BIN)/python -m pytest --ignore tests/integration -m "not slow"
+	$(PYTEST) --ignore tests/integration -m "not slow"
 
 test: $(READY)
-	$(BIN)/python -m pytest
+	$(PYTEST)
 
 lint: $(READY)
 	$(BIN)/ruff check .
