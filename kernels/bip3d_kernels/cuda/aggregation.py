@@ -36,7 +36,8 @@ def constants(groups: int, channels: int, levels: int, points: int, bins: int) -
     """Return the compile-time arguments, which do not depend on the numbers of views and queries."""
     blocks = {"BLOCK_POINTS": triton.next_power_of_2(points), "BLOCK_CHANNELS": triton.next_power_of_2(channels)}
     sizes = {"GROUPS": groups, "CHANNELS": channels, "LEVELS": levels, "POINTS": points, "BINS": bins}
-    return sizes | blocks | launch_options(4) | {"maxnreg": 255}  # Without maxnreg, ptxas spills registers.
+    # With fewer warps, or without maxnreg, ptxas spills registers.
+    return sizes | blocks | launch_options(4 if bins else 8) | {"maxnreg": 255}
 
 
 def _launch(kernel: Any, inputs: tuple[Any, ...], results: tuple[Tensor, ...]) -> None:

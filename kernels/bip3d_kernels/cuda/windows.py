@@ -35,7 +35,8 @@ def backward(grad: Tensor, qkv: Tensor, padding: Tensor, bias: Tensor, slots: Te
 def constants(channels: int, area: int) -> dict[str, int]:
     keys = _block(area)
     blocks = {"BLOCK_QUERIES": min(keys, _block(_TILE // keys)), "BLOCK_KEYS": keys, "BLOCK_CHANNELS": _block(channels)}
-    return {"CHANNELS": channels, "AREA": area} | blocks | launch_options(4 if keys <= 64 else 8)
+    options = (launch_options(4) | {"maxnreg": 168}) if keys <= 64 else launch_options(8)  # These spill no registers.
+    return {"CHANNELS": channels, "AREA": area} | blocks | options
 
 
 def _block(size: int) -> int:
