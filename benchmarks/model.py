@@ -1,6 +1,7 @@
 """Time inference and a training step on the CPU, against the plain path: `python -m benchmarks.model [--brief]`."""
 
 import argparse
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 from typing import NamedTuple
@@ -56,6 +57,7 @@ def measure(case: Case, path: str) -> Result:
     tune_process()
     network = workloads.full_network(case.backbone)
     dtype = pick_dtype("float32" if path == "plain" else path, CPU, network)
+    work: Callable[[], object]
     with workloads.plain_path() if path == "plain" else nullcontext():
         # Warming up compiles kernels, packs weights and creates Adam's moments.
         if case.training:

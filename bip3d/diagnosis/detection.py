@@ -24,7 +24,7 @@ def analyse_detections(predictions: Mapping[str, Objects], truth: Mapping[str, O
     bands = {band: (low <= volumes) & (volumes <= high) for band, (low, high) in VOLUMES.items()}
     order = detections.found.label.argsort(kind="stable")
     bounds = np.searchsorted(detections.found.label[order], np.arange(len(detections.names) + 1))
-    totals = np.bincount(true.label)  # The classes of the truth come first.
+    totals = np.bincount(true.label).tolist()  # The classes of the truth come first.
     ranked = {
         name: order[bounds[label] : bounds[label + 1]] for label, name in enumerate(detections.names[: len(totals)])
     }
@@ -85,13 +85,13 @@ def _best_threshold(diagnosis: Diagnosis, rows: np.ndarray, total: int) -> dict[
     rows = rows[diagnosis.causes[rows] != Cause.DUPLICATE]
     scores, hits = diagnosis.detections.scores[rows], (diagnosis.causes[rows] == Cause.HIT).cumsum()
     if not hits.any():
-        return {"objects": int(total), "threshold": None, "precision": None, "recall": 0.0, "F1": 0.0}
+        return {"objects": total, "threshold": None, "precision": None, "recall": 0.0, "F1": 0.0}
     # A threshold cannot fall between equal scores.
     f1 = 2 * hits / (np.arange(1, len(rows) + 1) + total) * (np.diff(scores, append=-np.inf) < 0)
     best = f1.argmax()
     between = scores[best : best + 2].mean()  # Halfway to the next score, it survives being rounded for print.
     figures = {"threshold": between, "precision": hits[best] / (best + 1), "recall": hits[best] / total, "F1": f1[best]}
-    return {"objects": int(total)} | {name: float(value) for name, value in figures.items()}
+    return {"objects": total} | {name: float(value) for name, value in figures.items()}
 
 
 def _confusions(diagnosis: Diagnosis, classes: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:

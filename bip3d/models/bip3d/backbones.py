@@ -41,7 +41,7 @@ class ImageEncoder(nn.Module):
 
     @property
     def blocks(self) -> list[Block]:
-        return [block for stage in self.layers for block in stage.blocks]
+        return [block for stage in self.layers for block in stage.modules() if isinstance(block, Block)]
 
     def forward(self, images: Tensor) -> Tensor:
         """(views, height, width, 3) RGB in 0–255 → (views, tokens, width)."""
@@ -153,7 +153,8 @@ class Neck(nn.Module):
     def forward(self, stages: Sequence[Tensor]) -> Tensor:
         """Three (views, channels, height, width) maps → (views, tokens, width). The last map makes two levels."""
         levels = []
-        for (convolution, norm), stage in zip(self.levels, [*stages, stages[-1]], strict=True):  # type: ignore[misc]
+        for level, stage in zip(self.levels, [*stages, stages[-1]], strict=True):
+            convolution, norm = level.children()
             projected = convolution(stage)
             levels.append(norm(projected).to(projected.dtype).flatten(2).transpose(1, 2))  # Autocast widens a norm.
         return torch.cat(levels, 1)

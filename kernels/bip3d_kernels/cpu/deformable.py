@@ -84,7 +84,7 @@ def _forward(
     for job in prange(views * blocks):
         view, block = divmod(np.int64(job), blocks)
         tokens, taps = np.empty((4, samples), np.int32), np.empty((3, 4, samples), float32)
-        for query in range(block * _QUERIES, min((block + 1) * _QUERIES, queries)):
+        for query in range(block * _QUERIES, min((block + 1) * _QUERIES, queries)):  # type: ignore[call-overload]
             for head in range(heads):
                 row = (view * queries + query) * heads + head
                 _find_taps(
