@@ -41,6 +41,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.loading
 	$(BIN)/python -m benchmarks.memory
 	$(BIN)/python -m benchmarks.traffic
+	$(BIN)/python -m benchmarks.counts
 
 # Installs nothing: it needs only torch, triton, tokenizers, numba, scipy and pytest in $(PYTHON).
 bench-gpu: PYTHON = python3

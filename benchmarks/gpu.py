@@ -9,22 +9,15 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from benchmarks import workloads
 from benchmarks.report import figure, median_seconds, row, seconds
-from benchmarks.workloads import Sample, samples
-from bip3d.data.buckets import bucketed
+from benchmarks.workloads import Sample, padded, samples
 from bip3d.inference.devices import pick_dtype
-from bip3d.losses.config import LossConfig
 from bip3d.models.base import Network
 from bip3d.models.graphs import GraphedForward
 
 GPU = torch.device("cuda")
-
-
-def padded(sample: Sample) -> Sample:
-    return sample[0], *bucketed(*sample[1:], LossConfig().denoising)
 
 
 def learner(network: Network, path: str, checkpointing: bool = False) -> Callable[[Sample], None]:
@@ -77,38 +70,6 @@ def measured(work: Callable[..., float], path: str) -> tuple[float | None, str]:
     return elapsed, figure(elapsed, torch.cuda.max_memory_reserved())
 
 
-class Census(TorchDispatchMode):
-    """Counts the operations that the host dispatches, without views, and collects the shapes that attention meets."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.operations, self.shapes = 0, set[tuple[torch.Size, ...]]()
-
-    def __torch_dispatch__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        self.operations += not function.is_view
-        if "scaled_dot_product" in function.__name__ and "backward" not in function.__name__:
-            self.shapes.add((args[0].shape, args[1].shape))
-        return function(*args, **kwargs or {})
-
-
-def counts() -> None:
-    network, run = workloads.full_network("Swin-T").to(GPU), pinned([18] * 40)
-    shapes, operations = [], []
-    for prepare in (padded, lambda sample: sample):
-        with Census() as census, torch.no_grad(), torch.autocast("cuda", pick_dtype("auto", GPU)):
-            for sample in run:
-                network(*(part.to(GPU) for part in prepare(sample)[:3]))
-        shapes.append(str(len(census.shapes)))
-    row("Shapes that attention meets in 40 steps, with and without buckets", *shapes)
-    for path in ("graphs", "eager"):
-        step = learner(workloads.full_network("Swin-T").to(GPU), path)
-        step(run[0])
-        with Census() as census:
-            step(run[0])
-        operations.append(f"{census.operations:,}")
-    row("Operations that the host dispatches in a step, with and without graphs", *operations)
-
-
 def main() -> None:
     print(f"{torch.cuda.get_device_name()}, torch {torch.__version__}", flush=True)
     mixed = np.where(np.arange(200) % 10 == 5, np.random.default_rng(0).integers(4, 18, 200), 18).tolist()
@@ -125,7 +86,6 @@ def main() -> None:
         ours, cell = measured(work, path)
         plain, plain_cell = (None, "") if title.startswith("The same") else measured(work, "plain")
         row(title, cell, plain_cell, f"{plain / ours:.1f}×" if plain and ours else "")
-    counts()
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from unittest.mock import patch
@@ -10,6 +11,7 @@ import numpy as np
 import torch
 from scipy.spatial.transform import Rotation
 
+from bip3d.data.buckets import bucketed
 from bip3d.data.prompts import PromptEncoder, build_tokenizer
 from bip3d.inference.postprocess import best_pairs
 from bip3d.losses.config import LossConfig
@@ -117,3 +119,13 @@ def samples(view_counts: Sequence[int], phrases: int = 128) -> Iterator[Sample]:
         tokens, depth = prompts.phrase_tokens(torch.from_numpy(labels)[None]), views.depth[:, ::4, ::4].contiguous()
         targets = Targets(torch.from_numpy(boxes).float()[None], tokens, (int(objects),), matches, depth)
         yield views, prompts, NoisyQueries(*noisy), targets
+
+
+def padded(sample: Sample) -> Sample:
+    return sample[0], *bucketed(*sample[1:], LossConfig().denoising)
+
+
+def cropped(sample: Sample, size: int = 64) -> Sample:
+    views, prompts, noisy, targets = sample
+    views = replace(views, images=views.images[:, :size, :size], depth=views.depth[:, :size, :size])
+    return views, prompts, noisy, replace(targets, depth=targets.depth[:, : size // 4, : size // 4])

@@ -1,20 +1,20 @@
 """The GPU's fast paths against the plain ones. They need no fixture, so that a bare GPU machine can run them."""
 
 import copy
-from dataclasses import replace
+from contextlib import nullcontext
 from itertools import count
 
 import pytest
 import torch
 
-from benchmarks.gpu import padded, samples
+from benchmarks.graph_emulator import emulated_graphs
+from benchmarks.workloads import cropped, padded, samples
 from bip3d.errors import Bip3dError
 from bip3d.losses.config import LossConfig
 from bip3d.losses.criterion import compute_losses
 from bip3d.models import config
 from bip3d.models.bip3d.model import BIP3D
 from bip3d.models.graphs import GraphedForward
-from tests.models.graph_emulator import emulate_graphs
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
@@ -32,12 +32,6 @@ def network_of(design, device, dropout=0.0):
     if design == "anchors":
         network.decoder.anchors.uniform_(-1, 1)[:, 2] += 2
     return network.to(device)
-
-
-def cropped(sample, size=64):
-    views, prompts, noisy, targets = sample
-    views = replace(views, images=views.images[:, :size, :size], depth=views.depth[:, :size, :size])
-    return views, prompts, noisy, replace(targets, depth=targets.depth[:, : size // 4, : size // 4])
 
 
 def learn(network, sample, dtype=torch.float32):
@@ -76,12 +70,10 @@ def test_buckets_leave_a_run_few_shapes():
 
 
 @pytest.fixture
-def device(monkeypatch):
+def device():
     """The GPU, or else a CPU on which graphs are emulated."""
-    if torch.cuda.is_available():
-        return "cuda"
-    emulate_graphs(monkeypatch)
-    return "cpu"
+    with nullcontext() if torch.cuda.is_available() else emulated_graphs():
+        yield "cuda" if torch.cuda.is_available() else "cpu"
 
 
 @pytest.mark.slow
