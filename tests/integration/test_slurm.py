@@ -43,7 +43,8 @@ def test_a_job_near_its_time_limit_saves_requeues_and_resumes(s3, network):
         wait_for("is queued again")
         (saved,) = Checkpoints(url := f"s3://runs/slurm-{job}").steps()
         wait_until(lambda: slurm.field(job, "JobState") == "PENDING")
-        slurm.login.run("scontrol", "update", f"JobId={job}", "StartTime=now")  # Slurm holds a requeued job back.
+        # Slurm holds a requeued job back, because it refuses a start in the second in which the last attempt ended.
+        slurm.login.run("scontrol", "update", f"JobId={job}", "StartTime=now+5seconds")
         wait_for(f"Model:   {url}/model")
         wait_until(lambda: slurm.field(job, "JobState") not in ("RUNNING", "COMPLETING"))
     assert (slurm.field(job, "JobState"), slurm.field(job, "Restarts")) == ("COMPLETED", "1"), slurm.output(job)
