@@ -45,7 +45,7 @@ def pinned(view_counts: Sequence[int]) -> list[Sample]:
 def inference(backbone: str, views: int, path: str) -> float:
     dtype = torch.float32 if path == "plain" else pick_dtype("auto", GPU)
     network, prompts = workloads.full_network(backbone).to(GPU), workloads.class_prompts(284)
-    work = workloads.inference(network, workloads.room_views(views), prompts, dtype)
+    work = partial(workloads.detecting(network, dtype), workloads.room_views(views), prompts)
     work()
     return median_seconds(work, 1)
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 from typing import Any
 from unittest.mock import patch
 
@@ -80,10 +79,6 @@ def detecting(network: BIP3D, dtype: torch.dtype) -> Callable[[Views, Prompts], 
         return best_pairs(predictions, words)
 
     return detect
-
-
-def inference(network: BIP3D, views: Views, prompts: Prompts, dtype: torch.dtype) -> Callable[[], object]:
-    return partial(detecting(network, dtype), views, prompts)
 
 
 def learning(network: Network, dtype: torch.dtype) -> Callable[[Views, Prompts, NoisyQueries, Targets], None]:
