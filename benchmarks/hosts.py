@@ -54,7 +54,8 @@ class Host:
             if not name.startswith(_NOT_INHERITED) and not name.lower().endswith("_proxy")
         }
         self.environment |= {"HOME": "/tmp/home", "PATH": os.pathsep.join(path), "HF_HUB_OFFLINE": "1"}
-        self.environment |= {"PYTHONPATH": f"{REPOSITORY}:{REPOSITORY / 'kernels'}", "PYTHONUNBUFFERED": "1"}
+        paths = [str(REPOSITORY), str(REPOSITORY / "kernels"), *filter(None, [os.getenv("PYTHONPATH")])]
+        self.environment |= {"PYTHONPATH": ":".join(paths), "PYTHONUNBUFFERED": "1"}
         code = {Path(place).resolve() for place in (str(REPOSITORY), sys.prefix, sys.base_prefix, *path)}
         kept = sorted(place for place in code if Path("/tmp") in place.parents and place.is_dir())
         boot = ["unshare", *_NAMESPACES, "--fork", "--mount-proc", "bash", "-ec", _BOOT, "boot", name, folder, *kept]

@@ -16,6 +16,9 @@ from data_shards.rooms.generate import generate_room, generated_rooms
 from data_shards.shards.writer import write_shards
 
 tune_process()
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [str(Path(__file__).parent / "startup"), os.getenv("PYTHONPATH")])
+)
 if int(os.environ.get("HF_HUB_ETAG_TIMEOUT", 0)) > 86400:  # The hub's HTTP client overflows on one of many weeks.
     os.environ["HF_HUB_ETAG_TIMEOUT"] = "86400"
 if not torch.cuda.is_available():
@@ -87,7 +90,6 @@ def guard_log(tmp_path_factory):
     log = tmp_path_factory.mktemp("guard") / "attempts"
     log.touch()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYTHONPATH", str(Path(__file__).parent / "network_guard"), prepend=os.pathsep)
         patch.setenv("NETWORK_GUARD_LOG", str(log))
         for name in ("RAY_ADDRESS", "MLFLOW_TRACKING_URI"):
             patch.delenv(name, raising=False)

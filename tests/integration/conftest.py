@@ -12,7 +12,7 @@ def cluster(guard_log):
         yield
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # An idle cluster would slow every later test.
 def testbed(s3, tmp_path_factory):
     """A Ray head with no CPUs on a host of its own. A test adds the nodes that it needs, and mends what it cuts."""
     try:

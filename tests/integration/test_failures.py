@@ -5,6 +5,7 @@ Starting Ray's workers takes most of a short run's time, so here one worker runs
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -330,3 +331,24 @@ def test_a_student_of_model_labels_says_so_and_resumes_exactly(run, worker, home
     assert run(tmp_path / "restarted", *words)[0] == 0
     assert worker.steps == [1, 2, 3, 4, 1, 2, 3, 3, 4]
     assert len({(tmp_path / name / "model/model.safetensors").read_bytes() for name in ("run", "restarted")}) == 1
+
+
+def test_an_unfinished_run_of_the_first_release_resumes_to_that_releases_weights(worker, home, cli, tmp_path):
+    stored = shutil.copytree(REPOSITORY / "tests/stored/examples", tmp_path / "stored")
+    data = f"data.train={stored}/shards", f"data.val={stored}/shards", f"mlflow.uri=sqlite:///{home}/mlflow.db"
+    code, output, errors = cli("train", "--resume", stored / "run", *data)
+    assert (code, "step-00000002" in output) == (0, True), errors
+    found, expected = (load_file(stored / name / "model/model.safetensors") for name in ("run", "study/tiny-seed0"))
+    start = load_file(REPOSITORY / "tests/stored/examples/run/checkpoints/step-00000002/model/model.safetensors")
+    error, change = (sum((state[name] - expected[name]).abs().sum() for name in expected) for state in (found, start))
+    assert error < 0.02 * change
+
+
+def test_bfloat16_trains_with_loader_processes(run, tmp_path):
+    words = "train.steps=2", "optimizer.warmup_steps=0", "optimizer.lr=1e-4"
+    assert run(tmp_path / "half", *words, "train.precision=bfloat16", "data.loader_workers=1")[0] == 0
+    assert run(tmp_path / "full", *words, "train.precision=float32")[0] == 0
+    found, expected = (
+        load_file(tmp_path / name / "model/model.safetensors")["decoder.norm.weight"] for name in ("half", "full")
+    )
+    assert 0 < (found - expected).abs().max() < 1e-3

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from subprocess import PIPE, STDOUT
 from types import SimpleNamespace
 
 import cv2
@@ -18,16 +19,39 @@ from bip3d.config.loading import flatten, load_settings
 from bip3d.training.checkpoints import Checkpoints
 from tests.helpers import REPOSITORY, start_job
 
+LOCK_DOWN = """
+mount -t tmpfs -o size=1m tmpfs /dev/shm
+for folder in "$0" "$HOME"; do mount --bind "$folder" "$folder"; mount -o remount,bind,ro "$folder"; done
+exec "$@"
+"""
+
 
 @pytest.fixture(scope="module")
 def run(guard_log, tmp_path_factory):
-    folder, home = tmp_path_factory.mktemp("job"), tmp_path_factory.mktemp("home")
+    """It runs as in a strict container, if this user may mount."""
+    folder, home, scratch = map(tmp_path_factory.mktemp, ("job", "home", "long" * 20))
+    caches = ("XDG_CACHE_HOME", "NUMBA_CACHE_DIR")
+    environment = {name: value for name, value in os.environ.items() if name not in caches}
+    environment |= {"HOME": str(home), "TMPDIR": str(scratch)}
+
+    def call(*command):
+        return subprocess.run(command, cwd=folder, env=environment, text=True, stdout=PIPE, stderr=STDOUT, check=False)
+
+    locked = "unshare", "--mount", "sh", "-ec", LOCK_DOWN, REPOSITORY
+    locked = () if call(*locked, "true").returncode else locked
     sizes = "data.train_rooms=5", "data.val_rooms=3", "train.steps=12", "train.checkpoint_every=4", "train.log_every=4"
-    job = start_job("train_det.py", folder, *sizes, "train.evaluate_every=8", "train.precision=float32", HOME=str(home))
-    text = job.communicate()[0]
-    assert job.returncode == 0, text
+    words = "train.evaluate_every=8", "train.precision=float32", "train.workers=1", "data.loader_workers=1"
+    job = call(*locked, sys.executable, REPOSITORY / "jobs/train_det.py", *sizes, *words)
+    assert job.returncode == 0, job.stdout
     (output,) = (folder / "runs").glob("2*")
-    return SimpleNamespace(text=text, output=output, home=home)
+    return SimpleNamespace(text=job.stdout, output=output, scratch=scratch, locked=locked)
+
+
+def test_it_trains_with_a_read_only_install_and_home_a_small_shm_and_a_long_tmpdir(run):
+    if not run.locked:
+        pytest.skip("mounting needs root")
+    assert ("Traceback" in run.text, (run.output / "model/model.json").exists()) == (False, True), run.text
+    assert list(run.scratch.glob("ray/session_2*")), "Ray's files belong in the user's TMPDIR"
 
 
 def test_it_says_what_it_did_and_where_to_look(run):
@@ -40,9 +64,8 @@ def test_it_says_what_it_did_and_where_to_look(run):
     assert load_settings(run.output / "config.yaml").train.steps == 12
 
 
-def test_it_reaches_no_outside_address_and_leaves_home_alone(run, guard_log):
+def test_it_reaches_no_outside_address(run, guard_log):
     assert guard_log.read_text() == ""
-    assert not list(run.home.glob("*ray*"))
 
 
 def test_mlflow_has_settings_losses_scores_throughput_and_pictures(run):
@@ -75,9 +98,10 @@ def test_evaluate_repeats_the_runs_scores_from_the_model_and_from_files(run, cli
     assert "already exists" in cli("evaluate", *model)[2]
 
 
-def test_sigterm_to_every_process_leaves_a_checkpoint(guard_log, rooms, tmp_path):
+def test_sigterm_to_every_process_leaves_a_checkpoint_and_leaves_home_alone(guard_log, rooms, tmp_path):
+    (home := tmp_path / "home").mkdir()
     data = f"data.train={rooms[0]}", f"data.val={rooms[1]}"
-    job = start_job("train_det.py", tmp_path, *data, "output=run", "train.checkpoint_every=2000")
+    job = start_job("train_det.py", tmp_path, *data, "output=run", "train.checkpoint_every=2000", HOME=str(home))
     for line in job.stdout:
         if line.startswith("Workers:"):
             break
@@ -88,40 +112,7 @@ def test_sigterm_to_every_process_leaves_a_checkpoint(guard_log, rooms, tmp_path
     text = job.communicate()[0]
     assert (job.returncode, "bip3d train --resume" in text) == (143, True), text
     assert 0 < Checkpoints(str(tmp_path / "run")).load_newest()[0].position.step < 900
-
-
-LOCK_DOWN = """
-mount -t tmpfs -o size=1m tmpfs /dev/shm
-for folder in "$0" "$HOME"; do mount --bind "$folder" "$folder"; mount -o remount,bind,ro "$folder"; done
-exec "$@"
-"""
-
-
-def test_it_trains_with_a_read_only_install_and_home_a_small_shm_and_a_long_tmpdir(guard_log, rooms, tmp_path):
-    (home := tmp_path / "home").mkdir()
-    (scratch := tmp_path / ("long" * 20)).mkdir()
-    caches = ("XDG_CACHE_HOME", "NUMBA_CACHE_DIR")
-    environment = {name: value for name, value in os.environ.items() if name not in caches}
-    environment |= {"HOME": str(home), "TMPDIR": str(scratch)}
-
-    def locked_down(*command):
-        command = "unshare", "--mount", "sh", "-ec", LOCK_DOWN, REPOSITORY, *command
-        return subprocess.run(command, cwd=tmp_path, env=environment, text=True, capture_output=True, timeout=1500)
-
-    if locked_down("true").returncode:
-        pytest.skip("mounting needs root")
-    words = (
-        f"data.train={rooms[0]}",
-        f"data.val={rooms[1]}",
-        "train.steps=2",
-        "train.workers=1",
-        "data.loader_workers=1",
-    )
-    result = locked_down(sys.executable, REPOSITORY / "jobs/train_det.py", *words, "output=run")
-    assert (result.returncode, "Traceback" in result.stderr) == (0, False), result.stdout + result.stderr
-    assert (tmp_path / "run/model/model.json").exists()
-    assert list(scratch.glob("ray/session_2*")), "Ray's files belong in the user's TMPDIR"
-    assert guard_log.read_text() == ""
+    assert not list(home.glob("*ray*"))
 
 
 HANGING = """

@@ -3,7 +3,9 @@
 import gc
 import json
 import os
+import sys
 from dataclasses import replace
+from importlib import import_module
 from itertools import product
 
 import numpy as np
@@ -15,10 +17,11 @@ from safetensors.torch import load_file
 from benchmarks.traffic import counting
 from bip3d.config.loading import load_settings
 from bip3d.data.datasets import open_data
+from bip3d.training.checkpoints import load_checkpoint
 from bip3d.training.messages import Job, PausedError, Progressed
 from bip3d.training.run_folder import RunFolder
 from data_shards.rooms.generate import generate_room
-from tests.helpers import LocalLink, write_scans
+from tests.helpers import LocalLink, tiny_dinov2, write_scans
 
 LEAN = "train.offload=true", "train.activation_checkpointing=true"
 ALONE = {f"alone-{batch}": (f"train.batch_size={batch}", "train.zero_stage=0") for batch in (2, 4, 7)}
@@ -37,13 +40,29 @@ HALF = {
 ORTHOGONAL = "train.batch_size=4", "optimizer.orthogonal=0.3"
 ALONE["alone-orthogonal"] = *ORTHOGONAL, "train.zero_stage=0"
 CASES["zero2-orthogonal"] = *ORTHOGONAL, "train.zero_stage=2"
+# These three are also validated.
+OTHERS = {
+    "overflow-2": ("train.batch_size=2", "train.zero_stage=2", "train.precision=float16"),
+    "late": ("train.batch_size=3", "train.zero_stage=3", "preset=small", "model.fusion=late", "data.prompts=2"),
+    "frozen": ("train.batch_size=3", "train.zero_stage=3"),
+}
+
+
+def launch(_, root, others):
+    """The ranks are forked from here, so that they need not each import the trainer."""
+    os.environ.update(DS_ACCELERATOR="cpu", GLOO_SOCKET_IFNAME="lo", OMP_NUM_THREADS="1")
+    torch.set_num_threads(1)
+    sys.modules["mlflow"] = None  # DeepSpeed would import it.
+    for name in ("bip3d.training.worker.trainer", "torch._dynamo", "transformers.models.dinov2.modeling_dinov2"):
+        import_module(name)
+    gc.freeze()
+    for ranks, cases in ((1, ALONE), (3, CASES | others | HALF)):
+        torch.multiprocessing.start_processes(work, (ranks, root, cases), ranks, start_method="fork")
 
 
 def work(rank, ranks, root, cases):
     """Train each case for two steps, with a restart between them, and note the bytes that the second one sends."""
-    os.environ.update(DS_ACCELERATOR="cpu", GLOO_SOCKET_IFNAME="lo", LOCAL_RANK=str(rank))
-    os.environ.update(RANK=str(rank), WORLD_SIZE=str(ranks))
-    torch.set_num_threads(1)
+    os.environ.update(LOCAL_RANK=str(rank), RANK=str(rank), WORLD_SIZE=str(ranks))
     dist.init_process_group("gloo", (root / f"store-{ranks}").as_uri(), rank=rank, world_size=ranks)
     from deepspeed.runtime.zero import partition_parameters
 
@@ -62,10 +81,10 @@ def work(rank, ranks, root, cases):
         "model.decoder.layers=1",
         "camera.width=64",
         "camera.height=64",
+        "data.eval_views=2",
     )
-    gc.freeze()
-    linear = torch.nn.functional.linear
-    Trainer._evaluate = lambda trainer: None
+    linear, evaluate = torch.nn.functional.linear, Trainer._evaluate
+    Trainer._evaluate = lambda trainer: name in OTHERS and evaluate(trainer)
     with counting() as sent:
         for name, words in cases.items():
             if name in HALF:  # ZeRO-3's own `linear` rounds before it adds the bias, which would hide a rounded weight.
@@ -80,6 +99,8 @@ def work(rank, ranks, root, cases):
                 Trainer(job, torch.device("cpu"), link).run()
             link.note(pause=False)
             trainer = Trainer(job, torch.device("cpu"), link)
+            if name == "overflow-2":
+                trainer.position.loss_scale = 2.0**18
             sent.clear()
             trainer.run()
 
@@ -91,8 +112,7 @@ def root(tmp_path_factory):
     scans = [generate_room("train", number) for number in range(3)]
     frames = [replace(frame, depth=None, visible=[]) for frame in scans[0].frames[:2]]
     write_scans([replace(scans[0], frames=frames, boxes=np.zeros((0, 9)), labels=[]), *scans[1:]], root / "data")
-    torch.multiprocessing.spawn(work, (1, root, ALONE), 1)
-    torch.multiprocessing.spawn(work, (3, root, CASES | HALF), 3)
+    torch.multiprocessing.spawn(launch, (root, OTHERS | {"frozen": OTHERS["frozen"] + tiny_dinov2(root / "dinov2")}))
     return root
 
 
@@ -131,3 +151,20 @@ def test_zero_3_rounds_no_weight_that_autocast_would_not(root):
     """Both take the first step's loss from the same weights, but ZeRO-3 has gathered some of them in bfloat16."""
     losses = [json.loads((root / case / "loss-1.json").read_text()) for case in HALF]
     assert losses[0] == pytest.approx(losses[1], rel=1e-6)
+
+
+def test_float16_backs_off_from_an_overflow_and_loses_no_step(root):
+    assert load_checkpoint(str(root / "overflow-2/checkpoints/step-00000002")).position.loss_scale < 2**18
+    assert 0 < distance(root, "overflow-2", "exp_avg.safetensors") < 0.05
+
+
+def test_anchors_and_late_fusion_train_under_zero_3(root):
+    moments = load_file(root / "late/checkpoints/step-00000002/exp_avg.safetensors")
+    assert all(moments[name].any() for name in ("decoder.query.weight", "feature_enhancer.level_embed.weight"))
+
+
+def test_a_frozen_backbone_stays_as_it_was_under_zero_3(root):
+    before, after = (load_file(root / f"frozen/checkpoints/step-0000000{n}/model/model.safetensors") for n in (1, 2))
+    changed = [name for name in after if not after[name].equal(before[name])]
+    assert "image_encoder.projection.weight" in changed
+    assert [name for name in changed if ".vit." in name] == []

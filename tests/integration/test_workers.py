@@ -1,4 +1,7 @@
-"""Real Ray Train and DeepSpeed, on CPU workers."""
+"""Real Ray Train and DeepSpeed, on CPU workers.
+
+Each run takes long to start, so a case that needs no Ray belongs in test_ranks.py or test_failures.py.
+"""
 
 import json
 import re
@@ -15,10 +18,10 @@ from safetensors.torch import load_file
 
 from bip3d.config.loading import load_settings
 from bip3d.errors import Bip3dError
-from bip3d.training.checkpoints import Checkpoints, checkpoint_files, load_checkpoint
+from bip3d.training.checkpoints import Checkpoints
 from bip3d.training.train import train
 from data_shards.rooms.generate import generate_room
-from tests.helpers import REPOSITORY, tiny_dinov2, write_scans
+from tests.helpers import tiny_dinov2, write_scans
 
 
 @pytest.fixture(scope="module")
@@ -92,51 +95,6 @@ def test_one_worker_goes_on_with_two_workers_run(run, baseline, cli):
     assert code == 0, errors
     assert re.search(r"Resuming from .*step-00000002(?s:.*)Workers: 1 × cpu", output)
     assert_same_training(copy, baseline)
-
-
-def test_an_unfinished_run_of_the_first_release_resumes_to_that_releases_weights(cluster, root, cli):
-    stored = shutil.copytree(REPOSITORY / "tests/stored/examples", root / "stored")
-    data = f"data.train={stored}/shards", f"data.val={stored}/shards", f"mlflow.uri=sqlite:///{root}/mlflow.db"
-    code, output, errors = cli("train", "--resume", stored / "run", *data)
-    assert (code, "step-00000002" in output) == (0, True), errors
-    found, expected = (load_file(stored / name / "model/model.safetensors") for name in ("run", "study/tiny-seed0"))
-    start = load_file(REPOSITORY / "tests/stored/examples/run/checkpoints/step-00000002/model/model.safetensors")
-    error, change = (sum((state[name] - expected[name]).abs().sum() for name in expected) for state in (found, start))
-    assert error < 0.02 * change
-
-
-def test_float16_backs_off_from_an_overflow_and_loses_no_step(baseline, halfway, cli):
-    checkpoint = load_checkpoint(str(halfway / "checkpoints/step-00000002"))
-    checkpoint.position.loss_scale = 2.0**18
-    Checkpoints(str(halfway)).store(
-        2, dict(checkpoint_files(checkpoint.bundle, checkpoint.moments.items(), checkpoint.position)), ()
-    )
-    assert cli("train", "--resume", halfway, "train.workers=2", "train.zero_stage=2", "train.precision=float16")[0] == 0
-    assert load_checkpoint(str(halfway / "checkpoints/step-00000004")).position.loss_scale < 2**18
-    assert 0 < distance(halfway, baseline, "exp_avg.safetensors") < 0.05
-
-
-def test_bfloat16_trains_with_loader_processes(run, baseline):
-    output = run("bfloat16", "train.workers=1", "train.precision=bfloat16", "data.loader_workers=1")
-    found, expected = (
-        load_file(path / "model/model.safetensors")["decoder.norm.weight"] for path in (output, baseline)
-    )
-    assert 0 < (found - expected).abs().max() < 1e-3
-
-
-def test_anchors_and_late_fusion_train_under_zero_3(run):
-    design = "preset=small", "model.fusion=late", "data.prompts=2"
-    output = run("late", *design, "train.zero_stage=3", "train.workers=2")
-    moments = load_file(output / "checkpoints/step-00000004/exp_avg.safetensors")
-    assert all(moments[name].any() for name in ("decoder.query.weight", "feature_enhancer.level_embed.weight"))
-
-
-def test_a_frozen_backbone_stays_as_it_was_under_zero_3(run, root):
-    output = run("frozen", *tiny_dinov2(root / "dinov2"), "train.zero_stage=3", "train.workers=2")
-    before, after = (load_file(output / f"checkpoints/step-0000000{step}/model/model.safetensors") for step in (2, 4))
-    changed = [name for name in after if not after[name].equal(before[name])]
-    assert "image_encoder.projection.weight" in changed
-    assert [name for name in changed if ".vit." in name] == []
 
 
 def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_checkpoint(run, root):

@@ -1,5 +1,9 @@
-"""Python loads this at start-up from PYTHONPATH. It refuses, and logs, look-ups and connections beyond loopback."""
+"""Every Python process that a test starts loads this from PYTHONPATH.
 
+It refuses, and logs, look-ups and connections beyond loopback if NETWORK_GUARD_LOG names a file.
+"""
+
+import gc
 import os
 import sys
 
@@ -19,4 +23,6 @@ def refuse_outside(event, arguments):
         raise OSError(f"{host} is not on loopback")
 
 
-sys.addaudithook(refuse_outside)
+if "NETWORK_GUARD_LOG" in os.environ:
+    sys.addaudithook(refuse_outside)
+gc.set_threshold(1_000_000)  # Most of these processes do little but import, and collections slow that by a tenth.
