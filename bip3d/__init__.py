@@ -72,17 +72,20 @@ def read_capture(
     up: str | None = None,
     camera_height: float | None = None,
     check: bool = True,
+    topics: Sequence[str] | str = (),
+    world_frame: str | None = None,
 ) -> "Scan":
     """Read, check and align a capture; or the scan whose id ends in `scan`, from a dataset or from shards.
 
     `intrinsics` (fx, fy, cx, cy) and `depth_scale` (units in a metre) take the place of a capture's own, and `up`
     (such as "y" or "-z") and `camera_height` (metres above the floor) that of what is found in the scan.
     With `check`, poses that disagree with the depth or the images are refused. A guess gives a warning.
+    Of a ROS bag, `topics` chooses among several colour, depth or pose topics, and `world_frame` among tf's frames.
     """
     from data_shards.options import Options
     from data_shards.sources.single import read_single
 
-    found = read_single(path, scan, Options(intrinsics, depth_scale, up, check, camera_height))
+    found = read_single(path, scan, Options(intrinsics, depth_scale, up, check, camera_height, topics, world_frame))
     for note in found.notes:
         warnings.warn(f"{found.id}: {note}", stacklevel=2)
     return found

@@ -16,6 +16,8 @@ _OPTIONS = {
     "intrinsics=": "--intrinsics FX FY CX CY",
     "model=": "--model",
     "scan=": "--scan",
+    "topics=": "--topics",
+    "world_frame=": "--world-frame",
 }
 
 

@@ -19,8 +19,12 @@ class Options:
     up: str | None = None  # the world axis that points up, such as y or -z
     check: bool = True  # whether depth, images and poses must agree
     camera_height: float | None = None  # the cameras' median height above the floor, in metres
+    topics: Sequence[str] = ()  # of a bag: the colour, depth or pose topics to use, where it has several
+    world_frame: str | None = None  # of a bag: the tf frame that poses and boxes are in
 
     def __post_init__(self) -> None:
+        names = self.topics.replace(",", " ").split() if isinstance(self.topics, str) else self.topics or ()
+        self.topics = tuple(f"/{name.strip().strip('/')}" for name in names)
         self.up = self.up and self.up.strip().lower().removeprefix("+")
         if self.up not in (None, *_AXES):
             raise DataError(f"up must be one of {', '.join(_AXES)}, not {self.up}")
@@ -36,7 +40,12 @@ class Options:
 
     @property
     def describes_camera(self) -> bool:
-        return any(value is not None for value in (self.intrinsics, self.depth_scale, self.up, self.camera_height))
+        given = self.intrinsics, self.depth_scale, self.up, self.camera_height
+        return self.describes_bag or any(value is not None for value in given)
+
+    @property
+    def describes_bag(self) -> bool:
+        return bool(self.topics or self.world_frame)
 
     @property
     def up_vector(self) -> np.ndarray | None:

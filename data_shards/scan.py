@@ -96,6 +96,17 @@ class Description:
 
 
 @dataclass
+class RosOrigin:
+    """What is needed to write a bag that plays beside the one that a scan came from. Times are in nanoseconds."""
+
+    storage: str  # "bag" for ROS 1; "mcap" or "sqlite3" for ROS 2
+    frame_id: str  # of the poses' world
+    start: int  # the bag's own times
+    end: int
+    lead: int  # what the images' stamps are ahead of the bag's times
+
+
+@dataclass
 class Scan:
     id: str  # "<source>/<name>"
     frames: Sequence[Frame]
@@ -110,6 +121,7 @@ class Scan:
     annotated_in_world: bool = False  # EmbodiedScan's files give boxes in the aligned world, and poses in another
     scores: np.ndarray | None = None  # (objects,), if a model made the labels; a box that a person added has 1
     labelled_by: str | None = None  # the name of the detector or model that made the labels; None for people's
+    ros: RosOrigin | None = None
 
     @property
     def world_to_user(self) -> np.ndarray:

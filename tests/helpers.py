@@ -116,6 +116,17 @@ def sample_bytes(setup, shards, steps=range(3), seed=0, batch_size=4, rank=0, wo
     return [b"".join(tensor.numpy().tobytes() for tensor in part) for part in parts]
 
 
+def assert_frames(scan, expected, color=0):
+    """Check the frames of a scan against those that were written. Lossy colour may be off by `color` on average."""
+    assert len(scan.frames) == len(expected)
+    for frame, true in zip(scan.frames, expected, strict=True):
+        assert np.abs(frame.color.astype(int) - true.color).mean() <= color
+        np.testing.assert_allclose(frame.depth / frame.depth_scale, true.depth / true.depth_scale, atol=6e-4)
+        np.testing.assert_allclose(frame.intrinsics, true.intrinsics, atol=1e-6)
+        np.testing.assert_allclose(frame.depth_intrinsics, true.depth_intrinsics, atol=1e-6)
+        np.testing.assert_allclose(scan.world_to_user @ frame.camera_to_world, true.camera_to_world, atol=1e-5)
+
+
 def write_scans(scans, url, classes=()):
     write_shards(Source("scans", classes, {scan.id: partial(replace, scan) for scan in scans}), str(url))
     return str(url)

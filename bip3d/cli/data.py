@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from bip3d.errors import require
 from bip3d.inference.limits import MAX_VIEWS, PRECISIONS, check_phrases, split_classes
@@ -17,6 +18,14 @@ def add_camera_options(parser: argparse.ArgumentParser) -> None:
     add("--up", metavar="AXIS", help="the world axis that points up, such as y or --up=-z; default: found in the scan")
     add("--camera-height", type=float, metavar="METRES", help="the median height above the floor; default: measured")
     add("--no-check", action="store_true", help="continue even if the poses disagree with the depth or the images")
+    add("--topics", default="", metavar="a,b", help="of a bag: the colour, depth or pose topics; default: found in it")
+    add("--world-frame", metavar="FRAME", help="of a bag: the tf frame of the boxes; default: map, or else odom")
+
+
+def camera_options(options: argparse.Namespace) -> dict[str, Any]:
+    """Return those options as the arguments of `read_capture`."""
+    names = "intrinsics", "depth_scale", "up", "camera_height", "topics", "world_frame"
+    return {name: vars(options)[name] for name in names} | {"check": not options.no_check}
 
 
 def add_detector_options(parser: argparse._ActionsContainer) -> None:
@@ -44,7 +53,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         "source",
         type=Path,
         metavar="SOURCE",
-        help="captures, EmbodiedScan's folder or an infos file, ARKitScenes' 3dod, SUN RGB-D, or ScanNet's scans",
+        help="captures, bags, EmbodiedScan's folder or an infos file, ARKitScenes' 3dod, SUN RGB-D, or ScanNet",
     )
     shard.add_argument("out", metavar="OUT", help="a new folder or URL; splits go to OUT/train, OUT/val and OUT/test")
     shard.add_argument("--split", choices=("train", "val", "test"), help="write only this split, directly to OUT")
@@ -90,7 +99,7 @@ def _shard(options: argparse.Namespace) -> None:
     from bip3d.sharding.conversion import build_shards
     from data_shards.options import Options
 
-    cameras = Options(options.intrinsics, options.depth_scale, options.up, not options.no_check, options.camera_height)
+    cameras = Options(**camera_options(options))
     build_shards(
         options.source, options.out, options.split, options.root, options.skip_damaged, cameras, options.labels
     )

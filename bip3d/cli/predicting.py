@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from bip3d.cli.data import add_camera_options, add_detector_options
+from bip3d.cli.data import add_camera_options, add_detector_options, camera_options
 from bip3d.errors import for_command_line, require
 from bip3d.inference.limits import (
     DETECTION_THRESHOLD,
@@ -23,7 +23,7 @@ _LISTED = 30  # At most this many boxes are printed.
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
     predict = commands.add_parser("predict", help="find objects in a capture, and draw them")
-    predict.add_argument("capture", metavar="CAPTURE", help="a recording's folder, a dataset, or shards")
+    predict.add_argument("capture", metavar="CAPTURE", help="a recording's folder, zip or bag, a dataset, or shards")
     add_detector_options(predict)
     predict.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
     predict.add_argument("--classes", metavar="a,b", help="class names; with neither this nor --text, the model's own")
@@ -83,15 +83,7 @@ def _predict(options: argparse.Namespace) -> None:
     from data_shards.io.publishing import publish, require_free
 
     require_free(out)
-    scan = bip3d.read_capture(
-        options.capture,
-        scan=options.scan,
-        intrinsics=options.intrinsics,
-        depth_scale=options.depth_scale,
-        up=options.up,
-        camera_height=options.camera_height,
-        check=not options.no_check,
-    )
+    scan = bip3d.read_capture(options.capture, scan=options.scan, **camera_options(options))
     up = ", ".join(f"{number:z.2f}" for number in scan.source_to_world[2, :3])
     _note(f"Read {scan.id}: {len(scan.frames)} frames; up is ({up})")
     for why in dict.fromkeys(scan.dropped.values()):

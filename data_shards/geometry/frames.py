@@ -1,4 +1,4 @@
-"""Turning and shrinking a frame for storage. Its intrinsics and pose are changed to match its pixels."""
+"""Undistorting, turning and shrinking a frame. Its intrinsics and pose are changed to match its pixels."""
 
 from dataclasses import replace
 
@@ -8,6 +8,32 @@ import numpy as np
 from data_shards.scan import Frame, pinhole, resized_intrinsics
 
 STORED_FOCAL = 540.0  # pixels; models resample images to this focal length or less, so finer detail is never used
+
+
+def undistorted(image: np.ndarray, k: np.ndarray, lens: tuple[float, ...], interpolation: int) -> np.ndarray:
+    """`lens` holds OpenCV's coefficients. Four stand for a fisheye, and none for a pinhole."""
+    if not lens:
+        return image
+    make_maps = cv2.fisheye.initUndistortRectifyMap if len(lens) == 4 else cv2.initUndistortRectifyMap
+    columns, rows = make_maps(k, np.array(lens), np.eye(3), k, image.shape[1::-1], cv2.CV_32FC1)
+    return cv2.remap(image, columns, rows, interpolation)
+
+
+def registered(frame: Frame, depth_to_color: np.ndarray) -> Frame:
+    """Reproject depth that was measured from another place into the colour camera. The nearest point wins a pixel."""
+    assert frame.depth is not None
+    (height, width), k = frame.depth.shape, frame.depth_intrinsics
+    turn, shift = k @ depth_to_color[:3, :3] @ np.linalg.inv(k), k @ depth_to_color[:3, 3] * frame.depth_scale
+    columns, rows = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)[:, None]
+    u, v, z = ((a * columns + (b * rows + c)) * frame.depth + d for a, b, c, d in np.c_[turn, shift].astype(np.float32))
+    measured = (frame.depth > 0) & (z > 0)
+    z = z[measured]
+    u, v = np.rint(u[measured] / z), np.rint(v[measured] / z)
+    inside = (u >= 0) & (u < width) & (v >= 0) & (v < height)
+    depth = np.full(height * width, np.inf, np.float32)
+    np.minimum.at(depth, v[inside].astype(int) * width + u[inside].astype(int), z[inside])
+    depth[np.isinf(depth)] = 0
+    return replace(frame, depth=depth.reshape(height, width))
 
 
 def upright(frame: Frame) -> Frame:

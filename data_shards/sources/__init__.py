@@ -6,12 +6,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from data_shards.errors import DataError
+from data_shards.errors import DataError, raise_problems
 from data_shards.options import Options
 from data_shards.scan import Source, Unreadable
 from data_shards.shards.format import SPLITS
 from data_shards.sources import arkitscenes, captures, embodiedscan, scannet, sunrgbd
 from data_shards.sources.discovery import Discovery, Recording, discover, split_named
+from data_shards.sources.ros.capture import read_bag
 
 Openers = dict[str, Callable[[], Source]]  # by split; the key is "" for a source without splits
 
@@ -36,9 +37,13 @@ def find_sources(path: Path, root: Path | None = None, options: Options | None =
                 f"{path} holds ARKitScenes and other recordings but no EmbodiedScan annotations: give the folder of one"
             )
         _refuse_options(path, options)
+    if options.describes_bag and kinds and "bag" not in kinds:
+        raise DataError(f"{path} is no ROS bag, so it takes neither `topics=` nor `world_frame=`")
     if not kinds:
+        raise_problems([why for name, why in found.skipped.items() if why.startswith(name)])  # damaged archives
         raise DataError(
-            f"{path} holds no dataset that we know. Expected scan.json, transforms.json, a TUM or Open3D recording, "
+            f"{path} holds no dataset that we know. Expected a ROS bag, a phone app's export, scan.json, "
+            "transforms.json, a recording laid out as TUM's, Open3D's, 7-Scenes' or Replica's, "
             "embodiedscan_infos_<split>.pkl (which 3RScan and Matterport3D need), ARKitScenes' <video>/<video>_frames/ "
             "folders, ScanNet's posed_images or .sens files, or sunrgbd_trainval/"
         )
@@ -138,7 +143,7 @@ def _scan_id(name: str, recording: Recording) -> str:
         return arkitscenes.scan_id_of(recording.place.resolve())
     if recording.kind == "scannet":
         return f"scannet/{recording.place.name.removesuffix('.sens')}"
-    return f"capture/{name}"
+    return f"capture/{name.removesuffix(recording.place.suffix) if recording.place.is_file() else name}"
 
 
 def _add(source: Source, scan_id: str, recording: Recording, options: Options) -> bool:
@@ -150,7 +155,11 @@ def _add(source: Source, scan_id: str, recording: Recording, options: Options) -
         source.scans[scan_id] = partial(scannet.read_unlabelled, scan_id, recording.place, options)
         source.files[scan_id] = [recording.place]
         return False
-    capture = captures.parse_capture(recording.entry)
+    if recording.parse is None:  # Finding a bag's frames takes a pass over all of it, so that waits.
+        source.scans[scan_id] = partial(read_bag, scan_id, recording.parts, options)
+        source.files[scan_id] = list(recording.parts)
+        return False
+    capture = recording.parse()
     source.scans[scan_id] = partial(captures.read_scan, scan_id, recording.place, capture, options)
-    source.files[scan_id] = [path for record in capture.frames for path in (record.color, record.depth) if path]
+    source.files[scan_id] = list(dict.fromkeys(path for record in capture.frames for path in record.files))
     return capture.labels is not None

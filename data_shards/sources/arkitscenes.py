@@ -13,7 +13,8 @@ from data_shards.geometry.boxes import box_angles
 from data_shards.geometry.levelling import World, level_scan
 from data_shards.options import Options
 from data_shards.scan import Frame, LazyFrames, Scan, Source, pinhole
-from data_shards.sources.parsing import Cameras, parsing, pose_at, read_color, read_depth, with_cameras
+from data_shards.sources.parsing import Cameras, parsing, read_color, read_depth, with_cameras
+from data_shards.sources.trajectories import if_tracked, poses_at
 
 _RENAMED = {"sofa": "couch", "tv_monitor": "tv", "washer": "washing machine"}  # to EmbodiedScan's names
 CLASSES = (
@@ -67,9 +68,10 @@ def _read_scan(scan_id: str, folder: Path, boxes: np.ndarray, labels: list[str],
     times, poses = _read_trajectory(root / "lowres_wide.traj")
     depths, cameras = _by_time(root / "lowres_depth", "png"), _by_time(root / "lowres_wide_intrinsics", "pincam")
     frames, kept, dropped = [], {}, {}
-    for time, color in sorted(_by_time(root / "lowres_wide", "png").items()):
+    colors = dict(sorted(_by_time(root / "lowres_wide", "png").items()))
+    found = map(if_tracked, poses_at(np.array(list(colors)) / 1000, times, poses))
+    for (time, color), pose in zip(colors.items(), found, strict=True):
         depth, camera = (next((f[time + d] for d in _NAME_SLACK if time + d in f), None) for f in (depths, cameras))
-        pose = pose_at(time / 1000, times, poses)
         if pose is None or camera is None:
             dropped[color.name] = "no pose" if pose is None else "no intrinsics"
         else:

@@ -1,5 +1,6 @@
 """What all readers share: errors that name the file, and checked images, poses and frames."""
 
+import io
 import struct
 import zipfile
 import zlib
@@ -10,22 +11,20 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from PIL import Image
-from scipy.spatial.transform import Rotation
 
 from data_shards.errors import DataError
 from data_shards.io.images import decode_color, decode_depth
 from data_shards.scan import Frame, resized_intrinsics
+from data_shards.sources.archives import Place
 
 MAX_PIXELS = 64_000_000
 _SATURATED, _SATURATED_SIGNED = 65_500, 32_767  # Sensors mark missing depth with 65500 and above, or with 32767.
 _INDOORS, _BEYOND_RANGE = 20, 50  # metres; if a depth map has values below the first, those above the second are noise
-_SAME_TIME = 0.005  # seconds within which a tracked pose is used as it is
-_LONGEST_GAP = 0.25  # seconds across which poses are interpolated; a hand-held camera does not move evenly for longer
 _MALFORMED = (AttributeError, EOFError, IndexError, OverflowError, RuntimeError, TypeError, ValueError)
 
 
 @contextmanager
-def parsing(path: Path | str) -> Iterator[None]:
+def parsing(path: Place | str) -> Iterator[None]:
     """Turn the errors of reading or parsing a file into a `DataError` that names it."""
     try:
         yield
@@ -37,37 +36,54 @@ def parsing(path: Path | str) -> Iterator[None]:
         raise DataError(f"{path} is damaged: {error}") from error
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Place) -> bytes:
     with parsing(path):
         return path.read_bytes()
 
 
-def _image_bytes(path: Path) -> bytes:
-    """Read an image file, unless its header states too many pixels. Other faults are reported by the decoder."""
+def bounded_image(content: bytes, name: object) -> bytes:
+    """Refuse an image file whose header states too many pixels. Other faults are reported by the decoder."""
     try:
-        with Image.open(path) as image:
-            too_large = image.width * image.height > MAX_PIXELS
+        with Image.open(io.BytesIO(content)) as image:
+            check_pixels(image.width * image.height, name)
     except Image.DecompressionBombError:
-        too_large = True
+        check_pixels(MAX_PIXELS + 1, name)
     except (OSError, ValueError):
-        too_large = False
-    if too_large:
-        raise DataError(f"{path} is over the limit of {MAX_PIXELS // 10**6} megapixels")
-    return read_bytes(path)
+        pass
+    return content
 
 
-def read_color(path: Path) -> np.ndarray:
-    return decode_color(_image_bytes(path), str(path))
+def check_pixels(count: int, name: object) -> None:
+    if count > MAX_PIXELS:
+        raise DataError(f"{name} is over the limit of {MAX_PIXELS // 10**6} megapixels")
 
 
-def read_depth(path: Path) -> np.ndarray:
+def image_size(path: Place) -> tuple[int, int]:
+    """Return an image's width and height, from its header."""
+    with parsing(path), path.open("rb") as file, Image.open(file) as image:
+        return image.size
+
+
+def read_color(path: Place) -> np.ndarray:
+    return decode_color(bounded_image(read_bytes(path), path), str(path))
+
+
+def read_depth(path: Place) -> np.ndarray:
     if path.suffix.lower() != ".npy":
-        return decode_depth(_image_bytes(path), str(path))
+        return decode_depth(bounded_image(read_bytes(path), path), str(path))
     with parsing(path):
-        depth = np.load(path, mmap_mode="r", allow_pickle=False).squeeze()
+        depth = np.load(path, "r") if isinstance(path, Path) else _array_in(path.read_bytes())
+        depth = depth.squeeze()
         if depth.ndim != 2 or depth.dtype.kind not in "uif" or depth.size > MAX_PIXELS:
             raise ValueError(f"it should hold one number for each pixel, and is {depth.shape} {depth.dtype}")
         return np.array(depth)
+
+
+def _array_in(content: bytes) -> np.ndarray:
+    try:
+        return np.load(io.BytesIO(content))
+    except MemoryError as error:
+        raise ValueError("its header states far more numbers than it holds") from error
 
 
 def valid_depth(depth: np.ndarray, scale: float) -> np.ndarray:
@@ -82,8 +98,12 @@ def valid_depth(depth: np.ndarray, scale: float) -> np.ndarray:
     return depth
 
 
+def text_numbers(content: bytes) -> np.ndarray:
+    return np.array(content.decode("utf-8-sig").replace(",", " ").replace(";", " ").split(), float)
+
+
 def text_matrix(content: bytes) -> np.ndarray:
-    numbers = np.array(content.decode("utf-8-sig").replace(",", " ").split(), float)
+    numbers = text_numbers(content)
     if len(numbers) != 16:
         raise ValueError(f"it has {len(numbers)} numbers, not the 16 of a 4×4 matrix")
     return numbers.reshape(4, 4)
@@ -104,28 +124,11 @@ def as_pose(matrix: Any) -> np.ndarray | None:
     return np.vstack([pose[:3], [0, 0, 0, 1]])
 
 
-def pose_at(time: float, times: np.ndarray, poses: np.ndarray) -> np.ndarray | None:
-    """Interpolate (n, 4, 4) camera-to-world poses at sorted `times`. None where tracking was lost or absent."""
-    after = int(np.searchsorted(times, time))
-    nearest = min({max(after - 1, 0), min(after, len(times) - 1)}, key=lambda number: abs(times[number] - time))
-    if abs(times[nearest] - time) <= _SAME_TIME:
-        return poses[nearest] if np.isfinite(poses[nearest]).all() else None
-    if not 0 < after < len(times) or times[after] - times[after - 1] > _LONGEST_GAP:
-        return None
-    first, second = poses[after - 1 : after + 1]
-    if not np.isfinite([first, second]).all():
-        return None
-    share = (time - times[after - 1]) / (times[after] - times[after - 1])
-    pose = first + share * (second - first)
-    turn = Rotation.from_matrix(first[:3, :3].T @ second[:3, :3])
-    pose[:3, :3] = first[:3, :3] @ Rotation.from_rotvec(share * turn.as_rotvec()).as_matrix()
-    return pose
-
-
 class Cameras(NamedTuple):
     color: np.ndarray  # (3, 3)
     depth: np.ndarray | None  # None: the same view as colour's, at the depth map's size
     size: tuple[int, int] | None = None  # the width and height that `color` describes, if the format states them
+    depth_size: tuple[int, int] | None = None  # the same for `depth`
 
 
 class ImageReader(Protocol):
@@ -154,9 +157,11 @@ def with_cameras(
     names: tuple[Any, Any],
 ) -> Frame:
     """Make a frame whose intrinsics fit its images. `names` name the colour and depth images in errors."""
-    intrinsics, depth_intrinsics = _fitted(cameras, color.shape, names[0]), cameras.depth
+    intrinsics, depth_intrinsics = _fitted(cameras.color, cameras.size, color.shape, names[0]), cameras.depth
     if depth_intrinsics is None:
         depth_intrinsics = resized_intrinsics(intrinsics, color.shape, (color if depth is None else depth).shape)
+    elif depth is not None:
+        depth_intrinsics = _fitted(depth_intrinsics, cameras.depth_size, depth.shape, names[1])
     for path, image, k in zip(names, (color, depth), (intrinsics, depth_intrinsics), strict=True):
         if image is not None and _seems_resized(k, image.shape):
             size, centre = "{1}×{0}".format(*image.shape), "({:.0f}, {:.0f})".format(*k[:2, 2])
@@ -164,14 +169,14 @@ def with_cameras(
     return Frame(color, intrinsics, pose, None if depth is None else valid_depth(depth, scale), depth_intrinsics, scale)
 
 
-def _fitted(cameras: Cameras, shape: tuple[int, ...], name: Any) -> np.ndarray:
-    """Scale the colour intrinsics if the image has the stated aspect ratio but another size."""
-    if cameras.size is None or cameras.size == shape[1::-1]:
-        return cameras.color
-    width, height = cameras.size
+def _fitted(intrinsics: np.ndarray, size: tuple[int, int] | None, shape: tuple[int, ...], name: Any) -> np.ndarray:
+    """Scale the intrinsics if the image has the aspect ratio of the stated `size`, but another size."""
+    if size is None or size == shape[1::-1]:
+        return intrinsics
+    width, height = size
     if abs(shape[1] / width - shape[0] / height) > 1 / width + 1 / height:  # Resizing rounds each side to a pixel.
         raise DataError(f"{name} is {shape[1]}×{shape[0]}, but its intrinsics describe {width}×{height} pixels")
-    return resized_intrinsics(cameras.color, (height, width), shape)
+    return resized_intrinsics(intrinsics, (height, width), shape)
 
 
 def _seems_resized(intrinsics: np.ndarray, shape: tuple[int, ...]) -> bool:

@@ -20,7 +20,7 @@ from bip3d.models.layers.blocks import Float32Linear
 from bip3d.models.layers.cpu import all_at_once
 from bip3d.training.checkpoints import Position
 from bip3d.training.worker.buckets import fill_buckets
-from bip3d.training.worker.moments import FlatMoments, SlicedMoments
+from bip3d.training.worker.moments import FlatMoments, SlicedMoments, gather_slices
 from bip3d.training.worker.optimizer import build_optimizer, set_learning_rate
 from bip3d.training.worker.orthogonal import OrthogonalUpdates
 
@@ -192,8 +192,8 @@ class Engine:
     def gathered_network(self) -> Network:
         """Return a network with all its weights, which ranks can run independently."""
         if self._plain is not self.network:
-            for plain, sliced in zip(self._plain.parameters(), self.network.parameters(), strict=True):
-                plain.data.copy_(utils.safe_get_full_fp32_param(sliced))
+            for name, whole in gather_slices(self.network, utils.safe_get_local_fp32_param, self._device):
+                self._plain.get_parameter(name).data.copy_(whole)
         return self._plain
 
 

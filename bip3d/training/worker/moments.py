@@ -4,7 +4,9 @@ Only rank 0 gives or gets the moments, but all ranks must call each method toget
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -15,6 +17,8 @@ from torch import Tensor
 
 from bip3d.models.base import Network
 from bip3d.training.checkpoints import MOMENTS
+
+_CHUNK = 25_000_000  # elements that travel at once under ZeRO-3
 
 
 class Moments(ABC):
@@ -97,17 +101,42 @@ class SlicedMoments(Moments):
 
     def __init__(self, network: Network, optimizer: torch.optim.Optimizer, zero: Any, device: torch.device) -> None:
         super().__init__(optimizer, zero.fp32_partitioned_groups_flat, device)
-        self._parameters: dict[str, Any] = dict(network.named_parameters())
+        self._network = network
 
     def _gather(self, key: str) -> dict[str, Tensor]:
-        wholes = ((name, utils.safe_get_full_optimizer_state(p, key)) for name, p in self._parameters.items())
+        wholes = gather_slices(
+            self._network, partial(utils.safe_get_local_optimizer_state, optim_state_key=key), self._device
+        )
         return {name: whole for name, whole in wholes if self._rank == 0}
 
     def _scatter(self, key: str, state: Mapping[str, Tensor]) -> None:
-        for name, parameter in self._parameters.items():  # DeepSpeed's full setter needs the ranks to divide the size.
-            own, slices = torch.empty(parameter.ds_tensor.numel(), device=self._device), None
+        for chunk in _chunks(self._network):  # DeepSpeed's full setter needs the ranks to divide the size.
+            sizes, slices = [parameter.ds_tensor.numel() for parameter in chunk.values()], None
             if self._rank == 0:
-                whole = state[name].flatten().to(self._device)
-                slices = list(F.pad(whole, (0, -len(whole) % self._workers)).chunk(self._workers))
-            dist.scatter(own, slices, src=0)
-            utils.safe_set_local_optimizer_state(parameter, own, key)
+                padded = (F.pad(state[name].flatten(), (0, -state[name].numel() % self._workers)) for name in chunk)
+                slices = list(torch.cat([whole.view(self._workers, -1) for whole in padded], 1).to(self._device))
+            dist.scatter(own := torch.empty(sum(sizes), device=self._device), slices, src=0)
+            for parameter, part in zip(chunk.values(), own.split(sizes), strict=True):
+                utils.safe_set_local_optimizer_state(parameter, part, key)
+
+
+def gather_slices(
+    network: Network, own: Callable[[Tensor], Tensor], device: torch.device
+) -> Iterator[tuple[str, Tensor]]:
+    """Yield a whole tensor for each ZeRO-3 parameter, of which `own` gives this rank's slice."""
+    for chunk in _chunks(network):
+        slices = [own(parameter).flatten() for parameter in chunk.values()]
+        joined = torch.cat(slices).to(device)
+        dist.all_gather_into_tensor(by_rank := joined.new_empty(dist.get_world_size() * len(joined)), joined)
+        parts = by_rank.view(-1, len(joined)).split(list(map(len, slices)), 1)
+        for (name, parameter), part in zip(chunk.items(), parts, strict=True):
+            yield name, part.flatten()[: parameter.ds_numel].view(parameter.ds_shape)
+
+
+def _chunks(network: Network) -> list[dict[str, Any]]:
+    """Group ZeRO-3's parameters. DeepSpeed would send each alone, which takes a thousand round trips."""
+    chunks, size = defaultdict[int, dict[str, Any]](dict), 0
+    for name, parameter in network.named_parameters():
+        chunks[size // _CHUNK][name] = parameter
+        size += parameter.ds_numel  # type: ignore[attr-defined]
+    return list(chunks.values())

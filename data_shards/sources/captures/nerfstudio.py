@@ -1,14 +1,14 @@
 """`transforms.json`, in the dialects of nerfstudio, instant-ngp and NeRFCapture."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from data_shards.options import camera_matrix
+from data_shards.sources.archives import Place
 from data_shards.sources.captures.records import Capture, FrameRecord, check_count, file_in, read_json, stated_size
-from data_shards.sources.parsing import as_pose, parsing
+from data_shards.sources.parsing import as_pose, image_size, parsing
+from data_shards.sources.trajectories import OPENGL_AXES
 
 _DEPTH_SCALE = 1000  # units in a metre; nerfstudio's default
 _PINHOLES = ("OPENCV", "PINHOLE", "SIMPLE_PINHOLE", "RADIAL", "SIMPLE_RADIAL")
@@ -16,9 +16,10 @@ _COEFFICIENTS = ("k1", "k2", "k3", "k4", "p1", "p2")  # in the order of "distort
 _FOCAL_KEYS = ("x_fov", "y_fov", "fl_x", "fl_y", "camera_angle_x", "camera_angle_y")
 _SUFFIXES = ("", ".png", ".jpg", ".jpeg", ".PNG", ".JPG", ".JPEG")  # A listed path may omit its suffix.
 _NO_UNIT = 'its "depth_path" images are not used, since no "integer_depth_scale" gives their unit'
+_SAVED_ON_PHONE = "depth that NeRFCapture saves on the phone has lost its range, and is not used: stream it instead"
 
 
-def read(path: Path) -> Capture:
+def read(path: Place) -> Capture:
     content, capture = _without_nulls(read_json(path, comments=True)), Capture([], _DEPTH_SCALE)
     with parsing(path):
         frames = [_without_nulls(frame) for frame in content.pop("frames")]
@@ -33,15 +34,15 @@ def read(path: Path) -> Capture:
             overridden = _FOCAL_KEYS if any(key in frame for key in _FOCAL_KEYS) else ()
             frame = {key: value for key, value in content.items() if key not in overridden} | frame
             listed = file_in(path.parent, frame["file_path"])
-            color = next(filter(Path.is_file, (listed.with_name(listed.name + end) for end in _SUFFIXES)), None)
+            color = next((file for end in _SUFFIXES if (file := listed.with_name(listed.name + end)).is_file()), None)
             if color is None:  # People delete blurred images, and leave them in the list.
                 capture.dropped[listed.name] = "its image is absent"
                 continue
             if (pose := as_pose(frame["transform_matrix"])) is not None:
-                pose = pose * [1, -1, -1, 1]  # OpenGL's cameras have y up, and look along −z.
+                pose = pose @ OPENGL_AXES
             depth = frame.get("depth_file_path") or (frame.get("depth_path") if has_unit else None)
             if frame.get("depth_path") and not depth:
-                capture.notes = [_NO_UNIT]
+                capture.notes = [_SAVED_ON_PHONE if "depth_integer_scale" in frame else _NO_UNIT]
             size = stated_size(frame.get("w"), frame.get("h"))
             record = FrameRecord(
                 color, file_in(path.parent, depth) if depth else None, pose, _intrinsics(frame, size, color)
@@ -55,12 +56,10 @@ def _without_nulls(entries: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in entries.items() if value is not None}
 
 
-def _intrinsics(frame: dict[str, Any], size: tuple[int, int] | None, image: Path) -> np.ndarray | None:
+def _intrinsics(frame: dict[str, Any], size: tuple[int, int] | None, image: Place) -> np.ndarray | None:
     if not any(key in frame for key in _FOCAL_KEYS):
         return None
-    if size is None:
-        with parsing(image), Image.open(image) as opened:
-            size = opened.size
+    size = size or image_size(image)
     fx, fy = (_focal(frame, axis, length) for axis, length in zip("xy", size, strict=True))
     cx, cy = float(frame.get("cx", size[0] / 2)), float(frame.get("cy", size[1] / 2))
     return camera_matrix([fx or fy, fy or fx, cx - 0.5, cy - 0.5])  # Its pixel centres are at halves.

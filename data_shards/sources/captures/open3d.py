@@ -1,12 +1,12 @@
 """A recording of Open3D's reconstruction system, such as from a RealSense, once it has a trajectory."""
 
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 
 from data_shards.errors import DataError
 from data_shards.options import camera_matrix
+from data_shards.sources.archives import Place
 from data_shards.sources.captures.records import Capture, FrameRecord, images_in, read_json, read_rows, stated_size
 from data_shards.sources.parsing import as_pose, parsing
 
@@ -15,11 +15,11 @@ _CAMERA_FILES = ("*intrinsic*.json", "camera*.json")
 _DEPTH_SCALE = 1000  # units in a metre, unless the intrinsics file states another
 
 
-def is_recording(folder: Path) -> bool:
+def is_recording(folder: Place) -> bool:
     return (folder / "depth").is_dir() and any((folder / name).is_dir() for name in _COLOR_FOLDERS)
 
 
-def read(folder: Path) -> Capture:
+def read(folder: Place) -> Capture:
     colors = images_in(next(folder / name for name in _COLOR_FOLDERS if (folder / name).is_dir()))
     depths = images_in(folder / "depth", [".png"])
     log = _only(folder, ("scene/trajectory.log", "trajectory.log", "*.log"))
@@ -48,7 +48,7 @@ def read(folder: Path) -> Capture:
     )
 
 
-def _shared_camera(folder: Path) -> Path | None:
+def _shared_camera(folder: Place) -> Place | None:
     """Return the folder's intrinsics file, if it has exactly one in Open3D's form. Other files there are not ours."""
     with suppress(DataError):
         path = _only(folder, _CAMERA_FILES)
@@ -56,7 +56,7 @@ def _shared_camera(folder: Path) -> Path | None:
     return None
 
 
-def _only(folder: Path, patterns: tuple[str, ...]) -> Path | None:
+def _only(folder: Place, patterns: tuple[str, ...]) -> Place | None:
     """Return the one file that the first matching pattern finds. Raise if it finds several."""
     for pattern in patterns:
         found = sorted(path for path in folder.glob(pattern) if path.name[0] != ".")

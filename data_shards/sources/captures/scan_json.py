@@ -3,7 +3,6 @@
 import difflib
 import unicodedata
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +11,14 @@ from data_shards.classes import CONTROL, canonical
 from data_shards.geometry.label_checks import angles_in_degrees
 from data_shards.options import camera_matrix
 from data_shards.scan import Description
+from data_shards.sources.archives import Place
 from data_shards.sources.captures.records import Capture, FrameRecord, check_count, file_in, read_json
 from data_shards.sources.parsing import as_pose, parsing
 
 _CAMERAS = ("intrinsics", "depth_intrinsics")
 
 
-def read(path: Path) -> Capture:
+def read(path: Place) -> Capture:
     with parsing(path):
         content = _entries(read_json(path), ("frames", "depth_scale", "aligned", "objects", "descriptions", *_CAMERAS))
         frames, aligned, scale = _list(content, "frames"), content.get("aligned", False), content.get("depth_scale")

@@ -15,7 +15,7 @@ from data_shards.geometry.frames import turn_clockwise
 from data_shards.rooms.generate import generate_room
 from data_shards.shards.reader import ShardSet
 from data_shards.sources.arkitscenes import CLASSES
-from data_shards.sources.parsing import pose_at
+from data_shards.sources.trajectories import if_tracked, poses_at
 from tests.helpers import pixel_of
 
 OFFSET = np.array([3.0, -2.0, -1.5])  # of the written world; ARKit's origin is where the recording began
@@ -131,7 +131,7 @@ def test_poses_are_interpolated_except_across_a_gap(time):
         return pose
 
     times = np.concatenate([np.arange(11), np.arange(30, 41)]) / 10 + 0.012
-    pose = pose_at(time, times, np.array([true_pose(at) for at in times]))
+    pose = if_tracked(poses_at(np.array([time]), times, np.array([true_pose(at) for at in times]))[0])
     if 0.007 <= time <= 1.017 or 3.007 <= time <= 4.017:
         np.testing.assert_allclose(pose, true_pose(time), atol=0.011)
     else:

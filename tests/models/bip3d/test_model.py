@@ -132,7 +132,7 @@ def test_bfloat16_keeps_geometry_in_float32(setup):
 
 @pytest.mark.slow
 def test_the_loss_of_one_batch_falls(rooms):
-    setup = Setup(rooms, "preset=small", "optimizer.lr=1e-3")
+    setup = Setup(rooms, "preset=small", "optimizer.lr=1e-3", "camera.width=64", "camera.height=64")
     batch, optimizer, history = setup.batch(), build_optimizer(setup.network, setup.settings.optimizer), []
     for _ in range(150):
         history.append(losses_of(setup, batch).normalised(*batch.totals))
