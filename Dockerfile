@@ -31,7 +31,7 @@ COPY kernels kernels
 COPY jobs jobs
 # boto3 is for Ray's autoscaler on AWS. The check keeps NVIDIA_REQUIRE_CUDA, below, true of the wheels.
 # hadolint ignore=DL3013
-RUN pip install --no-cache-dir . boto3 \
+RUN pip install --no-cache-dir ".[train]" boto3 \
     && python -c "import torch; assert torch.version.cuda.startswith('13.'), torch.version.cuda"
 
 # Ray's head probes cloud metadata addresses unless this file exists.

@@ -4,7 +4,7 @@ READY := .venv/.installed
 # Two files of tests run at once, since many tests wait for processes. Idle threads must then not spin.
 PYTEST := OMP_WAIT_POLICY=PASSIVE $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: install demo cluster quick test lint bench bench-gpu soak
+.PHONY: install demo cluster quick test page lint bench bench-gpu soak
 
 install: $(READY)
 
@@ -25,11 +25,20 @@ quick: $(READY)
 test: $(READY)
 	$(PYTEST)
 
-lint: $(READY)
+web/node_modules: web/package.json
+	cd web && npm install --no-audit --no-fund
+	touch $@
+
+# The built script is committed, so that users need no Node.js. `make lint` checks that it is up to date.
+page: web/node_modules
+	cd web && npm run build
+
+lint: $(READY) web/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	cd web && npm run --silent lint
 
 bench: $(READY)
 	$(BIN)/python kernels/benchmark.py

@@ -11,8 +11,8 @@ import torch
 from scipy.spatial.transform import Rotation
 
 from bip3d.data.buckets import bucketed
-from bip3d.data.prompts import PromptEncoder, build_tokenizer
-from bip3d.inference.postprocess import best_pairs
+from bip3d.data.prompts import PromptEncoder, Tokens, build_tokenizer
+from bip3d.inference.postprocess import Decoded, best_pairs
 from bip3d.losses.config import LossConfig
 from bip3d.losses.criterion import compute_losses
 from bip3d.losses.denoising import noisy_copies
@@ -73,10 +73,10 @@ def detecting(network: BIP3D, dtype: torch.dtype) -> Callable[[Views, Prompts], 
     precision = Precision(device, dtype)
 
     def detect(views: Views, prompts: Prompts) -> object:
-        words = prompts.to(device)
         with precision.inference():
-            predictions = network(views.to(device), words)
-        return best_pairs(predictions, words)
+            outputs = network(views.to(device), prompts.to(device)).final()
+        tokens = Tokens(*(tensor.numpy() for tensor in vars(prompts).values()))
+        return best_pairs(Decoded(*(tensor.cpu().numpy() for tensor in outputs)), tokens)
 
     return detect
 

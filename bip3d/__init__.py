@@ -11,6 +11,7 @@ from bip3d.caches import relocate_caches
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+    from bip3d.inference.base import BaseDetector
     from bip3d.inference.model import Model
     from data_shards.scan import Frame, Scan
 
@@ -30,7 +31,7 @@ def load(
     allow_missing_depth: bool = False,
     compile: bool = False,
 ) -> "Model":
-    """Load a model folder or the authors' weights, by their path, their URL or their Hugging Face name.
+    """Load a model folder, an export or the authors' weights, by their path, their URL or their Hugging Face name.
 
     With no `model`, boxes come from a zero-shot 2D detector and depth, which needs no training. `detector` is then the
     Hugging Face name or the folder of one other than the default.
@@ -38,27 +39,36 @@ def load(
     `precision` is float32, bfloat16, or auto for the fastest that the hardware has. Geometry is always in float32.
     `compile` is for many scans on a GPU: the first one then waits for torch.compile.
     """
-    from bip3d.errors import require
-    from bip3d.inference.devices import pick_device
+    from bip3d.errors import naming_extras, require
     from bip3d.inference.limits import PRECISIONS
     from bip3d.inference.model import Model
     from bip3d.lifting import DEFAULT_DETECTOR
     from bip3d.redaction import without_credentials
+    from bip3d.weights.exported import is_export
 
     require(model is None or detector is None, "give either `model=` or `detector=`, and not both")
     require(precision in PRECISIONS, f"the precision is {precision}, not one of {', '.join(PRECISIONS)}")
-    if model is None:
-        from bip3d.inference.lifted import LiftedDetector
+    trained: BaseDetector
+    with naming_extras():
+        if model is None:
+            from bip3d.inference.devices import pick_device
+            from bip3d.inference.lifted import LiftedDetector
 
-        name = DEFAULT_DETECTOR if detector is None else str(detector)
-        return Model(LiftedDetector(name, pick_device(device), precision))
-    from bip3d.inference.detector import on_device
-    from bip3d.weights.importing import open_model
+            name = DEFAULT_DETECTOR if detector is None else str(detector)
+            return Model(LiftedDetector(name, pick_device(device), precision))
+        if is_export(model):
+            from bip3d.inference.onnx import OnnxDetector
 
-    bundle = open_model(model)
-    if compile:
-        bundle.network.compile_blocks()
-    trained = on_device(bundle, device, allow_missing_depth, precision)
+            require(precision != "bfloat16" and not compile, f"{model} is an export, which runs as it is, in float32")
+            trained = OnnxDetector(str(model).rstrip("/"), device, allow_missing_depth)
+        else:
+            from bip3d.inference.detector import on_device
+            from bip3d.weights.importing import open_model
+
+            bundle = open_model(model)
+            if compile:
+                bundle.network.compile_blocks()
+            trained = on_device(bundle, device, allow_missing_depth, precision)
     trained.name = without_credentials(str(model))
     return Model(trained)
 

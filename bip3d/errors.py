@@ -1,7 +1,8 @@
 """The error that the command line shows as a message, with no traceback."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from bip3d.redaction import without_credentials
 from data_shards.errors import DataError
@@ -19,6 +20,9 @@ _OPTIONS = {
     "topics=": "--topics",
     "world_frame=": "--world-frame",
 }
+# The extra that brings each package which the light install lacks.
+_EXTRAS = dict.fromkeys(("torch", "transformers", "timm", "safetensors", "onnx", "onnxscript"), "torch")
+_EXTRAS |= dict.fromkeys(("ray", "deepspeed", "mlflow", "filelock"), "train")
 
 
 class Bip3dError(Exception):
@@ -37,10 +41,25 @@ def for_command_line(message: object) -> str:
     return without_credentials(text)
 
 
-def exit_code(command: Callable[[], object]) -> int:
+@contextmanager
+def naming_extras(extra: str | None = None) -> Iterator[None]:
+    """Turn the absence of an optional package into an error that names its extra, or the given one."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if error.name not in _EXTRAS:
+            raise
+        extra = extra or _EXTRAS[error.name]
+        raise Bip3dError(
+            f'this needs {error.name}, which comes with the extra bip3d[{extra}]. In a clone: pip install ".[{extra}]"'
+        ) from error
+
+
+def exit_code(command: Callable[[], object], extra: str | None = None) -> int:
     """Run a command, and print what the user can fix."""
     try:
-        command()
+        with naming_extras(extra):
+            command()
     except (Bip3dError, DataError, OSError) as error:
         print(for_command_line(f"error: {error}"), file=sys.stderr)
         return 143 if isinstance(error, TerminatedError) else 1

@@ -58,7 +58,7 @@ def predict_set(subject: Subject, questions: Questions, workers: int | None) -> 
 def _settle(detector: BaseDetector, questions: Questions) -> tuple[EvaluationSet, list[str]]:
     descriptions = questions.descriptions or ("vg" if (questions.task or detector.task) == "grounding" else None)
     if descriptions is not None:
-        detector.trained("grounding")
+        detector.network("grounding")
         require(questions.classes is None, "--classes is for --task detection")
     classes = None if questions.classes is None else class_prompt(detector, questions.classes, None, True).phrases
     return EvaluationSet(questions.shards, descriptions, questions.views, classes), list(detector.new_classes)

@@ -157,6 +157,7 @@ class Source:
     files: dict[str, list[Path]] = field(default_factory=dict)  # by id: the files or folders that a scan is read from
     misplaced: dict[str, str] = field(default_factory=dict)  # scans outside every split's folder: id → complaint
     unlabelled: dict[str, str] = field(default_factory=dict)  # scans that lack the others' labels: id → complaint
+    provisional: dict[str, Any] = field(default_factory=dict)  # by id: stored model labels, which may be replaced
     settings: dict[str, Any] = field(default_factory=dict)  # options that must be the same when its output is resumed
 
     @property

@@ -34,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options.overrides = getattr(options, "overrides", []) + rest  # They may stand on both sides of --config.
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: _note(f"warning: {message}")
-        return exit_code(lambda: options.run(options))
+        return exit_code(lambda: options.run(options), getattr(options, "extra", None))
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -1,4 +1,4 @@
-"""`bip3d shard`, `bip3d label` and `bip3d verify`."""
+"""`bip3d shard`, `bip3d label`, `bip3d review` and `bip3d verify`."""
 
 import argparse
 from pathlib import Path
@@ -51,7 +51,6 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     )
     shard.add_argument(
         "source",
-        type=Path,
         metavar="SOURCE",
         help="captures, bags, EmbodiedScan's folder or an infos file, ARKitScenes' 3dod, SUN RGB-D, or ScanNet",
     )
@@ -65,7 +64,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="a predictions.json, or a folder of them, whose boxes become the labels; may be repeated",
+        help="a predictions.json, a folder of them, or a review's folder: the labels to use; may be repeated",
     )
     add_camera_options(shard)
     shard.set_defaults(run=_shard)
@@ -86,6 +85,25 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     label.add_argument("--workers", type=int, metavar="N", help="Ray actors; default: one for each GPU, or else CPU")
     label.add_argument("--skip-damaged", action="store_true", help="leave out scans that fail, such as without depth")
     label.set_defaults(run=_label)
+
+    review = commands.add_parser(
+        "review",
+        help="correct a model's boxes in a browser",
+        description="Serve a page on this machine in which boxes are corrected. Run it again to go on.",
+    )
+    review.add_argument("source", metavar="SOURCE", help="model-labelled shards, or captures with --predictions")
+    review.add_argument(
+        "--predictions",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a predictions.json, or a folder of them",
+    )
+    review.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the corrections")
+    review.add_argument("--port", type=int, default=0, help="default: any free one")
+    add_camera_options(review)
+    review.set_defaults(run=_review)
 
     verify = commands.add_parser("verify", help="check shards: checksums, counts, geometry and labels")
     verify.add_argument("shards", metavar="SHARDS", help="a folder or URL: one set, or a folder of splits")
@@ -116,6 +134,16 @@ def _label(options: argparse.Namespace) -> None:
     labeller = Labeller(classes, options.model, options.detector, options.threshold, options.views)
     hardware = options.device, options.precision, options.workers
     label_shards(options.shards, options.out, labeller, *hardware, options.skip_damaged)
+
+
+def _review(options: argparse.Namespace) -> None:
+    require(0 <= options.port < 2**16, "--port must be between 0 and 65535")
+    from bip3d.review.server import serve
+    from bip3d.review.session import open_session
+    from data_shards.options import Options
+
+    with open_session(options.source, options.predictions, options.out, Options(**camera_options(options))) as session:
+        serve(session, options.port)
 
 
 def _verify(options: argparse.Namespace) -> None:

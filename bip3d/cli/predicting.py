@@ -1,4 +1,4 @@
-"""`bip3d predict` and `bip3d import-weights`."""
+"""`bip3d predict`, `bip3d export` and `bip3d import-weights`."""
 
 import argparse
 import sys
@@ -42,7 +42,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     predict.add_argument("--scan", metavar="ID", help="which one, if CAPTURE holds several")
     add_camera_options(predict)
     predict.add_argument("--allow-missing-depth", action="store_true", help="run an RGB-D model without any depth")
-    predict.add_argument("--no-pictures", action="store_true", help="write only predictions.json")
+    predict.add_argument("--no-pictures", action="store_true", help="write only predictions.json, and a bag's own bag")
     predict.add_argument("--similarity", action="store_true", help="also map the position embeddings' similarity")
     predict.add_argument(
         "--attention", action="store_true", help="BrT: also draw 2D boxes and a query pair's attention"
@@ -50,6 +50,11 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     predict.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
     predict.add_argument("--precision", choices=PRECISIONS, default="auto", help="default: the fastest on this machine")
     predict.set_defaults(run=_predict)
+
+    export = commands.add_parser("export", help="write a model as ONNX graphs, which run without PyTorch")
+    export.add_argument("model", metavar="MODEL", help="a trained model's folder, URL or Hugging Face name")
+    export.add_argument("out", metavar="OUT", help="a new folder or URL")
+    export.set_defaults(run=_export)
 
     convert = commands.add_parser("import-weights", help="turn the authors' weights into a model folder")
     convert.add_argument("source", metavar="SOURCE", help="a Hugging Face name, its folder, or a .pth file")
@@ -100,6 +105,7 @@ def _predict(options: argparse.Namespace) -> None:
         allow_missing_depth=options.allow_missing_depth,
     )
     if options.attention or options.similarity:
+        model.detector.trained("--attention" if options.attention else "--similarity")
         from bip3d.inference import introspection
 
         if options.attention:
@@ -123,8 +129,9 @@ def _predict(options: argparse.Namespace) -> None:
 
     def files() -> Iterator[tuple[str, bytes]]:
         yield "predictions.json", outputs.predictions_json(scan, found, detector.name)
+        yield from outputs.ros_bag(scan, found, prompts)
         if not options.no_pictures:
-            yield from outputs.pictures(model, scan, views, found)
+            yield from outputs.pictures(scan, regions, found, prompts[0].phrases if detects else [])
         if options.similarity:
             yield "similarity.png", introspection.similarity_picture(model, model.encode(scan, options.views, raw))
         if options.attention:
@@ -134,6 +141,13 @@ def _predict(options: argparse.Namespace) -> None:
     publish(out, files())
     written = ", ".join(sorted(path.name for path in out.iterdir()))
     print(f"{len(found)} boxes from {len(views)} views. In {out}: {written}")
+
+
+def _export(options: argparse.Namespace) -> None:
+    from bip3d.exporting.export import export_model
+
+    worst = export_model(options.model, options.out, _note)
+    print(for_command_line(f"Wrote {options.out}. Its boxes and scores differ from PyTorch's by at most {worst:.1g}."))
 
 
 def _import_weights(options: argparse.Namespace) -> None:

@@ -18,7 +18,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     source.add_argument("--resume", metavar="RUN", help="continue the run in this folder or URL, with its settings")
     train.add_argument("--dry-run", action="store_true", help="check everything, try one step, and print the plan")
     train.add_argument("--show", action="store_true", help="print all settings, and stop")
-    train.set_defaults(run=_train)
+    train.set_defaults(run=_train, extra="train")
 
     ablate = commands.add_parser(
         "ablate", help="run a study: variants × seeds", description="Runs that have already finished are skipped."
@@ -31,7 +31,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         help="rooms=true, seeds=[0,1], parallel=4, output=FOLDER, or any setting for all runs",
     )
     ablate.add_argument("--show", action="store_true", help="check the study, list its runs, and stop")
-    ablate.set_defaults(run=_ablate)
+    ablate.set_defaults(run=_ablate, extra="train")
 
     compare = commands.add_parser("compare", help="tabulate and chart the runs of an MLflow experiment")
     compare.add_argument("experiment", metavar="EXPERIMENT")
@@ -39,7 +39,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     compare.add_argument("--metrics", nargs="+", metavar="KEY", help="such as 0.25/tail; default: the overall scores")
     compare.add_argument("--format", choices=("text", "markdown", "csv"), default="text")
     compare.add_argument("--out", type=Path, metavar="DIR", help="also write comparison.md, .csv and .png there")
-    compare.set_defaults(run=_compare)
+    compare.set_defaults(run=_compare, extra="train")
 
 
 def _train(options: argparse.Namespace) -> None:

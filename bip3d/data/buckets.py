@@ -5,7 +5,8 @@ from functools import partial
 
 import torch.nn.functional as F
 
-from bip3d.models.structures import PADDING, UNMATCHED, NoisyQueries, Prompts, Targets
+from bip3d.models.config import PADDING
+from bip3d.models.structures import UNMATCHED, NoisyQueries, Prompts, Targets
 
 _TOKENS = 128  # A prompt is padded to a multiple of this.
 

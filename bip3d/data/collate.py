@@ -11,7 +11,8 @@ from torch import Tensor
 from bip3d.data.prompts import PromptEncoder
 from bip3d.data.sample import PromptTargets, Sample
 from bip3d.data.transforms import WarpedViews
-from bip3d.models.structures import PADDING, UNMATCHED, LabelScores, NoisyQueries, Prompts, Targets, Tensors, Views
+from bip3d.models.config import PADDING
+from bip3d.models.structures import UNMATCHED, LabelScores, NoisyQueries, Prompts, Targets, Tensors, Views
 
 _PADDING_BOX = (0, 0, 0, 1, 1, 1, 0, 0, 0)  # a unit cube, so that its log size is finite
 

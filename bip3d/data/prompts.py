@@ -3,14 +3,17 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import torch
 from tokenizers import Encoding, Tokenizer, models, normalizers, pre_tokenizers
 
 from bip3d.errors import Bip3dError
-from bip3d.models.structures import PADDING, Prompts
+from bip3d.models.config import PADDING
 from data_shards.scan import Description
+
+if TYPE_CHECKING:
+    from bip3d.models.structures import Prompts
 
 _SPECIAL = ("[PAD]", "[UNK]", "[CLS]", "[SEP]")
 _NORMALIZER, _SPLITTER = normalizers.BertNormalizer(lowercase=True), pre_tokenizers.BertPreTokenizer()
@@ -18,6 +21,22 @@ _NORMALIZER, _SPLITTER = normalizers.BertNormalizer(lowercase=True), pre_tokeniz
 _PROMPT_TOKENS = 768  # the length above which a class list is split; EmbodiedScan's 284 classes take 685
 
 Spans = list[list[int]]  # half-open character ranges
+
+
+class Tokens(NamedTuple):
+    """The (prompts, tokens) arrays that `Prompts` holds as tensors."""
+
+    ids: np.ndarray
+    positions: np.ndarray
+    segments: np.ndarray
+    is_word: np.ndarray
+
+    def tensors(self) -> "Prompts":
+        import torch  # An exported model runs without it.
+
+        from bip3d.models.structures import Prompts
+
+        return Prompts(*map(torch.from_numpy, self))
 
 
 class PromptEncoder:
@@ -30,7 +49,10 @@ class PromptEncoder:
         )  # RoBERTa's, or BERT's
         self.start, self.end = map(tokenizer.token_to_id, marks)
 
-    def encode(self, prompts: Sequence[Sequence[str]]) -> Prompts:
+    def encode(self, prompts: Sequence[Sequence[str]]) -> "Prompts":
+        return self.tokenise(prompts).tensors()
+
+    def tokenise(self, prompts: Sequence[Sequence[str]]) -> Tokens:
         """Encode each list of phrases as `[CLS] phrase [SEP] phrase [SEP] …`, and pad to the longest."""
         scans = []
         for phrases in prompts:
@@ -42,8 +64,8 @@ class PromptEncoder:
             scans.append(tokens)
         longest = max(map(len, scans))
         table = np.array([tokens + [(0, 0, PADDING, False)] * (longest - len(tokens)) for tokens in scans])
-        ids, positions, segments, is_word = torch.from_numpy(table.transpose(2, 0, 1).copy())
-        return Prompts(ids, positions, segments, is_word.bool())
+        ids, positions, segments, is_word = table.transpose(2, 0, 1).copy()
+        return Tokens(ids, positions, segments, is_word.astype(bool))
 
     def split(self, phrases: Sequence[str]) -> list[Sequence[str]]:
         """Divide a long class list evenly into the fewest prompts that stay near the length that models train on."""

@@ -2,13 +2,11 @@
 
 import cv2
 import numpy as np
-import torch
 
 from bip3d.diagnosis.structures import Case
-from bip3d.geometry.boxes import EDGES, box_corners
 from bip3d.visualization.overlays import draw_boxes, label_color
 from bip3d.visualization.text import write
-from data_shards.geometry.boxes import moved_boxes
+from data_shards.geometry.boxes import EDGES, corners_of, moved_boxes
 from data_shards.geometry.frames import upright
 from data_shards.geometry.visibility import visible_boxes
 from data_shards.scan import Frame, spread
@@ -43,7 +41,7 @@ def case_pictures(case: Case, stored: StoredScan | None) -> list[np.ndarray]:
 
 def _merit(frame: Frame, boxes: np.ndarray) -> float:
     """A frame is better the more of the boxes and of their corners it sees, and the more squarely it faces them."""
-    corners = frame.to_camera(box_corners(torch.as_tensor(boxes)).numpy().reshape(-1, 3))
+    corners = frame.to_camera(corners_of(boxes).reshape(-1, 3))
     pixels = corners @ frame.intrinsics[:2].T
     inside = ((pixels > 0) & (pixels < corners[:, 2:] * frame.color.shape[1::-1])).all(1)
     facing = (corners[:, 2] / np.linalg.norm(corners, axis=1).clip(min=1e-6)).mean()
@@ -51,7 +49,7 @@ def _merit(frame: Frame, boxes: np.ndarray) -> float:
 
 
 def _from_above(boxes: np.ndarray, labels: list[str]) -> np.ndarray:
-    corners = box_corners(torch.as_tensor(boxes)).numpy()[..., :2] * (1, -1)  # Rows count downwards, and y does not.
+    corners = corners_of(boxes)[..., :2] * (1, -1)  # Rows count downwards, and y does not.
     low, high = corners.min((0, 1)), corners.max((0, 1))
     side = max(1.25 * (high - low).max(), 0.1)  # metres
     pixels = (_HEIGHT * ((corners - (low + high) / 2) / side + 0.5)).round().astype(np.int32)

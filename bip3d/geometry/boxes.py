@@ -6,15 +6,10 @@ The rotation from the box's axes to the world is Rz(α)·Rx(β)·Ry(γ).
 Nothing here uses a matrix product, because autocast and TF32 would round its coordinates to centimetres.
 """
 
-from itertools import combinations, product
-
 import torch
 from torch import Tensor
 
-from data_shards.geometry.boxes import rotation_entries
-
-UNIT_CORNERS = tuple(product((-0.5, 0.5), repeat=3))
-EDGES = [(a, b) for a, b in combinations(range(8), 2) if (a ^ b).bit_count() == 1]  # pairs of corners
+from data_shards.geometry.boxes import UNIT_CORNERS, rotation_entries
 
 
 def rotate(matrices: Tensor, vectors: Tensor) -> Tensor:

@@ -6,9 +6,10 @@ A projection is (..., 3, 4), from the world to (column·depth, row·depth, depth
 import torch
 from torch import Tensor
 
-from bip3d.geometry.boxes import EDGES, box_corners, rotate
+from bip3d.geometry.boxes import box_corners, rotate
+from data_shards.geometry.boxes import EDGES
+from data_shards.geometry.cameras import NEAR
 
-NEAR = 0.05  # metres; a camera sees nothing nearer
 # A point is still visible this far behind the measured surface: 5 cm, and 3 cm for each metre of depth.
 _MARGIN, _MARGIN_A_METRE = 0.05, 0.03
 

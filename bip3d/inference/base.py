@@ -12,6 +12,7 @@ from data_shards.scan import Description, Frame, Scan
 
 if TYPE_CHECKING:
     from bip3d.inference.detector import Detector
+    from bip3d.inference.network import NetworkDetector
 
 
 class BaseDetector(ABC):
@@ -31,6 +32,11 @@ class BaseDetector(ABC):
         return count
 
     def trained(self, purpose: str) -> "Detector":
+        """Return this detector as a network in PyTorch, which `purpose` needs."""
+        self.network(purpose)
+        raise Bip3dError(f"{purpose} needs PyTorch's model: give the folder that {self.name} was exported from")
+
+    def network(self, purpose: str) -> "NetworkDetector":
         """Return this detector as a trained network, which `purpose` needs."""
         raise Bip3dError(
             f"{purpose} needs a trained model: give `model=`. Without one, only class names are understood"

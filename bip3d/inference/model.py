@@ -94,7 +94,7 @@ class Model:
         """
         from bip3d.inference.scene import Scene
 
-        return Scene(self.detector.trained("a scene"), up, views, aligned, check, camera_height)
+        return Scene(self.detector.network("a scene"), up, views, aligned, check, camera_height)
 
     def predict(self, scan: Scan, prompts: Sequence[Prompt], views: int | None, raw: bool) -> list[list[Detection]]:
         """Answer every prompt. A building is encoded region by region, once for all the prompts."""

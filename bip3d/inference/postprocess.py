@@ -2,49 +2,58 @@
 
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from bip3d.data.prompts import Tokens
 from bip3d.evaluation.results import KEPT_BOXES, KEPT_PAIRS
-from bip3d.models.structures import Predictions, Prompts
+from bip3d.models.config import PADDING
 
 _RELEASED_SIZES = (0.1, 20.0)  # metres
 
 
+class Decoded(NamedTuple):
+    """What `Predictions.final` gives for prompts about one scan."""
+
+    boxes: np.ndarray  # (prompts, queries, 9), world frame
+    probabilities: np.ndarray  # (prompts, queries, tokens)
+    is_query: np.ndarray  # (queries,), false for padding
+
+
 class BestPairs(NamedTuple):
-    boxes: Tensor  # (n, 9), world frame
-    scores: Tensor  # (n,), best first
-    phrases: Tensor  # (n,), positions in the prompt
+    boxes: np.ndarray  # (n, 9), world frame
+    scores: np.ndarray  # (n,), best first
+    phrases: np.ndarray  # (n,), positions in the prompt
 
 
-def best_pairs(predictions: Predictions, prompts: Prompts, scan: int = 0, count: int = KEPT_PAIRS) -> BestPairs:
-    """Rank query–phrase pairs by the mean probability of the phrase's tokens, without suppression."""
-    ordinary = predictions.groups[scan] == 0
-    boxes, probabilities = predictions.boxes[-1, scan, ordinary], predictions.token_logits[-1, scan, ordinary].sigmoid()
-    words = prompts.is_word[scan]
-    phrase = prompts.segments[scan, words] - 1
-    lengths = phrase.bincount()
-    scores = probabilities.new_zeros(len(boxes), len(lengths)).index_add_(1, phrase, probabilities[:, words]) / lengths
-    best, pairs = scores.flatten().topk(min(count, scores.numel()))
-    return BestPairs(boxes[pairs // len(lengths)], best, pairs % len(lengths))
+def best_pairs(decoded: Decoded, tokens: Tokens, count: int = KEPT_PAIRS) -> BestPairs:
+    """Rank one prompt's query–phrase pairs by the mean probability of the phrase's tokens, without suppression."""
+    words = np.flatnonzero(tokens.is_word[0])
+    _, starts, lengths = np.unique(tokens.segments[0, words], return_index=True, return_counts=True)
+    sums = np.add.reduceat(decoded.probabilities[0, decoded.is_query].take(words, 1), starts, 1)
+    scores = (sums / lengths.astype(np.float32)).ravel()
+    pairs = _best(scores, count)
+    return BestPairs(decoded.boxes[0, decoded.is_query][pairs // len(starts)], scores[pairs], pairs % len(starts))
 
 
-def best_queries(predictions: Predictions, prompts: Prompts, named: Tensor) -> tuple[Tensor, Tensor]:
-    """Return (prompts, n, 9) boxes and their scores, best first, for a batch of one scan's descriptions.
+def best_queries(decoded: Decoded, tokens: Tokens, named: np.ndarray, row: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the (n, 9) boxes of the description in this `row` and their scores, best first.
 
-    `named` is a (prompts, tokens) mask of the target's name. A query's score is its mean probability over those
-    tokens, or its highest over all tokens if none is marked.
+    `named` marks the tokens of the target's name. A query's score is its mean probability over those, or its highest
+    over all tokens if none is marked.
     """
-    probabilities = predictions.token_logits[-1].sigmoid()
-    mean = (probabilities * named[:, None]).sum(-1) / named.sum(-1, keepdim=True).clamp(min=1)
-    highest = (probabilities * prompts.is_real[:, None]).amax(-1)
-    ordinary = predictions.groups == 0  # the same for all prompts
-    scores = torch.where(named.any(-1, keepdim=True), mean, highest).masked_fill(~ordinary, -1)
-    scores, queries = scores.topk(min(KEPT_BOXES, int(ordinary[0].sum())))
-    return predictions.boxes[-1].take_along_dim(queries[..., None], 1), scores
+    boxes, probabilities = decoded.boxes[row, decoded.is_query], decoded.probabilities[row, decoded.is_query]
+    scores = (
+        probabilities[:, named].mean(1) if named.any() else probabilities[:, tokens.segments[row] != PADDING].max(1)
+    )
+    queries = _best(scores, KEPT_BOXES)
+    return boxes[queries], scores[queries]
 
 
-def with_released_sizes(boxes: Tensor) -> Tensor:
+def _best(scores: np.ndarray, count: int) -> np.ndarray:
+    chosen = np.sort(np.argpartition(-scores, min(count, len(scores)) - 1)[:count])
+    return chosen[np.argsort(-scores[chosen], kind="stable")]
+
+
+def with_released_sizes(boxes: np.ndarray) -> np.ndarray:
     """Clamp the edges as the authors' code does. This spoils small and flat objects, but their scores include it."""
-    centre, size, angles = boxes.split(3, -1)
-    return torch.cat([centre, size.clamp(*_RELEASED_SIZES), angles], -1)
+    return np.hstack([boxes[:, :3], boxes[:, 3:6].clip(*_RELEASED_SIZES), boxes[:, 6:]])

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
-from bip3d.data.collate import pack_views
 from bip3d.data.transforms import WarpedViews, warp_frames
 from bip3d.errors import require
-from bip3d.inference.detector import Detector, EncodedScan
+from bip3d.inference.network import NetworkDetector
 from bip3d.inference.prompts import Detection, Prompt, class_prompt, description_prompt
-from bip3d.models.structures import Encoding
 from data_shards.errors import DataError
 from data_shards.geometry.alignment import z_up
 from data_shards.geometry.levelling import SURVEY_FRAMES, Levelling, World, level_frames
@@ -32,7 +31,7 @@ class _View:
 
     geometry: Frame
     pixels: WarpedViews
-    encoded: Encoding
+    encoded: Any
 
     @property
     def image(self) -> Frame:
@@ -44,7 +43,13 @@ class Scene:
     """It keeps up to `views` frames, each of which goes through the backbones once. Threads may share it."""
 
     def __init__(
-        self, detector: Detector, up: str, views: int | None, aligned: bool, check: bool, camera_height: float | None
+        self,
+        detector: NetworkDetector,
+        up: str,
+        views: int | None,
+        aligned: bool,
+        check: bool,
+        camera_height: float | None,
     ) -> None:
         axis = Options(up=up).up_vector
         require(axis is not None, "a scene needs the world's axis that is up, such as z or -y")
@@ -54,7 +59,7 @@ class Scene:
         self._world = World.ALIGNED if aligned and camera_height is None else World.ANY
         self._most, self._lock = detector.view_count(views), Lock()
         self._views: list[_View] = []
-        self._placed: tuple[EncodedScan, np.ndarray] | None = None  # and the (4, 4) move back to the caller's world
+        self._placed: tuple[Any, np.ndarray] | None = None  # and the (4, 4) move back to the caller's world
 
     def __len__(self) -> int:
         return len(self._views)
@@ -70,7 +75,7 @@ class Scene:
                 if spare == len(kept):
                     return False
                 del kept[spare]
-            pixels = warp_frames([detector.prepare(frame)], detector.bundle.camera)
+            pixels = warp_frames([detector.prepare(frame)], detector.camera)
             self._views, self._placed = [*kept, _View(geometry_of(frame), pixels, detector.encode_images(pixels))], None
         return True
 
@@ -94,7 +99,7 @@ class Scene:
             encoded, world_to_user = self._place()
             return prompt.detections(prompt.run(encoded), world_to_user)
 
-    def _place(self) -> tuple[EncodedScan, np.ndarray]:
+    def _place(self) -> tuple[Any, np.ndarray]:
         """Check and level the kept frames as a capture's are. This is done once, at the first prompt after a change."""
         if self._placed is None:
             require(bool(self._views), f"{_NAME} has no frames")
@@ -129,7 +134,6 @@ class Scene:
                 return views, found
         return None
 
-    def _encoded(self, views: list[_View], move: np.ndarray) -> EncodedScan:
+    def _encoded(self, views: list[_View], move: np.ndarray) -> Any:
         parts = [replace(view.pixels, camera_to_world=move @ view.pixels.camera_to_world) for view in views]
-        images = type(views[0].encoded).joined([view.encoded for view in views])
-        return self._detector.encode_views(_NAME, pack_views([WarpedViews.joined(parts)]), images)
+        return self._detector.encode_kept(_NAME, WarpedViews.joined(parts), [view.encoded for view in views])

@@ -16,8 +16,8 @@ from bip3d.losses.auxiliary import depth_loss, vote_loss
 from bip3d.losses.box_distances import area, box_loss, image_box_loss
 from bip3d.losses.config import LossConfig
 from bip3d.losses.matcher import match
-from bip3d.models.config import ModelConfig
-from bip3d.models.structures import PADDING, UNMATCHED, ImageBoxes, Predictions, Prompts, Targets, Views
+from bip3d.models.config import PADDING, ModelConfig
+from bip3d.models.structures import UNMATCHED, ImageBoxes, Predictions, Prompts, Targets, Views
 
 _ALPHA = 0.25  # the focal loss's weight of positives; its γ is 2
 _FORBIDDEN = 1000.0  # the cost of matching a padding query, or a 2D query with a box that its view does not show

@@ -7,6 +7,7 @@ from bip3d.fields import setting
 
 TASKS = ("detection", "grounding")
 STRIDES = (8, 16, 32, 64)  # pixels per cell of each pyramid level
+PADDING = -1  # the segment of a padding token, and the group of a padding query
 DEPTH_STEP = 4  # depth histograms read every fourth pixel of every fourth row
 PATCH = 16  # pixels across a ViT's patch
 NORM_GROUP = 8  # channels in each group of a neck's GroupNorm

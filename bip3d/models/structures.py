@@ -14,9 +14,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bip3d.models.config import STRIDES
+from bip3d.models.config import PADDING, STRIDES
+from data_shards.geometry.cameras import camera_matrices
 
-PADDING = -1  # the segment of a padding token, and the group of a padding query
 UNMATCHED = -1  # the target index of a query that has no target
 
 
@@ -64,14 +64,12 @@ class Views(Tensors):
         camera_to_world: np.ndarray,
         counts: Sequence[int],
     ) -> Self:
-        """Build the views from (views, 3, 3) intrinsics in pixels. The matrices are derived in float64."""
-        intrinsics, pose = intrinsics.astype(np.float64), camera_to_world.astype(np.float64)
+        """Build the views from (views, 3, 3) intrinsics in pixels."""
+        matrices = camera_matrices(intrinsics, camera_to_world)
         return cls(
             images=torch.from_numpy(images),
             depth=torch.from_numpy(depth).float(),
-            projections=torch.from_numpy(intrinsics @ np.linalg.inv(pose)[:, :3]).float(),
-            rays=torch.from_numpy(pose[:, :3, :3] @ np.linalg.inv(intrinsics)).float(),
-            camera_to_world=torch.from_numpy(pose).float(),
+            **{name: torch.from_numpy(matrix) for name, matrix in matrices.items()},
             starts=torch.tensor(list(accumulate(counts, initial=0))),
             counts=tuple(counts),
         )
@@ -241,3 +239,7 @@ class Predictions:
     word_logits: Tensor | None = None  # like `token_logits`, from the relation head's context-free words
     votes: Votes | None = None
     image: ImageBoxes | None = None
+
+    def final(self) -> tuple[Tensor, Tensor, Tensor]:
+        """For prompts about one scan: the last layer's boxes, its tokens' probabilities, and which queries are real."""
+        return self.boxes[-1], self.token_logits[-1].sigmoid(), self.groups[0] == 0

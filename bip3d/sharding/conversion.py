@@ -1,30 +1,27 @@
-"""`bip3d shard`: converting a dataset or captures to shards, with their own labels or those of `--labels` files."""
+"""`bip3d shard`: writing a dataset, captures or shards as shards, with their own labels or those of `--labels`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from bip3d.errors import require
-from bip3d.evaluation.files import read_results
 from bip3d.evaluation.results import Objects
+from bip3d.redaction import without_credentials
 from bip3d.sharding.job import TaskRunner, write_sets
-from data_shards.classes import CONTROL, canonical
-from data_shards.errors import raise_problems
+from bip3d.sharding.label_files import read_labels, with_labels
 from data_shards.geometry.boxes import moved_boxes
-from data_shards.geometry.label_checks import angles_in_degrees
-from data_shards.geometry.visibility import with_visibility
 from data_shards.options import Options
-from data_shards.scan import Scan, Source, Unreadable
+from data_shards.scan import Scan, Source
+from data_shards.shards.format import MANIFEST, SPLITS, IndexEntry
+from data_shards.shards.reader import ShardSet, find_sets
 from data_shards.sources import Openers, find_sources
-
-_UNNAMED = "an unnamed model"  # the maker of boxes that have scores, but no "labelled_by"
 
 
 def build_shards(
-    path: Path,
+    path: str,
     out: str,
     split: str | None,
     root: Path | None,
@@ -32,9 +29,9 @@ def build_shards(
     options: Options,
     labels: Sequence[Path] = (),
 ) -> None:
-    sources = find_sources(path, root, options)
+    sources = open_sources(path, root, options)
     if labels:
-        sources = _with_labels(sources, _read_labels(labels))
+        sources = with_labels(sources, read_labels(labels))
     if split is not None:
         require(split in sources, f"--split is {split}, but {path} has {', '.join(sources) or 'no splits'}")
         sources = {"": sources[split]}
@@ -42,109 +39,36 @@ def build_shards(
         write_sets(sources, out, run, skip_damaged, "Sharding", rewrite=True)
 
 
-def with_objects(scan: Scan, objects: Objects) -> Scan:
-    """Return the scan with `objects` as its labels. Their boxes are in the frame of the user's files."""
-    boxes = moved_boxes(objects.boxes, np.linalg.inv(scan.world_to_user))
-    labelled = replace(scan, boxes=boxes, labels=[canonical(label) for label in objects.labels])
-    labelled.label_problems = dict(angles_in_degrees(objects.boxes))
-    labelled.labelled_by = objects.labelled_by or (None if objects.scores is None else _UNNAMED)
-    if labelled.labelled_by:
-        labelled.scores = np.ones(len(boxes)) if objects.scores is None else np.nan_to_num(objects.scores, nan=1)
-    # These sentences have no targets, which a labelled set's must.
-    lost = {
-        f"{name} {item.number}": "a description has no target"
-        for name, items in scan.descriptions.items()
-        for item in items
-    }
-    return replace(labelled, descriptions={}, dropped=scan.dropped | lost)
+def open_sources(place: str, root: Path | None, options: Options) -> Openers:
+    """Open a dataset, captures, or shards."""
+    if "://" not in place and not any(Path(place, split, MANIFEST).expanduser().is_file() for split in ("", *SPLITS)):
+        return find_sources(Path(place), root, options)
+    require(not options.describes_camera, f"{place} holds shards, so it takes no camera options")
+    sets = {"" if url == place else url.rpartition("/")[2]: ShardSet(url) for url in find_sets(place)}
+    return {split: partial(_stored_source, shards) for split, shards in sets.items()}
 
 
-@dataclass
-class _Labels:
-    """What one file says about one scan."""
-
-    file: Path
-    scan: str  # the id in that file
-    objects: Objects
-
-
-def _read_labels(paths: Sequence[Path]) -> list[_Labels]:
-    """A folder stands for each predictions.json below it, or if there is none, for its own JSON files."""
-    files: dict[Path, Path] = {}
-    for path in map(Path.expanduser, paths):
-        found = sorted(path.rglob("predictions.json")) or sorted(path.glob("[!.]*.json")) if path.is_dir() else [path]
-        require(bool(found), f"--labels is {path}, which holds no predictions.json")
-        files |= {file.resolve(): file for file in found}
-    labels, problems = [], []
-    for file in files.values():
-        results = read_results(file, scored=False)
-        require(results.task == "detection", f"{file} holds answers to descriptions, and not the objects of scans")
-        require(len(results) > 0, f"{file} names no scan")
-        for scan, objects in results.items.items():
-            labels.append(_Labels(file, scan, objects))
-            faults = {"has a size of zero": (objects.boxes[:, 3:6] == 0).any(1)}
-            faults["has a control character in its label"] = np.array(
-                [CONTROL.search(canonical(label)) is not None for label in objects.labels]
-            )
-            if objects.scores is not None:
-                faults["has a score that is not between 0 and 1"] = (objects.scores < 0) | (objects.scores > 1)
-            for fault, wrong in faults.items():
-                problems += [f"{file}: scan {scan}, object {number + 1} {fault}" for number in np.flatnonzero(wrong)]
-    raise_problems(problems)
-    return labels
+def _stored_source(shards: ShardSet) -> Source:
+    source = copy_source(shards, shards.classes, read_stored)
+    source.labelled, source.description_totals = shards.labelled, shards.description_totals
+    for stored in shards.scans(range(len(shards))) if shards.labelled_by else ():
+        if stored.labelled_by:  # A stored score of 1 marks a box that a person made.
+            scores = None if stored.scores is None else np.where(stored.scores == 1, np.nan, stored.scores)
+            boxes = moved_boxes(stored.boxes, stored.decode([]).world_to_user)
+            source.provisional[stored.id] = Objects(boxes, stored.labels, scores, stored.labelled_by)
+    return source
 
 
-def _with_labels(openers: Openers, labels: Sequence[_Labels]) -> Openers:
-    """Give each scan its labels. A split that no file names stays as it is."""
-    sources = {split: open_source() for split, open_source in openers.items()}
-    classes = {canonical(label) for item in labels for label in item.objects.labels}
-    for split, matched in _match(sources, labels).items():
-        source = sources[split]
-        for scan_id, read in source.scans.items():
-            if scan_id in matched:
-                source.scans[scan_id] = partial(_read_labelled, read, matched[scan_id].objects)
-                source.unlabelled.pop(scan_id, None)
-            elif not source.labelled and not isinstance(read, Unreadable):
-                # Training would treat an unlabelled capture as an empty room.
-                source.unlabelled[scan_id] = (
-                    f"no file of --labels names {scan_id}, though they name others of {source.name}"
-                )
-        source.classes, source.labelled, source.description_totals = sorted({*source.classes, *classes}), True, {}
-    return {split: partial(replace, source) for split, source in sources.items()}
+def copy_source(shards: ShardSet, classes: Sequence[str], read: Callable[[str, int, IndexEntry], Scan]) -> Source:
+    """Return a source whose scans are what `read` makes of the stored ones. It takes what `read_stored` does."""
+    source = Source(without_credentials(shards.url), classes)
+    source.absent = [f"{name}/absent {number + 1}" for name, count in shards.absent.items() for number in range(count)]
+    source.scans = {entry.id: partial(read, shards.url, number, entry) for number, entry in enumerate(shards.index)}
+    return source
 
 
-def _match(sources: dict[str, Source], labels: Sequence[_Labels]) -> dict[str, dict[str, _Labels]]:
-    """Return the labels of each split's scans, by id. Raise unless each entry names one scan that has none yet."""
-    by_name: dict[str, list[tuple[str, str]]] = {}
-    for split, source in sources.items():
-        for scan_id in source.scans:
-            # `predict` names a capture by its path under the folder that it was given, so any end of that path fits.
-            kind, *parts = _full_name(split, scan_id).split("/")
-            for start in range(len(parts)):
-                by_name.setdefault("/".join([kind, *parts[start:]]), []).append((split, scan_id))
-    matched: dict[str, dict[str, _Labels]] = {}
-    problems = []
-    for item in labels:
-        fitting = by_name.get(item.scan, [])
-        fitting = [place for place in fitting if _full_name(*place) == item.scan] or fitting
-        if len(fitting) != 1:
-            examples = [_full_name(*place) for place in fitting or next(iter(by_name.values()), [])][:3]
-            state = "which may be several scans; write" if fitting else "which is not among the scans, such as"
-            problems.append(f"{item.file} names {item.scan}, {state} {' or '.join(examples)}")
-            continue
-        split, scan_id = fitting[0]
-        source, first = sources[split], matched.setdefault(split, {}).setdefault(scan_id, item)
-        if first is not item:
-            problems.append(f"{first.file} and {item.file} both label {scan_id}")
-        elif source.labelled and scan_id not in source.unlabelled and not isinstance(source.scans[scan_id], Unreadable):
-            problems.append(f"{item.file} names {item.scan}, which has labels of its own; those are never overwritten")
-    raise_problems(problems)
-    return matched
-
-
-def _full_name(split: str, scan_id: str) -> str:
-    return scan_id.replace("/", f"/{split}/", 1) if split else scan_id
-
-
-def _read_labelled(read: Callable[[], Scan], objects: Objects) -> Scan:
-    return with_visibility(with_objects(read(), objects))
+def read_stored(url: str, number: int, entry: IndexEntry) -> Scan:
+    shards = ShardSet(url)
+    require(shards.index[number : number + 1] == [entry], f"{url} has changed while it was being read")
+    stored = shards.scan(number)
+    return replace(stored.whole(), descriptions={name: stored.descriptions(name) for name in stored.description_spans})

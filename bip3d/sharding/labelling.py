@@ -12,8 +12,9 @@ from bip3d.actors import for_any_folder
 from bip3d.errors import Bip3dError, for_command_line, require
 from bip3d.evaluation.results import Objects
 from bip3d.redaction import without_credentials
-from bip3d.sharding.conversion import with_objects
+from bip3d.sharding.conversion import copy_source, read_stored
 from bip3d.sharding.job import ActorRunner, write_sets
+from bip3d.sharding.label_files import with_objects
 from bip3d.tuning import tune_process
 from data_shards.errors import DataError, raise_problems
 from data_shards.scan import Scan, Source
@@ -53,16 +54,13 @@ def label_shards(
 
 
 def _source(shards: ShardSet, labeller: Labeller) -> Source:
-    source = Source(without_credentials(shards.url), labeller.classes)
-    source.absent = [f"{name}/absent {number + 1}" for name, count in shards.absent.items() for number in range(count)]
+    source = copy_source(shards, labeller.classes, partial(_label_scan, labeller))
     settings = vars(labeller) | {"classes": ",".join(labeller.classes)}
     source.settings = {
         f"--{name}": None if value is None else without_credentials(str(value)) for name, value in settings.items()
     }
     weights = [Path(name) for name in (labeller.model, labeller.detector) if name and Path(name).is_absolute()]
-    for number, entry in enumerate(shards.index):
-        source.scans[entry.id] = partial(_label_scan, shards.url, number, entry, labeller)
-        source.files[entry.id] = weights  # If they change, no shard that the old ones labelled is kept.
+    source.files = dict.fromkeys(source.scans, weights)  # If they change, no shard of the old ones is kept.
     return source
 
 
@@ -79,12 +77,8 @@ def _prepare(labeller: Labeller, device: str, precision: str) -> None:
         _loaded[labeller] = model
 
 
-def _label_scan(url: str, number: int, entry: IndexEntry, labeller: Labeller) -> Scan:
-    shards, model = ShardSet(url), _loaded[labeller]
-    if shards.index[number : number + 1] != [entry]:
-        raise Bip3dError(f"{url} has changed while it was being labelled")
-    stored = shards.scan(number)
-    scan = replace(stored.whole(), descriptions={name: stored.descriptions(name) for name in stored.description_spans})
+def _label_scan(labeller: Labeller, url: str, number: int, entry: IndexEntry) -> Scan:
+    scan, model = read_stored(url, number, entry), _loaded[labeller]
     try:
         found = model.detect(scan, labeller.classes, views=labeller.views, threshold=labeller.threshold)
     except Bip3dError as error:  # One scan without depth should not stop the others.

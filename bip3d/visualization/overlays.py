@@ -6,11 +6,10 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-import torch
 
-from bip3d.geometry.boxes import EDGES, box_corners
-from bip3d.geometry.projection import NEAR
 from bip3d.visualization.text import rendered, write
+from data_shards.geometry.boxes import EDGES, corners_of
+from data_shards.geometry.cameras import NEAR
 from data_shards.geometry.visibility import visible_boxes
 from data_shards.scan import Frame, Scan, resized_intrinsics
 
@@ -29,7 +28,7 @@ def draw_boxes(frame: Frame, boxes: np.ndarray, labels: Sequence[str], notes: Se
     picture = cv2.resize(frame.color, shape[::-1], interpolation=cv2.INTER_LINEAR)
     intrinsics = resized_intrinsics(frame.intrinsics, frame.color.shape, shape)
     projection = intrinsics @ np.linalg.inv(frame.camera_to_world)[:3]
-    corners = box_corners(torch.as_tensor(boxes)).numpy() @ projection[:, :3].T + projection[:, 3]
+    corners = corners_of(boxes) @ projection[:, :3].T + projection[:, 3]
     for points, label, note in zip(corners, labels, notes, strict=True):
         color = label_color(label)
         for edge in EDGES:

@@ -15,7 +15,9 @@ from torch import Tensor
 from bip3d.data.transforms import CameraConfig
 from bip3d.errors import Bip3dError, require
 from bip3d.models.bip3d.model import BIP3D
-from bip3d.weights.folder import FILES, ModelBundle, ModelDescription, describe_model, load_model, unrecorded_preset
+from bip3d.weights.description import FILES, ModelDescription, unrecorded_preset
+from bip3d.weights.exported import is_export
+from bip3d.weights.folder import ModelBundle, describe_model, load_model
 from bip3d.weights.loading import SkipInit
 from bip3d.weights.locating import CHECKPOINT, CONFIG, WEIGHTS, located, read_authors_config
 from bip3d.weights.released import load_released
@@ -41,6 +43,7 @@ class Extras:
 
 def open_model(name: Path | str, extras: Extras | None = None) -> ModelBundle:
     """Open a model of ours or of the authors, by its path, its URL or its Hugging Face name."""
+    require(not is_export(name), f"{name} is an export, which only predicts: give the model that it was made from")
     with located(name) as path, _naming(name, path):
         return _import_released(path, extras or Extras()) if _is_released(path) else load_model(_folder_of(path))
 

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from bip3d.errors import Bip3dError
-from bip3d.weights.folder import FILES
+from bip3d.weights.description import FILES
 from bip3d.weights.hub import fetching, is_hub_name
 from data_shards.errors import DataError
 from data_shards.io import storage

@@ -1,9 +1,13 @@
 """Boxes as NumPy rows: (x, y, z, dx, dy, dz, α, β, γ), with the box-to-world rotation Rz(α)·Rx(β)·Ry(γ)."""
 
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
+
+UNIT_CORNERS = tuple(product((-0.5, 0.5), repeat=3))
+EDGES = [(a, b) for a, b in combinations(range(8), 2) if (a ^ b).bit_count() == 1]  # pairs of corners
 
 
 def rotation_entries(cosines: Any, sines: Any) -> tuple[Any, ...]:
@@ -21,6 +25,11 @@ def box_rotations(boxes: np.ndarray) -> np.ndarray:
     """(n, 9) → (n, 3, 3), whose columns are each box's axes in the world."""
     angles = np.asarray(boxes[:, 6:], np.float64).T
     return np.stack(rotation_entries(np.cos(angles), np.sin(angles)), -1).reshape(-1, 3, 3)
+
+
+def corners_of(boxes: np.ndarray) -> np.ndarray:
+    """(n, 9) → (n, 8, 3), in the order of `UNIT_CORNERS`."""
+    return boxes[:, None, :3] + (UNIT_CORNERS * boxes[:, None, 3:6]) @ box_rotations(boxes).mT
 
 
 def box_angles(axes: np.ndarray) -> np.ndarray:

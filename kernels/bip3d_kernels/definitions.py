@@ -3,7 +3,8 @@
 Sampling is bilinear at (u·width − 0.5, v·height − 0.5) for u, v in 0–1; taps outside the map are zero.
 """
 
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import pairwise, product
 
 import torch
 import torch.nn.functional as F
@@ -103,40 +104,48 @@ def aggregate_views(
     results = []
     for scan, (first, last) in enumerate(pairwise(view_starts.tolist())):
         own = slice(first, last)
-        camera = torch.einsum("nij,qpj->nqpi", projections[own].detach(), F.pad(points[scan], (0, 1), value=1.0))
-        depth = camera[..., 2]
-        uv = camera[..., :2] / depth[..., None].clamp(min=MIN_DEPTH)
-        visible = (depth > MIN_DEPTH) & ((uv > 0) & (uv < 1)).all(-1)  # (views, queries, points)
-
-        # A point that no view sees adds no value, but keeps its share of the softmax.
-        counted = visible | ~visible.any(0)
-        logits = query_logits[scan] + view_logits[own, None]  # (views, queries, levels, points, groups)
-        logits = logits.masked_fill(~counted[:, :, None, :, None], -torch.inf)
-        weights = (logits - logits.logsumexp((0, 2, 3), keepdim=True)).exp() * visible[:, :, None, :, None]
-
-        probs = None if depth_probs is None else depth_probs[own]
-        depth_share = (depth - depth_range[0]) / (depth_range[1] - depth_range[0])
-        results.append(_sum_taps(values[own], probs, uv.clamp(0, 1), depth_share, weights, shapes))
+        uv, depth_share, weights, _ = view_samples(
+            points[scan], projections[own], query_logits[scan], view_logits[own], depth_range
+        )
+        view, total = torch.arange(first, last, device=values.device)[:, None, None], values.new_zeros(())
+        for level, token, tap in _sample_taps(view, uv, depth_share, depth_probs, shapes):
+            scale = weights[:, :, level] * tap[..., None]
+            total = total + (values[view, token] * scale[..., None]).sum((0, 2))
+        results.append(total)
     return torch.stack(results)
 
 
-def _sum_taps(
-    values: Tensor, depth_probs: Tensor | None, uv: Tensor, depth_share: Tensor, weights: Tensor, shapes: LevelShapes
-) -> Tensor:
-    view = torch.arange(len(values), device=values.device)[:, None, None]
-    total, start = values.new_zeros(()), 0
+def view_samples(
+    points: Tensor, projections: Tensor, query_logits: Tensor, view_logits: Tensor, depth_range: tuple[float, float]
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """For each view, query and point of a scan: its uv, its share of the depth range, its weights, and if it shows."""
+    camera = torch.einsum("nij,qpj->nqpi", projections.detach(), F.pad(points, (0, 1), value=1.0))
+    depth = camera[..., 2]
+    uv = camera[..., :2] / depth[..., None].clamp(min=MIN_DEPTH)
+    visible = (depth > MIN_DEPTH) & ((uv > 0) & (uv < 1)).all(-1)  # (views, queries, points)
+
+    # A point that no view sees adds no value, but keeps its share of the softmax.
+    counted = visible | ~visible.any(0)
+    logits = query_logits + view_logits[:, None]  # (views, queries, levels, points, groups)
+    logits = logits.masked_fill(~counted[:, :, None, :, None], -torch.inf)
+    weights = (logits - logits.logsumexp((0, 2, 3), keepdim=True)).exp() * visible[:, :, None, :, None]
+    return uv.clamp(0, 1), (depth - depth_range[0]) / (depth_range[1] - depth_range[0]), weights, visible
+
+
+def _sample_taps(
+    view: Tensor, uv: Tensor, depth_share: Tensor, depth_probs: Tensor | None, shapes: LevelShapes
+) -> Iterator[tuple[int, Tensor, Tensor]]:
+    """Yield the level, the tokens and the weights of each of the samples' bilinear taps."""
+    start, bins = 0, 0 if depth_probs is None else depth_probs.shape[-1]
+    depth_taps = _linear_taps(depth_share * (bins - 1), bins) if bins else []
     for level, (height, width) in enumerate(shapes):
-        for row, row_weight in _linear_taps(uv[..., 1] * height - 0.5, height):
-            for column, column_weight in _linear_taps(uv[..., 0] * width - 0.5, width):
-                token, tap = start + row * width + column, row_weight * column_weight
-                if depth_probs is not None:
-                    bins = depth_probs.shape[-1]
-                    taps = _linear_taps(depth_share * (bins - 1), bins)
-                    tap = tap * sum(depth_probs[view, token, index] * weight for index, weight in taps)
-                scale = weights[:, :, level] * tap[..., None]
-                total = total + (values[view, token] * scale[..., None]).sum((0, 2))
+        rows, columns = _linear_taps(uv[..., 1] * height - 0.5, height), _linear_taps(uv[..., 0] * width - 0.5, width)
+        for (row, row_weight), (column, column_weight) in product(rows, columns):
+            token, tap = start + row * width + column, row_weight * column_weight
+            if depth_probs is not None:
+                tap = tap * sum(depth_probs[view, token, index] * weight for index, weight in depth_taps)
+            yield level, token, tap
         start += height * width
-    return total
 
 
 def _linear_taps(position: Tensor, size: int) -> list[tuple[Tensor, Tensor]]:

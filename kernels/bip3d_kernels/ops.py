@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from bip3d_kernels import definitions, portable
 from bip3d_kernels.levels import LevelShapes, level_table
 
 _BACKENDS = {"cpu": "Numba", "cuda": "Triton"}
@@ -21,6 +22,8 @@ def deformable_attention(
     values: Tensor, anchors: Tensor, offsets: Tensor, weights: Tensor, shapes: LevelShapes
 ) -> Tensor:
     """The fused form of `definitions.deformable_attention`."""
+    if torch.compiler.is_exporting():
+        return definitions.deformable_attention(values, anchors, offsets, weights, shapes)
     views, _, heads, _ = values.shape
     samples = (views, len(anchors), heads, len(shapes), weights.shape[-1])
     expect_shapes(
@@ -44,6 +47,9 @@ def aggregate_views(
     depth_range: tuple[float, float],
 ) -> Tensor:
     """The fused form of `definitions.aggregate_views`."""
+    if torch.compiler.is_exporting():
+        tensors = values, depth_probs, points, projections, query_logits, view_logits
+        return portable.aggregate_one_scan(*tensors, shapes, depth_range)
     views, tokens, groups = len(values), sum(h * w for h, w in shapes), values.shape[2]
     scans, queries, count, _ = points.shape
     if depth_probs is None:  # The kernels take zero bins to mean plain aggregation.

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -15,7 +14,6 @@ from benchmarks.capture_files import Y_UP, elsewhere, scan_json
 from bip3d.data import prompts
 from bip3d.errors import Bip3dError
 from bip3d.geometry.iou import box_iou
-from bip3d.visualization.page import scene_page
 from bip3d.visualization.text import rendered
 from bip3d.weights.folder import save_model
 from data_shards.geometry.boxes import moved_boxes
@@ -109,39 +107,6 @@ def test_fine_tuning_adds_classes_and_scores_them_apart(model, room, tmp_path, c
     )
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("chromedriver"), reason="Chromium and chromedriver are not on the PATH")
-def test_the_page_works_offline_and_labels_stay_text(room, tmp_path):
-    from selenium import webdriver
-    from selenium.webdriver.support.ui import WebDriverWait
-
-    labels = ["<script>", "</script><script>window.broken = 1</script><b>x</b>", "bed"]
-    (page := tmp_path / "scene.html").write_text(
-        scene_page("<i>", room.frames[:2], room.boxes[:3], labels, [0.9, 0.6, 0.3])
-    )
-    options = webdriver.ChromeOptions()
-    flags = "--headless --enable-unsafe-swiftshader --disable-background-networking --disable-component-update"
-    for flag in [*flags.split(), "--host-resolver-rules=MAP * ~NOTFOUND", *["--no-sandbox"] * (os.geteuid() == 0)]:
-        options.add_argument(flag)
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as browser:
-        browser.implicitly_wait(30)
-        browser.get(page.as_uri())
-
-        def legend():
-            return [
-                entry.text for entry in browser.find_elements("css selector", ".legendtext") if "high" not in entry.text
-            ]
-
-        assert legend() == ["points", "cameras", "<script> 0.90", f"{labels[1]} 0.60", "bed 0.30"]
-        assert browser.find_elements("css selector", ".gl-container canvas")
-        assert not browser.execute_script("return document.querySelector('.no-webgl') || window.broken")
-        assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
-        assert browser.execute_script("return document.querySelector('#scene')._context.showSendToCloud") is False
-        rail = browser.find_element("css selector", ".slider-rail-touch-rect")
-        webdriver.ActionChains(browser).click(rail).perform()  # Its middle is 0.65.
-        WebDriverWait(browser, 30, ignored_exceptions=[Exception]).until(lambda _: len(legend()) == 3)
-
-
 def test_predict_and_evaluate_write_boxes_in_the_frame_of_the_users_files(model, room, tmp_path, cli):
     scan_json(far := elsewhere(room), tmp_path / "room", labelled=True)
     assert cli("shard", tmp_path / "room", tmp_path / "shards")[0] == 0
@@ -164,7 +129,7 @@ def test_predict_and_evaluate_write_boxes_in_the_frame_of_the_users_files(model,
 )
 def test_a_keyboard_keeps_its_size_except_in_the_authors_benchmark_output(model, room, released, raw, clamped):
     loaded, size = bip3d.load(model), torch.tensor([0.44, 0.13, 0.02])
-    loaded.bundle.released = released
+    loaded.detector.released = released
     loaded.bundle.network.decoder.anchors[:, 3:6] = size.log()  # An untrained decoder leaves its anchors as they are.
     sizes = boxes_of(loaded.detect(room, ["chair"], threshold=0, raw=raw))[:, 3:6]
     np.testing.assert_allclose(sizes, np.broadcast_to(size.clamp(min=0.1 * clamped), sizes.shape), atol=1e-5)

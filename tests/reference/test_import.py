@@ -17,6 +17,7 @@ import bip3d
 from benchmarks.capture_files import scan_json
 from bip3d.data.prompts import PromptEncoder
 from bip3d.errors import Bip3dError
+from bip3d.inference.detector import decoded
 from bip3d.inference.postprocess import best_pairs, with_released_sizes
 from bip3d.models.bip3d.model import BIP3D
 from bip3d.models.config import DecoderConfig, EnhancerConfig, ImageEncoderConfig, ModelConfig, TextEncoderConfig
@@ -69,11 +70,11 @@ def test_raw_predictions_are_the_networks_own(tensors, folder, cli, tmp_path):
     config = ModelConfig(image=ImageEncoderConfig(depths=[2] * 4), text=TextEncoderConfig(vocabulary=8, layers=1))
     config.enhancer, config.decoder = EnhancerConfig(layers=1), DecoderConfig(layers=2)
     load_released(network := BIP3D(config).eval(), tensors, torch.from_numpy(ANCHORS))
-    prompts = PromptEncoder(bip3d.load(folder).bundle.tokenizer, 512).encode([classes])
+    prompts = PromptEncoder(bip3d.load(folder).bundle.tokenizer, 512).tokenise([classes])
     assert prompts.ids.tolist() == [[2, 6, 7, 3, 5, 3]]
     with torch.no_grad():
         views = Views.from_cameras(color[None], depth[None] / 1000, intrinsics[None], pose[None], [1])
-        boxes, scores, phrases = best_pairs(network(views, prompts), prompts)
+        boxes, scores, phrases = best_pairs(decoded(network(views, prompts.tensors())), prompts)
     assert [row["label"] for row in rows] == [classes[phrase] for phrase in phrases]
     assert ([row["box"] for row in rows], [row["score"] for row in rows]) == (
         with_released_sizes(boxes).tolist(),

@@ -9,6 +9,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from bip3d.data.prompts import PromptEncoder
 from bip3d.errors import Bip3dError
+from bip3d.inference.detector import decoded
 from bip3d.inference.postprocess import best_pairs, with_released_sizes
 from bip3d.losses.config import LossConfig
 from bip3d.losses.criterion import compute_losses
@@ -39,7 +40,8 @@ def run(request):
 
     tokenizer = Tokenizer(models.WordPiece(VOCABULARY))
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    prompts = PromptEncoder(tokenizer, 512).encode([SCENE["phrases"].tolist()])
+    tokens = PromptEncoder(tokenizer, 512).tokenise([SCENE["phrases"].tolist()])
+    prompts = tokens.tensors()
     poses = np.linalg.inv(SCENE["world_to_camera"].astype(np.float64))
     views = Views.from_cameras(SCENE["images"], SCENE["depths_mm"] / 1000, SCENE["intrinsics"], poses, [3])
 
@@ -55,7 +57,7 @@ def run(request):
 def test_every_stage(run):
     (image, text, *_), (enhanced_image, enhanced_text) = run.seen["feature_enhancer"]
     (_, depth, _), (spatial, distribution) = run.seen["spatial_enhancer"]
-    best = best_pairs(run.predictions, run.prompts, count=50)
+    best = best_pairs(decoded(run.predictions), run.tokens, count=50)
     found = {
         "input_ids": run.prompts.ids[0],
         "position_ids": run.prompts.positions[0],

@@ -7,9 +7,9 @@ from torch import Tensor, nn
 
 from bip3d.geometry.boxes import box_points, rotate, with_log_sizes, with_metric_sizes
 from bip3d.models.bip3d.relations import Relations
-from bip3d.models.config import STRIDES, ModelConfig
+from bip3d.models.config import PADDING, STRIDES, ModelConfig
 from bip3d.models.layers.blocks import Attention, Embed, FeedForward, Float32Linear, init_xavier, same_group_mask
-from bip3d.models.structures import PADDING, InitialQueries, NoisyQueries, Predictions, Prompts, SceneFeatures, Views
+from bip3d.models.structures import InitialQueries, NoisyQueries, Predictions, Prompts, SceneFeatures, Views
 from bip3d_kernels import aggregate_views
 
 # The fixed key points of a box, as shares of its edges: its centre, and a point just inside each face.

@@ -68,7 +68,7 @@ class BIP3D(Network):
     def _depth_backbone(self, views: Views, image: Tensor) -> Tensor:
         """An RGB model returns depth tokens without channels, so that the later stages need no special case."""
         if self.depth_encoder is None:
-            return image.new_empty(len(image), views.tokens, 0)
+            return image.new_empty(image.shape[0], views.tokens, 0)
         return chunked_by_view(self.depth_encoder, views.tokens * self.config.width, views.depth)
 
     def _with_proposals(self, image: Tensor, depth_probs: Tensor, views: Views) -> SceneFeatures:

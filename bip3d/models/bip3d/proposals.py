@@ -7,11 +7,11 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from bip3d.geometry.boxes import distances_between, rotate
-from bip3d.models.config import STRIDES, ModelConfig
+from bip3d.models.config import PADDING, STRIDES, ModelConfig
 from bip3d.models.layers.blocks import Embed, Float32Linear
 from bip3d.models.layers.cpu import chunked_by_view
 from bip3d.models.layers.positions import token_grid
-from bip3d.models.structures import PADDING, InitialQueries, Views, Votes
+from bip3d.models.structures import InitialQueries, Views, Votes
 
 _POOLING_RADIUS = 1.4  # in spacings; votes within about this distance of a proposal are pooled into it
 _INITIAL_SIZE = 0.6  # metres, the edge of a proposal's box before training
@@ -78,17 +78,19 @@ def choose_proposals(votes: Votes, count: int, spacing: float) -> tuple[Tensor, 
     # Keep only the best vote of each grid cell, so that a place counts once however many views show it.
     scores, order = _log_probabilities(votes).sort(descending=True, stable=True)
     x, y, z = (votes.centres / spacing).floor().long().unbind(-1)
-    cells, ranks = ((x << 40) + (y << 20) + z).gather(1, order).sort(stable=True)
+    cells, ranks = (x * 2**40 + y * 2**20 + z).gather(1, order).sort(stable=True)
     repeats = F.pad(cells[:, 1:] == cells[:, :-1], (1, 0))
     repeats = torch.empty_like(repeats).scatter_(1, ranks, repeats)
-    shortlist = repeats.to(torch.uint8).argsort(stable=True)[:, : _SHORTLIST * count]
+    shortlist = repeats.int().argsort(stable=True)[:, : _SHORTLIST * count]
     scores, order = scores.masked_fill(repeats, -torch.inf).gather(1, shortlist), order.gather(1, shortlist)
 
     # `gaps` is the distance from each candidate to the nearest better one.
     centres = votes.centres.take_along_dim(order[..., None], 1)
     rank = torch.arange(order.shape[1], device=order.device)
     gaps = distances_between(centres, centres).masked_fill_(rank >= rank[:, None], _FAR + spacing).amin(-1)
-    merits, best = (scores + gaps.log()).masked_fill(gaps < spacing, -torch.inf).topk(min(count, len(rank)))
+    merits, best = (
+        (scores + gaps.log()).masked_fill(gaps < spacing, -torch.inf).topk(torch.sym_min(count, rank.shape[0]))
+    )
     return order.gather(1, best), merits != -torch.inf
 
 

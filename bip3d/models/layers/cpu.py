@@ -122,7 +122,7 @@ def in_chunks(function: Callable[..., Tensor], size: int, *tensors: Tensor) -> T
     With gradients, each chunk is computed again in the backward pass. On a CPU that takes no longer than allocating the
     memory which would keep its activations.
     """
-    rows = len(tensors[0])
+    rows = tensors[0].shape[0]  # `len` would fix the size in an exported graph.
     if not tensors[0].is_cpu or torch.compiler.is_compiling() or rows <= size or _unchunked.get():
         return function(*tensors)
     parts = zip(*(tensor.split(size) for tensor in tensors), strict=True)

@@ -125,9 +125,9 @@ def gather_slices(
 ) -> Iterator[tuple[str, Tensor]]:
     """Yield a whole tensor for each ZeRO-3 parameter, of which `own` gives this rank's slice."""
     for chunk in _chunks(network):
-        slices = [own(parameter).flatten() for parameter in chunk.values()]
+        slices = [own(parameter).detach().flatten() for parameter in chunk.values()]
         joined = torch.cat(slices).to(device)
-        dist.all_gather_into_tensor(by_rank := joined.new_empty(dist.get_world_size() * len(joined)), joined)
+        dist.all_gather_single(by_rank := joined.new_empty(dist.get_world_size() * len(joined)), joined)
         parts = by_rank.view(-1, len(joined)).split(list(map(len, slices)), 1)
         for (name, parameter), part in zip(chunk.items(), parts, strict=True):
             yield name, part.flatten()[: parameter.ds_numel].view(parameter.ds_shape)

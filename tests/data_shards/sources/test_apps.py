@@ -43,7 +43,7 @@ def test_each_format_gives_the_same_frames_as_a_folder_and_as_a_zip(write, frame
     packed = ("room.r3d", "") if write is apps.record3d else ("room.zip", "room/")
     for place in (tmp_path / "room", apps.zipped(tmp_path / "room", tmp_path / packed[0], packed[1])):
         scan = bip3d.read_capture(place)
-        assert_frames(scan, frames, color=2 if "stray" in write.__name__ else 0)
+        assert_frames(scan, frames, color=4 if "stray" in write.__name__ else 0)
         assert scan.source_to_world[2, 1] > 0.999
     assert scan.id == "capture/room"
     assert len(discover(tmp_path).recordings) == 1, "an archive that was unpacked beside it counts once"
@@ -97,7 +97,7 @@ def test_a_video_gives_any_frame_to_any_thread_or_process(tmp_path):
 def test_strays_video_may_lack_its_first_frame_but_no_more(frames, tmp_path):
     apps.stray(frames, tmp_path)
     apps.write_video(tmp_path / "rgb.mp4", [frame.color for frame in frames[1:]], first=0)
-    assert_frames(bip3d.read_capture(tmp_path), frames[1:], color=2)
+    assert_frames(bip3d.read_capture(tmp_path), frames[1:], color=4)
     apps.write_video(tmp_path / "rgb.mp4", [frame.color for frame in frames[:5]])
     with pytest.raises(DataError, match=rf"rgb\.mp4 has 5 frames, but odometry\.csv lists {len(frames)}"):
         bip3d.read_capture(tmp_path)

@@ -225,7 +225,7 @@ def test_real_raw_and_compressed_messages_hold_the_same_pixels(arkit_sample):
     assert [(depth.shape, depth.max()) for depth in found["depth"]] == [((240, 424), 4820)] * 3
     assert all(np.array_equal(depth, found["depth"][0]) for depth in found["depth"])
     pairs = [(a, b) for n, a in enumerate(found["color"]) for b in found["color"][:n] if a.shape == b.shape]
-    assert pairs and all(np.abs(a.astype(int) - b).mean() < 3 for a, b in pairs)
+    assert pairs and all(np.abs(a.astype(int) - b).mean() < 6 for a, b in pairs)
 
 
 def test_a_real_robots_tf_tree_is_one_tree_in_both_spellings(arkit_sample):

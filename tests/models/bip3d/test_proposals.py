@@ -9,7 +9,8 @@ from bip3d.geometry.projection import project
 from bip3d.losses.auxiliary import vote_loss
 from bip3d.models.bip3d.proposals import choose_proposals, pool_votes
 from bip3d.models.bip3d.spatial_enhancer import depth_histograms
-from bip3d.models.structures import PADDING, UNMATCHED, Votes
+from bip3d.models.config import PADDING
+from bip3d.models.structures import UNMATCHED, Votes
 from tests.helpers import Setup, assert_an_empty_view_reaches_every_parameter, losses_of, stirred
 
 SEEDED = "preset=small_seeded"

@@ -1,0 +1,1 @@
+"""`bip3d export`: a trained model as ONNX graphs."""
