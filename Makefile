@@ -51,6 +51,8 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.memory
 	$(BIN)/python -m benchmarks.traffic
 	$(BIN)/python -m benchmarks.counts
+	$(BIN)/python -m benchmarks.bags
+	$(BIN)/python -m benchmarks.page
 
 # Installs nothing: it needs only torch, triton, tokenizers, numba, scipy and pytest in $(PYTHON).
 bench-gpu: PYTHON = python3

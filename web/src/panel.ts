@@ -57,7 +57,7 @@ function draw(): void {
   const passing = every.filter(
     (item) => (item.score ?? 1) >= state.lowest && (!state.label || item.label === state.label),
   );
-  offer("kind", page.review ? "Any state" : "Hits, false and missed", counted(kinds, passing.map(kindOf)), state.kind);
+  offer("kind", page.review ? "Any state" : "Any outcome", counted(kinds, passing.map(kindOf)), state.kind);
   const storeys = page.floors.map((_, number): [string, string] => [String(number), `Storey ${number + 1}`]);
   offer("storey", "All storeys", storeys, state.storey < 0 ? "" : String(state.storey));
   byId("lowest-value").textContent = state.lowest.toFixed(2);

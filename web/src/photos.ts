@@ -27,7 +27,7 @@ function drawn(photo: Photo, item: Item, named: boolean): SVGElement {
   const faint = state.selected === null ? "" : item.id === state.selected ? "chosen" : "faint";
   const group = svg("g", { class: faint, color: colorOf(item) }, svg("path", { d: path }));
   if (named) {
-    const [x, y] = [Math.min(top[0], photo.size[0] - 7 * titleOf(item).length), Math.max(top[1] - 4, 14)];
+    const [x, y] = [Math.min(top[0], photo.size[0] - 9 * titleOf(item).length), Math.max(top[1] - 4, 17)];
     group.append(svg("path", { d: path, class: "target" }), svg("title", {}, summaryOf(item)));
     group.append(svg("text", { x: String(Math.max(x, 2)), y: String(y) }, titleOf(item)));
     group.onclick = () => update({ selected: item.id });

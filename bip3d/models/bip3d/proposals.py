@@ -43,7 +43,7 @@ class QueryProposals(nn.Module):
         chosen, real = choose_proposals(votes, self.config.count, self.config.spacing)  # (scans, queries)
         tokens = image[view_index.gather(1, chosen // per_view), chosen % per_view]
         query = self.query(tokens if self.config.features else torch.ones_like(tokens))
-        centres = votes.centres.detach().take_along_dim(chosen[..., None], 1)
+        centres = _points_at(votes.centres.detach(), chosen)
         if self.config.prefer_objects:
             centres, outline = pool_votes(votes, centres, _POOLING_RADIUS * self.config.spacing)
             query = query + self.outline(outline)
@@ -85,7 +85,7 @@ def choose_proposals(votes: Votes, count: int, spacing: float) -> tuple[Tensor, 
     scores, order = scores.masked_fill(repeats, -torch.inf).gather(1, shortlist), order.gather(1, shortlist)
 
     # `gaps` is the distance from each candidate to the nearest better one.
-    centres = votes.centres.take_along_dim(order[..., None], 1)
+    centres = _points_at(votes.centres, order)
     rank = torch.arange(order.shape[1], device=order.device)
     gaps = distances_between(centres, centres).masked_fill_(rank >= rank[:, None], _FAR + spacing).amin(-1)
     merits, best = (
@@ -119,6 +119,11 @@ def pool_votes(votes: Votes, centres: Tensor, radius: float) -> tuple[Tensor, Te
     heading = torch.stack([2 * (xx - yy) / (xx + yy), 4 * xy / (xx + yy), 3 * (xx + yy).sqrt() - 1], -1)
     outline = 3 * (mean - centres), 2 * mean[..., 2:] - 1, 4 * extent - 1, heading, 4 * probability - 2
     return centres, torch.cat(outline, -1)
+
+
+def _points_at(points: Tensor, indices: Tensor) -> Tensor:
+    """`take_along_dim` would fix the number of points in an exported graph."""
+    return points.gather(1, indices[..., None].expand(-1, -1, 3))
 
 
 def _log_probabilities(votes: Votes) -> Tensor:
