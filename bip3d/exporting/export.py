@@ -14,6 +14,7 @@ from scipy.spatial.distance import cdist
 
 from bip3d.data.transforms import warp_frames
 from bip3d.errors import Bip3dError, require
+from bip3d.exporting.operators import OPSET, TRANSLATIONS
 from bip3d.exporting.stages import BY_TOKEN, BY_VIEW, PROPOSALS, Named, Stage, stages
 from bip3d.inference.detector import Detector, on_device
 from bip3d.inference.network import NetworkDetector
@@ -27,7 +28,7 @@ from data_shards.io.publishing import publish, require_free
 from data_shards.rooms.generate import generate_room
 from data_shards.scan import Scan
 
-OPSET, TOLERANCE = 20, 1e-3
+TOLERANCE = 1e-3
 _TRACED = 3, ["chair", "coffee table"]  # views and phrases
 _CHECKED = (1, ["bed"]), (4, ["the lamp that is nearest to the door", "sofa", "shelf"])
 
@@ -85,6 +86,7 @@ def _traced(file: str, stage: Stage, given: Named, outputs: list[str]) -> bytes:
                 output_names=outputs,
                 dynamic_shapes=(shapes,),
                 opset_version=OPSET,
+                custom_translation_table=TRANSLATIONS,
                 verbose=False,
             )
     except torch.onnx.OnnxExporterError as error:

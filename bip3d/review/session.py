@@ -117,7 +117,7 @@ def _changed(scan: ReviewedScan, old: Entry | None, change: dict[str, Any], edit
 def open_session(place: str, predictions: Sequence[Path], out: Path, options: Options) -> Iterator[Session]:
     """Begin a review, or go on with the one in `out`. One process at a time may have it open."""
     out = out.expanduser().absolute()
-    strangers = [name for name in storage.listing(str(out)) if not name.endswith(SUFFIX)]
+    strangers = [name for name in storage.listing(str(out)) if not name.endswith(SUFFIX) and name[0] != "."]
     require(not strangers, f"{out} holds {', '.join(strangers[:3])}, so it is no review's folder: give a new one")
     sources = {split: opener() for split, opener in open_sources(place, None, options).items()}
     given, scans, unstored = match_labels(sources, read_labels(predictions)), [], []

@@ -49,7 +49,7 @@ export class View {
     const caster = new THREE.Raycaster();
     const place = new THREE.Vector2((2 * event.offsetX) / clientWidth - 1, 1 - (2 * event.offsetY) / clientHeight);
     caster.setFromCamera(place, this.camera);
-    if (state.plan) caster.ray.origin.z += 500;
+    if (state.plan) caster.ray.recast(this.plan.near); // The plan also shows what lies behind its camera.
     return caster;
   }
 
