@@ -4,7 +4,9 @@ import copy
 import os
 from collections.abc import Iterator
 from contextlib import nullcontext
+from importlib import import_module
 from typing import Any
+from unittest.mock import patch
 
 import deepspeed
 import torch
@@ -45,8 +47,7 @@ class Engine:
     def __init__(
         self, network: Network, settings: Settings, device: torch.device, dtype: torch.dtype, passes: int
     ) -> None:
-        # On a CPU, `initialize` would otherwise compile this operator, which takes minutes and needs a compiler.
-        deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
+        _skip_unused_parts()
         if device.type == "cuda":
             # DeepSpeed takes its GPU from this. Ray Train sorts a node's ranks as numbers but its GPUs as strings, so
             # with more than ten GPUs its own value would name another worker's.
@@ -195,6 +196,15 @@ class Engine:
             for name, whole in gather_slices(self.network, utils.safe_get_local_fp32_param, self._device):
                 self._plain.get_parameter(name).data.copy_(whole)
         return self._plain
+
+
+def _skip_unused_parts() -> None:
+    """Spare `deepspeed.initialize` seconds of work on what we never use."""
+    # It would probe a compiler for each of its operators, and on a CPU then build one, which takes minutes.
+    deepspeed.ops.__compatible_ops__ = {}
+    # It imports its Muon optimiser, whose decorators would load all of PyTorch's compiler.
+    with patch("torch.compile", lambda function: function):
+        import_module("deepspeed.runtime.zero.muon.muon_optimizer")
 
 
 def _send_in_bfloat16(network: Network, dtype: torch.dtype) -> None:
