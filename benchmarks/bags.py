@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import cv2
+import numpy as np
 import psutil
 
 import bip3d
@@ -22,9 +23,9 @@ _SIZE, _RATE, _EXACT = (640, 480), 30, cv2.INTER_NEAREST_EXACT
 def write_bag(path: Path, storage: str, gigabytes: float) -> int:
     """Record raw colour and depth at 30 Hz, and tf at 90 Hz. The camera holds each view of a room for a second."""
     frames = generate_room("val", 0).frames
-    images = [
-        (cv2.resize(f.color, _SIZE), cv2.resize(f.depth / f.depth_scale, _SIZE, interpolation=_EXACT)) for f in frames
-    ]  # type: ignore[operator]
+    depths = (np.asarray(frame.depth) / frame.depth_scale for frame in frames)
+    pairs = zip((frame.color for frame in frames), depths, strict=True)
+    images = [[cv2.resize(image, _SIZE, interpolation=_EXACT) for image in pair] for pair in pairs]
     count = round(gigabytes * 1e9 / (5 * _SIZE[0] * _SIZE[1]))
     with recording(path, storage) as bag:
         intrinsics = resized_intrinsics(frames[0].intrinsics, frames[0].color.shape, _SIZE[::-1])

@@ -54,7 +54,8 @@ def main() -> None:
         write_page(path := Path(scratch, "scene.html"), next(iter(sys.argv[1:]), None))
         with chromium() as browser:
             browser.set_script_timeout(120)
-            row("Open it", figure(seconds(lambda: (browser.get(path.as_uri()), browser.execute_async_script(_DRAWN)))))
+            opening = seconds(lambda: browser.get(path.as_uri()))
+            row("Open it", figure(opening + seconds(lambda: browser.execute_async_script(_DRAWN))))
             row("A frame while turning", figure(browser.execute_async_script(_TURN) / 1000))
             row("Select a box", figure(browser.execute_script(_SELECT) / 1000))
 

@@ -35,7 +35,9 @@ def stages(network: BIP3D, camera: CameraConfig) -> dict[str, Stage]:
         """A stage reads only some of the fields. The others give only their shape."""
         count = given["image" if "image" in given else "projections"].shape[0]
         unread = torch.zeros(1, 1, 1, 1).expand(count, camera.height, camera.width, 3)
-        parts = (given.get(name, unread if name == "image" else unread[..., 0]) for name in ("image", "depth", *CAMERAS))
+        parts = (
+            given.get(name, unread if name == "image" else unread[..., 0]) for name in ("image", "depth", *CAMERAS)
+        )
         return Views(*parts, torch.arange(2) * count, (count,))  # type: ignore[call-arg, arg-type]
 
     def prompts(given: Named) -> Prompts:

@@ -70,7 +70,7 @@ def page_items(found: Objects, scan: Scan, classes: Sequence[str]) -> list[dict[
     ours, true = (tabulate({"": part}, [""], [*spellings]) for part in (found, Objects(scan.boxes, scan.labels)))
     nearest, overlap = best_overlaps(replace(ours, boxes=thickened(ours.boxes)), true, len(spellings))
     hits = first_claims(np.where((overlap > THRESHOLDS[0]) & (ours.label >= 0), nearest, -1))
-    for number in np.flatnonzero(ours.label >= 0):
+    for number in np.flatnonzero(ours.label >= 0).tolist():
         items[number]["outcome"] = "hit" if hits[number] else "false"
     found_at = dict(zip(nearest[hits].tolist(), found.scores[hits].tolist(), strict=True))
     for number in np.flatnonzero(true.label >= 0).tolist():

@@ -74,7 +74,8 @@ def _photo(frame: Frame, number: int) -> dict[str, Any]:
     stored = fitted(min(_PHOTO_SIDE, max(frame.color.shape)))[0]  # The browser enlarges a small one.
     pixels = cv2.cvtColor(cv2.resize(frame.color, stored, interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2BGR)
     corners = np.array([(0, 0, 1), (size[0], 0, 1), (*size, 1), (0, size[1], 1)]) @ np.linalg.inv(intrinsics).T
-    depth, (small, small_intrinsics) = np.zeros(0), fitted(_DEPTH_SIDE)
+    small, small_intrinsics = fitted(_DEPTH_SIDE)
+    depth: np.ndarray = np.zeros(0)
     if frame.depth is not None:
         to_small = (small_intrinsics @ np.linalg.inv(frame.depth_intrinsics))[:2]
         depth = cv2.warpAffine(frame.depth, to_small, small, flags=cv2.INTER_NEAREST) * (1000 / frame.depth_scale)

@@ -53,7 +53,12 @@ def launch(_, root, others):
     os.environ.update(DS_ACCELERATOR="cpu", GLOO_SOCKET_IFNAME="lo", OMP_NUM_THREADS="1")
     torch.set_num_threads(1)
     sys.modules["mlflow"] = None  # DeepSpeed would import it.
-    for name in ("bip3d.training.worker.trainer", "torch._dynamo", "numba", "transformers.models.dinov2.modeling_dinov2"):
+    for name in (
+        "bip3d.training.worker.trainer",
+        "torch._dynamo",
+        "numba",
+        "transformers.models.dinov2.modeling_dinov2",
+    ):
         import_module(name)
     gc.freeze()
     for ranks, cases in ((1, ALONE), (3, CASES | others | HALF)):

@@ -59,7 +59,7 @@ class FrameRecord:
 
     def read(self, depth_scale: float) -> Frame:
         assert self.pose is not None and self.intrinsics is not None
-        color, depth = _pixels(self.color, read_color), self.depth and _pixels(self.depth, read_depth)
+        color, depth = _pixels(self.color, read_color), _pixels(self.depth, read_depth) if self.depth else None
         if depth is not None and self.confidence is not None:
             trusted = _pixels(self.confidence, _read_confidence) > 0
             if trusted.shape != depth.shape:

@@ -38,7 +38,7 @@ def read_scannet(folder: Place) -> Capture:
         for kind, images in (("color", colors), ("depth", depths))
     ]
     poses = (_pose_in(folder / f"pose/{color.stem}.txt") for color in colors)
-    records = [FrameRecord(*parts, *cameras) for parts in zip(colors, depths, poses, strict=True)]
+    records = [FrameRecord(*parts, cameras[0], cameras[1]) for parts in zip(colors, depths, poses, strict=True)]
     return Capture(_keyframes(records), 1000, likely_z_up=True)
 
 
