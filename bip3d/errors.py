@@ -21,7 +21,7 @@ _OPTIONS = {
     "world_frame=": "--world-frame",
 }
 # The extra that brings each package which the light install lacks.
-_EXTRAS = dict.fromkeys(("torch", "transformers", "timm", "safetensors", "onnx", "onnxscript"), "torch")
+_EXTRAS = dict.fromkeys(("torch", "transformers", "timm", "safetensors", "onnx", "onnx_ir", "onnxscript"), "torch")
 _EXTRAS |= dict.fromkeys(("ray", "deepspeed", "mlflow", "filelock"), "train")
 
 

@@ -19,7 +19,7 @@ from bip3d.redaction import without_credentials
 from bip3d.tuning import tune_process
 from data_shards.errors import DataError
 
-REINSTALL = "Install this package here again, with its extra [train]."
+REINSTALL = "Install this package here again, as bip3d[train]."
 
 
 @dataclass

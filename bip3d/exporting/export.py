@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 
 from bip3d.data.transforms import warp_frames
 from bip3d.errors import Bip3dError, require
-from bip3d.exporting.operators import OPSET, TRANSLATIONS
+from bip3d.exporting.operators import OPSET, TRANSLATIONS, simplify
 from bip3d.exporting.stages import BY_TOKEN, BY_VIEW, PROPOSALS, Named, Stage, stages
 from bip3d.inference.detector import Detector, on_device
 from bip3d.inference.network import NetworkDetector
@@ -87,12 +87,15 @@ def _traced(file: str, stage: Stage, given: Named, outputs: list[str]) -> bytes:
                 dynamic_shapes=(shapes,),
                 opset_version=OPSET,
                 custom_translation_table=TRANSLATIONS,
+                optimize=False,
                 verbose=False,
             )
     except torch.onnx.OnnxExporterError as error:
         cause = str(error.__cause__ or error).strip().partition("\n")[0]
         raise Bip3dError(f"this model's {file} cannot be exported: {cause}") from error
     assert program is not None
+    with _quiet():
+        simplify(program.model)
     for node in program.model.graph.all_nodes():
         require(not node.domain, f"this model's {file} cannot be exported: {node.op_type} is no standard operator")
         node.metadata_props.clear()  # They hold tracebacks, with this machine's paths.

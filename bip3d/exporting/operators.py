@@ -1,10 +1,12 @@
-"""ONNX forms of the two operators that PyTorch's exporter lacks, or translates too roughly."""
+"""Where we depart from PyTorch's exporter: the ONNX forms of two operators, and how a graph is simplified."""
 
 from collections.abc import Callable
 from typing import Any
 
 import torch
+from onnx_ir.passes import common as passes
 from onnxscript import opset20 as op
+from onnxscript.optimizer import fold_constants
 
 OPSET = op.version
 
@@ -24,3 +26,20 @@ TRANSLATIONS: dict[Any, Callable] = {
     torch.ops.aten.sort.stable: _stable_sort,
     torch.ops.aten.log_sigmoid.default: _log_sigmoid,
 }
+
+
+def simplify(model: Any) -> None:
+    """The exporter's own optimiser also matches patterns, which takes many minutes on a full-size decoder."""
+    passes.InlinePass()(model)
+    fold_constants(model, onnx_shape_inference=True)
+    for step in (
+        passes.RemoveUnusedNodesPass(),
+        passes.RemoveUnusedFunctionsPass(),
+        passes.RemoveUnusedOpsetsPass(),
+        passes.LiftConstantsToInitializersPass(lift_all_constants=True, size_limit=0),
+        passes.DeduplicateInitializersPass(),
+        passes.CommonSubexpressionEliminationPass(),
+        passes.OutputFixPass(),
+        passes.NameFixPass(),
+    ):
+        step(model)

@@ -235,6 +235,8 @@ def test_a_real_robots_tf_tree_is_one_tree_in_both_spellings(arkit_sample):
             tree.add(transform, (time - bag.start) / 1e9, static=False)
             frames.add(transform.child_frame_id.lstrip("/"))
     middle = np.array([(bag.end - bag.start) / 2e9])
-    pose = tree.poses("head_mount_kinect_rgb_optical_frame", "base_footprint", middle)[0]
-    assert len({tree.chain(frame)[-1] for frame in frames}) == 1
+    pose = tree.poses("left_camera_optical_frame", "map", middle)[0]
+    assert {tree.chain(frame)[-1] for frame in frames} == {"map"}
+    stereo = tree.poses("right_camera_optical_frame", "left_camera_optical_frame", middle)[0]
+    np.testing.assert_allclose(stereo, rigid([0, 0, 0], [0.07, 0, 0]), atol=1e-3)
     assert (1.2 < pose[2, 3] < 1.8, abs(pose[2, 0]) < 0.05, pose[2, 2] < 0) == (True,) * 3  # level, and looking down
