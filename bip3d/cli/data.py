@@ -71,11 +71,11 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
     label = commands.add_parser(
         "label",
-        help="label unlabelled shards with a detector's boxes",
+        help="label unlabelled shards or captures with a detector's boxes",
         description="Copy unlabelled shards, with a detector's boxes as their labels. "
         "If it is interrupted, run it again to resume.",
     )
-    label.add_argument("shards", metavar="SHARDS", help="a folder or URL: one set, or a folder of splits")
+    label.add_argument("shards", metavar="SOURCE", help="shards in a folder or at a URL, or captures")
     label.add_argument("out", metavar="OUT", help="a new folder or URL; splits go to OUT/train, OUT/val and OUT/test")
     label.add_argument("--classes", required=True, metavar="a,b", help="the class names to look for")
     add_detector_options(label)
@@ -84,6 +84,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     add_device_options(label)
     label.add_argument("--workers", type=int, metavar="N", help="Ray actors; default: one for each GPU, or else CPU")
     label.add_argument("--skip-damaged", action="store_true", help="leave out scans that fail, such as without depth")
+    add_camera_options(label)
     label.set_defaults(run=_label)
 
     review = commands.add_parser(
@@ -130,10 +131,13 @@ def _label(options: argparse.Namespace) -> None:
     require(options.views is None or 0 < options.views <= MAX_VIEWS, f"--views must be between 1 and {MAX_VIEWS}")
     require(options.workers is None or options.workers > 0, "--workers must be at least 1")
     from bip3d.sharding.labelling import Labeller, label_shards
+    from data_shards.options import Options
 
     labeller = Labeller(classes, options.model, options.detector, options.threshold, options.views)
     hardware = options.device, options.precision, options.workers
-    label_shards(options.shards, options.out, labeller, *hardware, options.skip_damaged)
+    label_shards(
+        options.shards, options.out, labeller, *hardware, options.skip_damaged, Options(**camera_options(options))
+    )
 
 
 def _review(options: argparse.Namespace) -> None:

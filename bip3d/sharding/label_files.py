@@ -38,7 +38,8 @@ def with_objects(scan: Scan, objects: Objects) -> Scan:
         for name, items in scan.descriptions.items()
         for item in items
     }
-    return replace(labelled, descriptions={}, dropped=scan.dropped | lost)
+    labelled = replace(labelled, descriptions={}, dropped=scan.dropped | lost)
+    return labelled if isinstance(scan.frames, StoredFrames) else with_visibility(labelled)  # The writer marks those.
 
 
 @dataclass
@@ -140,5 +141,4 @@ def full_name(split: str, scan_id: str) -> str:
 
 
 def _read_labelled(read: Callable[[], Scan], objects: Objects) -> Scan:
-    scan = with_objects(read(), objects)
-    return scan if isinstance(scan.frames, StoredFrames) else with_visibility(scan)  # The writer marks those itself.
+    return with_objects(read(), objects)

@@ -1,5 +1,6 @@
-"""`bip3d label`: copying unlabelled shards, with the boxes that a detector finds in them as their labels."""
+"""`bip3d label`: writing unlabelled shards or captures as shards, with a detector's boxes as their labels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,14 +13,14 @@ from bip3d.actors import for_any_folder
 from bip3d.errors import Bip3dError, for_command_line, require
 from bip3d.evaluation.results import Objects
 from bip3d.redaction import without_credentials
-from bip3d.sharding.conversion import copy_source, read_stored
+from bip3d.sharding.conversion import copy_source, stored_sets
 from bip3d.sharding.job import ActorRunner, write_sets
 from bip3d.sharding.label_files import with_objects
 from bip3d.tuning import tune_process
 from data_shards.errors import DataError, raise_problems
+from data_shards.options import Options
 from data_shards.scan import Scan, Source
-from data_shards.shards.format import IndexEntry
-from data_shards.shards.reader import ShardSet, find_sets
+from data_shards.sources import find_sources
 
 if TYPE_CHECKING:
     from bip3d.inference.model import Model
@@ -37,31 +38,44 @@ class Labeller:
 
 
 def label_shards(
-    url: str, out: str, labeller: Labeller, device: str, precision: str, workers: int | None, skip_damaged: bool
+    url: str,
+    out: str,
+    labeller: Labeller,
+    device: str,
+    precision: str,
+    workers: int | None,
+    skip_damaged: bool,
+    options: Options | None = None,
 ) -> None:
-    """Label one set, or each unlabelled split of a folder."""
+    """Label captures, one set of shards, or each unlabelled split of a folder."""
     labeller = replace(labeller, model=for_any_folder(labeller.model), detector=for_any_folder(labeller.detector))
-    sets = {"" if place == url else place.rpartition("/")[2]: ShardSet(place) for place in find_sets(url)}
-    unlabelled = {split: shards for split, shards in sets.items() if not shards.labelled}
+    if sets := stored_sets(url, options or Options()):
+        raise_problems(
+            [problem for shards in sets.values() if not shards.labelled for problem in shards.file_problems().values()]
+        )
+        found = {split: replace(copy_source(shards, ()), labelled=shards.labelled) for split, shards in sets.items()}
+    else:
+        found = {split: open_source() for split, open_source in find_sources(Path(url), options=options).items()}
+    unlabelled = {split: source for split, source in found.items() if not source.labelled}
     require(bool(unlabelled), f"{url} has labels already, and those are never overwritten")
-    raise_problems([problem for shards in unlabelled.values() for problem in shards.file_problems().values()])
-    for shards in (shards for shards in sets.values() if shards.labelled):
-        print(for_command_line(f"{shards.url} has labels already, so it is left out: use it where it is\n"))
-    sources = {split: partial(_source, shards, labeller) for split, shards in unlabelled.items()}
+    for source in (source for source in found.values() if source.labelled):
+        print(for_command_line(f"{source.name} has labels already, so it is left out: use it where it is\n"))
+    sources = {split: partial(_labelling, source, labeller) for split, source in unlabelled.items()}
     with ActorRunner(partial(_prepare, labeller, device, precision), device, workers) as run:
         run.callback(_loaded.clear)
         write_sets(dict(sources), out, run, skip_damaged, "Labelling", rewrite=False)
 
 
-def _source(shards: ShardSet, labeller: Labeller) -> Source:
-    source = copy_source(shards, labeller.classes, partial(_label_scan, labeller))
-    settings = vars(labeller) | {"classes": ",".join(labeller.classes)}
-    source.settings = {
-        f"--{name}": None if value is None else without_credentials(str(value)) for name, value in settings.items()
+def _labelling(source: Source, labeller: Labeller) -> Source:
+    given = vars(labeller) | {"classes": ",".join(labeller.classes)}
+    settings = {
+        f"--{name}": None if value is None else without_credentials(str(value)) for name, value in given.items()
     }
+    # If the weights change, no shard that the old ones labelled is kept.
     weights = [Path(name) for name in (labeller.model, labeller.detector) if name and Path(name).is_absolute()]
-    source.files = dict.fromkeys(source.scans, weights)  # If they change, no shard of the old ones is kept.
-    return source
+    files = {name: [*source.files.get(name, ()), *weights] for name in source.scans}
+    scans = {name: partial(_label_scan, labeller, read) for name, read in source.scans.items()}
+    return replace(source, classes=labeller.classes, labelled=True, settings=settings, files=files, scans=dict(scans))
 
 
 # The model that this process has loaded. Device and precision are not in the key, so a job can resume elsewhere.
@@ -77,12 +91,12 @@ def _prepare(labeller: Labeller, device: str, precision: str) -> None:
         _loaded[labeller] = model
 
 
-def _label_scan(labeller: Labeller, url: str, number: int, entry: IndexEntry) -> Scan:
-    scan, model = read_stored(url, number, entry), _loaded[labeller]
+def _label_scan(labeller: Labeller, read: Callable[[], Scan]) -> Scan:
+    scan, model = read(), _loaded[labeller]
     try:
         found = model.detect(scan, labeller.classes, views=labeller.views, threshold=labeller.threshold)
     except Bip3dError as error:  # One scan without depth should not stop the others.
         raise DataError(str(error)) from error
     boxes, scores = np.reshape([item.box for item in found], (-1, 9)), np.array([item.score for item in found])
-    scan.notes = [] if found else ["no box was found, so training will take it for an empty room"]
+    scan.notes = scan.notes + ["no box was found, so training will take it for an empty room"] * (not found)
     return with_objects(scan, Objects(boxes, [item.label for item in found], scores, model.detector.name))

@@ -9,9 +9,12 @@ import trimesh
 from rosbags.highlevel import AnyReader
 from scipy.spatial.transform import Rotation
 
+import bip3d
 from benchmarks.bag_files import DELAY, recording
 from bip3d.visualization.gltf import boxes_glb
+from data_shards.geometry.boxes import moved_boxes
 from tests.data_shards.sources.test_bags import camera, robot
+from tests.helpers import read_all
 
 
 @pytest.mark.parametrize("storage", ["bag", "mcap", "sqlite3"])
@@ -55,3 +58,15 @@ def test_gltf_has_a_named_node_around_each_box():
     np.testing.assert_allclose(mesh.bounds, boxes[0, :3] + np.outer([-0.5, 0.5], [0.5, 2, 1]), atol=0.01)
     assert (len(scene.geometry), mesh.volume > 0) == (2, True)
     assert trimesh.load(io.BytesIO(boxes_glb(np.zeros((0, 9)), [], [])), "glb").is_empty
+
+
+def test_label_takes_a_bag_without_sharding_it_first(room, model, cli, tmp_path):
+    with recording(path := tmp_path / "room.bag", "bag") as bag:
+        robot(bag, room.frames)
+        camera(bag, room.frames)
+    words = "--model", model, "--classes", "bed", "--threshold", 0, "--world-frame", "odom"
+    assert cli("label", path, tmp_path / "labelled", *words)[0] == 0
+    (scan,) = read_all(tmp_path / "labelled")
+    found = bip3d.load(model).detect(bip3d.read_capture(path, world_frame="odom"), ["bed"], threshold=0)
+    np.testing.assert_allclose(moved_boxes(scan.boxes, scan.world_to_user)[:, :6], [item.box[:6] for item in found])
+    assert (scan.labelled_by, any(frame.visible for frame in scan.frames)) == (str(model), True)

@@ -54,9 +54,12 @@ export function shown(): Item[] {
   return [...state.items.values()].filter(passes).sort((a, b) => rank(a) - rank(b));
 }
 
+const hues = new Map<string, number>();
+
+/** Each new class is a golden angle further round the colour wheel, so that a few classes never look alike. */
 export function colorOf(item: Item): string {
-  const hash = [...item.label].reduce((sum, letter) => (sum * 131 + (letter.codePointAt(0) ?? 0)) % 359, 7);
-  return COLORS[kindOf(item)] ?? `hsl(${hash}, 90%, 68%)`;
+  if (!hues.has(item.label)) hues.set(item.label, Math.round(45 + 137.5 * hues.size) % 360);
+  return COLORS[kindOf(item)] ?? `hsl(${hues.get(item.label)}, 90%, 70%)`;
 }
 
 export function titleOf(item: Item): string {

@@ -99,7 +99,7 @@ export class View {
     const bounds = new THREE.Box3().setFromPoints(places).expandByScalar(0.8);
     const size = bounds.getSize(new THREE.Vector3());
     this.free.lookAt(this.free.position.clone().add(new THREE.Vector3(-0.25, 0.6, -1)));
-    this.look(bounds.getCenter(new THREE.Vector3()), 0.62 * Math.max(size.x / this.free.aspect, size.y, size.z));
+    this.look(bounds.getCenter(new THREE.Vector3()), 0.55 * Math.max(size.x / this.free.aspect, size.y, size.z));
   }
 
   private frame(item: Item | undefined): void {
