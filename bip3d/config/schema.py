@@ -31,6 +31,7 @@ class OptimizerConfig:
     weight_decay: float = setting(5e-4, low=0)
     clip_norm: float = setting(10.0, low=0)  # the largest gradient norm; 0 turns clipping off
     orthogonal: float = setting(0.0, low=0)  # see bip3d/training/worker/orthogonal.py; 0 turns it off
+    average: float = setting(0.0, low=0, high=0.999999)  # the decay of the weights' moving average; 0 turns it off
     warmup_steps: int = setting(500, low=0)
     decay: str = setting("steps", choices=("steps", "linear"))
     decay_at: list[float] = setting([8 / 12, 11 / 12], low=0, high=1)  # when the rate falls, as shares of the run

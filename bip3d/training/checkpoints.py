@@ -21,7 +21,10 @@ from data_shards.errors import DataError, DiskFullError, NewerFormatError, Stora
 from data_shards.io import storage
 from data_shards.io.records import parse_versioned
 
-FORMAT, VERSION = "bip3d-checkpoint", 1
+FORMAT, VERSION = "bip3d-checkpoint", 2
+# If a run averages its weights, its model folder holds the average, and a further file the weights that it trains.
+# Only that needs version 2, because a reader of version 1 would train on from the average.
+AVERAGE, TRAINED, PLAIN_VERSION = "average", "trained", 1
 MOMENTS = ("exp_avg", "exp_avg_sq")  # AdamW's names for its first and second moments
 _MANIFEST = "checkpoint.json"  # It is written last, and a folder without it is not a checkpoint.
 _KEPT = 2  # newest checkpoints, so that a damaged one has a fallback
@@ -41,6 +44,8 @@ class Position:
 
 @dataclass
 class Checkpoint:
+    """The network has the weights that are trained. Any average of them is among the `moments`."""
+
     bundle: ModelBundle
     moments: dict[str, dict[str, Tensor]] = field(default_factory=dict)  # kind → parameter → value; none at step 0
     position: Position = field(default_factory=Position)
@@ -50,15 +55,16 @@ def checkpoint_files(
     bundle: ModelBundle,
     moments: Iterable[tuple[str, dict[str, Tensor]]],
     position: Position,
-    buffers: Sequence[Tensor | None] = (None, None, None),
+    buffers: Sequence[Tensor] = (),
 ) -> Iterator[tuple[str, Content]]:
     """Copy the state at once, so that training can go on. The checksums are computed only as the files are taken.
 
-    `buffers` take the weights and the two moments; see `tensor_file`.
+    `buffers` take the weights, and then each of `moments`; see `tensor_file`.
     """
-    files = {f"model/{name}": content for name, content in model_files(bundle, partial(tensor_file, buffer=buffers[0]))}
-    for (kind, tensors), buffer in zip(moments, buffers[1:], strict=True):
-        files[f"{kind}.safetensors"] = tensor_file(tensors, buffer)
+    free = iter(buffers)
+    model = model_files(bundle, partial(tensor_file, buffer=next(free, None)))
+    files = {f"model/{name}": content for name, content in model}
+    files |= {f"{kind}.safetensors": tensor_file(tensors, next(free, None)) for kind, tensors in moments}
     return _with_manifest(files, asdict(position))
 
 
@@ -66,7 +72,8 @@ def _with_manifest(files: dict[str, Content], position: dict) -> Iterator[tuple[
     yield from files.items()
     checksums = {"position": zlib.crc32(json.dumps(position).encode())}
     checksums |= {name: zlib.crc32(content) for name, content in files.items()}
-    manifest = {"format": FORMAT, "version": VERSION, "position": position, "crc32": checksums}
+    version = VERSION if f"{TRAINED}.safetensors" in files else PLAIN_VERSION
+    manifest = {"format": FORMAT, "version": version, "position": position, "crc32": checksums}
     yield _MANIFEST, json.dumps(manifest, indent=2).encode()
 
 
@@ -118,6 +125,10 @@ def load_checkpoint(folder: str) -> Checkpoint:
             raise DataError(f"{path} is damaged: it fails its checksum")
         bundle = load_model(f"{folder}/model", read)
         moments = {kind: load(read(f"{folder}/{kind}.safetensors")) for kind in MOMENTS}
+        if f"{TRAINED}.safetensors" in manifest["crc32"]:
+            trained, moments[AVERAGE] = load(read(f"{folder}/{TRAINED}.safetensors")), {}
+            for name, parameter in bundle.network.named_parameters():
+                moments[AVERAGE][name], parameter.data = parameter.data, trained[name]
         return Checkpoint(bundle, moments, Position(**manifest["position"]))
     except (KeyError, TypeError) as error:
         raise DataError(f"{path} is damaged: {error!r}") from error
@@ -149,7 +160,7 @@ class Checkpoints:
     def drop_moments(self, before: int) -> None:
         """Free disk space for the final model by reducing older checkpoints to their models."""
         for step in (step for step in self._begun() if step < before):
-            for name in (_MANIFEST, *(f"{kind}.safetensors" for kind in MOMENTS)):
+            for name in (_MANIFEST, *(f"{kind}.safetensors" for kind in (*MOMENTS, TRAINED))):
                 storage.remove(f"{self.folder(step)}/{name}")
 
     def _write(self, step: int, files: Mapping[str, Content]) -> None:

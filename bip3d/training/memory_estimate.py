@@ -63,7 +63,8 @@ class Estimate:
         """Return the bytes that a GPU's allocator reserves, or a CPU worker's resident size."""
         train, on_gpu, whole = settings.train, self.device == "cuda", 4 * self.weights
         shard = whole / self.workers if train.zero_stage else whole
-        moments = 0 if train.offload and on_gpu else 2 * shard
+        copies = 3 if settings.optimizer.average else 2  # An average is kept beside the moments.
+        moments = 0 if train.offload and on_gpu else copies * shard
         # ZeRO-3 keeps a shard twice, and a CPU worker's plain copy of the network is in the same memory.
         weights = whole if train.zero_stage < 3 else 2 * shard + whole * (not on_gpu)
         gradients = whole if train.zero_stage < 3 else 2 * shard
@@ -73,7 +74,7 @@ class Estimate:
             validation = _FRAGMENTATION[self.device] * self._validation(settings) + whole * (train.zero_stage == 3)
             return self.frozen + weights + moments + max(gradients + activations, validation)
         # The first worker also keeps room for a checkpoint's copy of the weights and both moments.
-        return _PROCESS + self.frozen + weights + moments + gradients + activations + 3 * whole
+        return _PROCESS + self.frozen + weights + moments + gradients + activations + (1 + copies) * whole
 
     def advice(self, settings: Settings, capacity: float) -> str:
         """Name the cheapest changes with which the run fits `capacity` bytes."""

@@ -352,3 +352,23 @@ def test_bfloat16_trains_with_loader_processes(run, tmp_path):
         load_file(tmp_path / name / "model/model.safetensors")["decoder.norm.weight"] for name in ("half", "full")
     )
     assert 0 < (found - expected).abs().max() < 1e-3
+
+
+def test_an_average_is_what_is_validated_and_leaves_the_training_as_it_was(run, cli, home, tmp_path):
+    words = "optimizer.warmup_steps=0", "train.evaluate_every=2"
+    assert run(tmp_path / "plain", *words)[0] == run(tmp_path / "run", *words, "optimizer.average=0.9")[0] == 0
+    plain, trained = (
+        load_file(tmp_path / "plain/model/model.safetensors"),
+        load_file(tmp_path / "run/checkpoints/step-00000004/trained.safetensors"),
+    )
+    assert all(plain[name].equal(weight) for name, weight in trained.items())
+    scores = cli("evaluate", "--model", tmp_path / "run/model", "--data", home / "data", "--json")[1]
+    assert json.loads(scores) == json.loads((tmp_path / "run/metrics.json").read_text())
+    assert json.loads(scores) != json.loads((tmp_path / "plain/metrics.json").read_text())
+    for output, decay in (("run", 0), ("plain", 0.9)):  # It can be turned off or on.
+        assert cli("train", "--resume", tmp_path / output, f"optimizer.average={decay}", "train.steps=5")[0] == 0
+    off, on = (
+        load_file(tmp_path / "run/model/model.safetensors"),
+        load_file(tmp_path / "plain/checkpoints/step-00000005/trained.safetensors"),
+    )
+    assert all(off[name].equal(weight) for name, weight in on.items())

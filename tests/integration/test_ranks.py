@@ -24,6 +24,7 @@ from data_shards.rooms.generate import generate_room
 from tests.helpers import LocalLink, tiny_dinov2, write_scans
 
 LEAN = "train.offload=true", "train.activation_checkpointing=true"
+AVERAGING = "optimizer.average=0.9"  # for all cases with a batch of 4
 ALONE = {f"alone-{batch}": (f"train.batch_size={batch}", "train.zero_stage=0") for batch in (2, 4, 7)}
 CASES = {
     **{
@@ -94,6 +95,7 @@ def work(rank, ranks, root, cases):
         for name, words in cases.items():
             if name in HALF:  # ZeRO-3's own `linear` rounds before it adds the bias, which would hide a rounded weight.
                 torch.nn.functional.linear = partition_parameters.zero3_linear_wrap = linear
+            words += (AVERAGING,) * ("train.batch_size=4" in words)
             settings = load_settings(None, [*common, *words, f"output={root / name}"])
             folder, link = RunFolder(settings), LocalLink(handle)
             folder.confirm_ownership = lambda: None
@@ -173,3 +175,15 @@ def test_a_frozen_backbone_stays_as_it_was_under_zero_3(root):
     changed = [name for name in after if not after[name].equal(before[name])]
     assert "image_encoder.projection.weight" in changed
     assert [name for name in changed if ".vit." in name] == []
+
+
+@pytest.mark.parametrize("case", [case for case, words in CASES.items() if "train.batch_size=4" in words])
+def test_the_model_is_the_average_of_the_trained_weights_across_a_restart(root, case):
+    before, after = (load_checkpoint(str(root / case / f"checkpoints/step-0000000{step}")) for step in (1, 2))
+    model, trained = load_file(root / case / "model/model.safetensors"), dict(after.bundle.network.named_parameters())
+    for name, weight in trained.items():
+        torch.testing.assert_close(
+            model[name], before.moments["average"][name].lerp(weight, 9 / 11), rtol=1e-6, atol=1e-7
+        )
+    assert not model["decoder.norm.weight"].equal(trained["decoder.norm.weight"])
+    assert distance(root, case, "trained.safetensors") < 2e-5

@@ -1,4 +1,4 @@
-"""Reads and writes Adam's moments by parameter name, however ZeRO has divided them among the ranks.
+"""Reads and writes Adam's moments and the weights' average by parameter name, however ZeRO has divided them.
 
 Only rank 0 gives or gets the moments, but all ranks must call each method together.
 """
@@ -16,7 +16,7 @@ from deepspeed import utils
 from torch import Tensor
 
 from bip3d.models.base import Network
-from bip3d.training.checkpoints import MOMENTS
+from bip3d.training.checkpoints import AVERAGE, MOMENTS
 
 _CHUNK = 25_000_000  # elements that travel at once under ZeRO-3
 
@@ -40,6 +40,21 @@ class Moments(ABC):
             self._scatter(key, moments.get(key, {}))
         for entry in self._state.values():
             entry["step"].fill_(step)
+
+    def start_average(self, stored: Mapping[str, Tensor]) -> None:
+        """Start the average from the weights, or from the one that rank 0 has `stored`."""
+        for tensor, entry in self._state.items():
+            entry[AVERAGE] = tensor.detach().clone()
+        dist.broadcast(has_stored := torch.tensor(float(bool(stored)), device=self._device), src=0)
+        if has_stored:
+            self._scatter(AVERAGE, stored)
+
+    def update_average(self, decay: float) -> None:
+        for tensor, entry in self._state.items():
+            entry[AVERAGE].lerp_(tensor.detach(), 1 - decay)
+
+    def gather_average(self) -> dict[str, Tensor]:
+        return self._gather(AVERAGE)
 
     @abstractmethod
     def _gather(self, key: str) -> dict[str, Tensor]: ...

@@ -26,8 +26,8 @@ _PAUSES = (10, 30, 120)  # seconds before each retry of the final model
 class Staging:
     """The memory that checkpoints are copied into. It is kept, because getting it takes longer than filling it."""
 
-    def __init__(self, network: Network, device: torch.device) -> None:
-        self._size, self._device = file_size_limit(network.state_dict()), device
+    def __init__(self, network: Network, device: torch.device, files: int) -> None:
+        self._size, self._device, self._files = file_size_limit(network.state_dict()), device, files
         self._buffers: Future[list[Tensor]] | None = None
 
     def reserve(self) -> Future[list[Tensor]]:
@@ -39,7 +39,7 @@ class Staging:
     def _allocate(self) -> list[Tensor]:
         on_gpu = self._device.type == "cuda"
         with torch.cuda.device(self._device) if on_gpu else nullcontext():  # A new thread would pin through GPU 0.
-            return [torch.zeros(self._size, dtype=torch.uint8, pin_memory=on_gpu) for _ in range(3)]
+            return [torch.zeros(self._size, dtype=torch.uint8, pin_memory=on_gpu) for _ in range(self._files)]
 
 
 class Saver:

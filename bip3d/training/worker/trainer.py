@@ -3,9 +3,10 @@
 import math
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import torch
@@ -23,8 +24,10 @@ from bip3d.inference.detector import Detector
 from bip3d.inference.devices import peak_memory, pick_dtype
 from bip3d.losses.criterion import compute_losses
 from bip3d.losses.denoising import noisy_copies
-from bip3d.training.checkpoints import checkpoint_files, tensor_file
+from bip3d.models.base import Network
+from bip3d.training.checkpoints import AVERAGE, TRAINED, checkpoint_files, tensor_file
 from bip3d.training.messages import Event, Job, Link, Notice, PausedError, Progressed, Started, Trained
+from bip3d.training.worker.averaging import average_decay, averaged
 from bip3d.training.worker.deepspeed import Engine
 from bip3d.training.worker.optimizer import learning_rate
 from bip3d.training.worker.saving import Saver, Staging
@@ -47,10 +50,12 @@ class Trainer:
         self.bundle, self.position = start.bundle, start.position
         self.dtype = self._agree_on_dtype()
         self.bundle.network.check_kernels(device, self.dtype)
-        self._staging = Staging(self.bundle.network, device)
+        self._staging = Staging(self.bundle.network, device, 4 if self.settings.optimizer.average else 3)
         self.engine = Engine(self.bundle.network.train(), self.settings, device, self.dtype, len(self._own_samples()))
         if self.position.step:
             self.engine.moments.restore(start.moments, self.position.step)
+        if self.settings.optimizer.average:
+            self.engine.moments.start_average(start.moments.get(AVERAGE, {}))
         self._saver = Saver(job.folder, link, self.settings.train.steps)
         self._saved_step, self._progress_sent = self.position.step, time.perf_counter()
         # Later steps will be trained again, so their ratings no longer describe any stored weights.
@@ -91,6 +96,8 @@ class Trainer:
                     del predictions, sums
                     engine.backward_and_step(loss_terms.sum(), rate)
                 losses = self._global_losses(list(named), terms)
+            if settings.optimizer.average:
+                engine.moments.update_average(average_decay(position.step, settings.optimizer.average))
             if self.job.dry_run:
                 return
 
@@ -149,10 +156,10 @@ class Trainer:
         """Do what an interruption just after this step's checkpoint has left undone."""
         step, train = self.position.step, self.settings.train
         if step == train.steps:
-            bundle = replace(self.bundle, network=self.engine.gathered_network())
-            if self.rank == 0:
-                self._saver.store_model(dict(model_files(bundle, tensor_file)))
-                self._tell(Trained(extensible=True))
+            with self._model() as (network, _):
+                if self.rank == 0:
+                    self._saver.store_model(dict(model_files(replace(self.bundle, network=network), tensor_file)))
+                    self._tell(Trained(extensible=True))
         if step == train.steps or (step > 0 and self._is_due(train.evaluate_every) and str(step) not in self._ratings):
             self._evaluate()
 
@@ -205,32 +212,41 @@ class Trainer:
             self._tell(Progressed(position.step, means))
             self._progress_sent = now
 
+    @contextmanager
+    def _model(self) -> Iterator[tuple[Network, dict[str, Tensor]]]:
+        """Yield the whole network to validate or store. If that is the average, the trained weights come with it."""
+        network, averages = self.engine.gathered_network(), self.settings.optimizer.average > 0
+        with averaged(network, self.engine.moments, self.device) if averages else nullcontext({}) as trained:
+            yield network, trained
+
     def _save(self) -> None:
         """Copy a checkpoint into the memory of rank 0, which then writes it in the background."""
         began, step, upload = time.perf_counter(), self.position.step, None
-        network, moments = self.engine.gathered_network(), self.engine.moments.gather()
-        if not torch.nn.utils.get_total_norm(network.parameters()).isfinite():  # This waits for a GPU only once.
-            for name in (name for name, parameter in network.named_parameters() if not parameter.isfinite().all()):
-                raise Bip3dError(f"{name} is not finite after step {step}; try a lower optimizer.lr")
-        if self.rank == 0:
-            self._saver.wait()
-            buffers = self._staging.reserve().result()
-            files = checkpoint_files(replace(self.bundle, network=network), moments, self.position, buffers)
-            upload = self._saver.upload(step, files, dict(self._ratings))
-            self._tell(Progressed(step, {"time/checkpoint_seconds": time.perf_counter() - began}))
-        else:
-            list(moments)  # Every rank must take part in the gathering.
+        with self._model() as (network, trained):
+            moments = chain(self.engine.moments.gather(), [(TRAINED, trained)] * bool(trained))
+            if not torch.nn.utils.get_total_norm(network.parameters()).isfinite():  # A GPU is awaited once.
+                for name in (name for name, parameter in network.named_parameters() if not parameter.isfinite().all()):
+                    raise Bip3dError(f"{name} is not finite after step {step}; try a lower optimizer.lr")
+            if self.rank == 0:
+                self._saver.wait()
+                buffers = self._staging.reserve().result()
+                files = checkpoint_files(replace(self.bundle, network=network), moments, self.position, buffers)
+                upload = self._saver.upload(step, files, dict(self._ratings))
+                self._tell(Progressed(step, {"time/checkpoint_seconds": time.perf_counter() - began}))
+            else:
+                list(moments)  # Every rank must take part in the gathering.
         self.link.report(step, upload)
         self._saved_step = step
 
     def _evaluate(self) -> None:
-        step, network = self.position.step, self.engine.gathered_network()
+        step = self.position.step
         if self.engine.graphs:
             self.engine.graphs.release()
-        resting_device = network.device  # Under ZeRO-3, the gathered copy is kept in CPU memory.
-        detector = Detector(replace(self.bundle, network=network.to(self.device).eval()), self.dtype)
-        result = validate(detector, self.job.val, self.settings, step, self._stop_if_asked)
-        network.to(resting_device).train()
+        with self._model() as (network, _):
+            resting_device = network.device  # Under ZeRO-3, the gathered copy is kept in CPU memory.
+            detector = Detector(replace(self.bundle, network=network.to(self.device).eval()), self.dtype)
+            result = validate(detector, self.job.val, self.settings, step, self._stop_if_asked)
+            network.to(resting_device).train()
         if result is not None:
             if step == self.settings.train.steps:
                 self._saver.wait()  # The run is over once its scores arrive.
