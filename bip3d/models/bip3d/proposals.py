@@ -101,7 +101,9 @@ def pool_votes(votes: Votes, centres: Tensor, radius: float) -> tuple[Tensor, Te
     The outline is (scans, n, 11) numbers, scaled to about unit size, that describe the points which cast the votes:
     their offset from the centre, their height, their extent, their heading and their probability.
     """
-    points, voted = votes.points, votes.centres
+    # The moments below are small differences of large numbers. In float32, two CPU runtimes disagree on them by 1e-3.
+    dtype = torch.float64 if centres.is_cpu else torch.float32
+    points, voted, centres = (x.to(dtype) for x in (votes.points, votes.centres, centres))
     squares = (points[..., None] * points[..., None, :]).flatten(-2)
     values = torch.cat([voted, points, squares, votes.logits.sigmoid()[..., None]], -1)
     # A vote's weight is its probability times exp(−distance² / radius²). Expanding the square turns that weighted mean
@@ -118,7 +120,7 @@ def pool_votes(votes: Votes, centres: Tensor, radius: float) -> tuple[Tensor, Te
     xx, xy, yy = extent[..., 0] ** 2, covariance[..., 0, 1], extent[..., 1] ** 2
     heading = torch.stack([2 * (xx - yy) / (xx + yy), 4 * xy / (xx + yy), 3 * (xx + yy).sqrt() - 1], -1)
     outline = 3 * (mean - centres), 2 * mean[..., 2:] - 1, 4 * extent - 1, heading, 4 * probability - 2
-    return centres, torch.cat(outline, -1)
+    return centres.float(), torch.cat(outline, -1).float()
 
 
 def _points_at(points: Tensor, indices: Tensor) -> Tensor:
