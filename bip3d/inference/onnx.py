@@ -97,6 +97,7 @@ def _providers(device: str) -> list:
 def _session(content: bytes, path: str, providers: list) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3  # errors only
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # Each graph would keep its own peak of memory.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # The graphs take turns on the cores.
     try:
         return onnxruntime.InferenceSession(content, options, providers)

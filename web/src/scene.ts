@@ -52,17 +52,17 @@ function setLines(lines: LineSegments2, places: number[], colors: number[]): voi
   if (lines.visible) lines.geometry = new LineSegmentsGeometry().setPositions(places).setColors(colors);
 }
 
-function setBoxes(lines: LineSegments2, items: Item[]): void {
-  const places = items.flatMap((item) => edgesOf(item.box).flatMap(([from, to]) => [...from, ...to]));
-  setLines(
-    lines,
-    places,
-    items.flatMap((item) =>
-      Array(24)
-        .fill([...new THREE.Color(colorOf(item))])
-        .flat(),
-    ),
-  );
+/** Return the places and the colours of the ends of the boxes' edges. */
+function ends(items: Item[]): [number[], number[]] {
+  const [places, colors]: number[][] = [[], []];
+  for (const item of items) {
+    const { r, g, b } = new THREE.Color(colorOf(item));
+    for (const { x, y, z } of edgesOf(item.box).flat()) {
+      places.push(x, y, z);
+      colors.push(r, g, b);
+    }
+  }
+  return [places, colors];
 }
 
 export const cloud = makeCloud();
@@ -72,7 +72,9 @@ const cameras = new THREE.Group().add(
   thinLines(page.photos.flatMap(outlineOf), "#94a3b8"),
 );
 const [boxes, chosen, camera] = [thickLines(2, true), thickLines(4, false), thickLines(3, false)];
-export const scene = new THREE.Scene().add(cloud, cameras, boxes, chosen, camera);
+const draft = new THREE.LineSegments(undefined, new THREE.LineBasicMaterial({ vertexColors: true }));
+let drawn: { items: Item[]; lowest: number } | undefined;
+export const scene = new THREE.Scene().add(cloud, cameras, boxes, draft, chosen, camera);
 scene.background = new THREE.Color("#14171c");
 
 /** The storey whose ceiling is cut off. Those above it are hidden too. */
@@ -89,12 +91,31 @@ export function boxesInView(): Item[] {
 export const floorInView = () => page.floors[topStorey()];
 export const isInView = (point: THREE.Vector3) => below.distanceToPoint(point) > 0 && above.distanceToPoint(point) > 0;
 
+/** Draw this share of the points, which are in random order. With few of them, the boxes' lines are thin too. */
+export function setDetail(share: number): void {
+  cloud.geometry.setDrawRange(0, Math.ceil(share * cloud.geometry.attributes.position.count));
+  draft.visible = share < 0.2;
+  boxes.material.visible = !draft.visible;
+}
+
 export function updateScene(photo: Photo | undefined): void {
   const [item, next] = [selection(), page.floors[topStorey() + 1] ?? FAR];
   below.constant = state.cutting ? floorInView() + state.cut : next - 0.1;
   above.constant = state.storey > 0 ? 0.15 - floorInView() : FAR;
   cameras.visible = state.cameras;
-  setBoxes(boxes, boxesInView());
-  setBoxes(chosen, item ? [item] : []);
+  const items = boxesInView();
+  if (
+    drawn?.lowest !== state.lowest ||
+    drawn.items.length !== items.length ||
+    drawn.items.some((old, at) => old !== items[at])
+  ) {
+    drawn = { items, lowest: state.lowest };
+    const [places, colors] = ends(items);
+    setLines(boxes, places, colors);
+    draft.geometry.dispose();
+    draft.geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.Float32BufferAttribute(places, 3));
+    draft.geometry.setAttribute("color", new THREE.Float32BufferAttribute(colors, 3));
+  }
+  setLines(chosen, ...ends(item ? [item] : []));
   setLines(camera, photo && state.cameras ? outlineOf(photo) : [], Array(48).fill(1));
 }

@@ -6,7 +6,7 @@ import { type Item, page } from "./data.ts";
 import { byId, onKey } from "./dom.ts";
 import { centreOf, pick, sizeOf } from "./geometry.ts";
 import { drawLabels } from "./labels.ts";
-import { boxesInView, cloud, scene } from "./scene.ts";
+import { boxesInView, cloud, scene, setDetail } from "./scene.ts";
 import { onChange, selection, state, summaryOf, update } from "./state.ts";
 
 const SPACING = 0.03; // metres; points are drawn about this large
@@ -23,7 +23,7 @@ export class View {
   private readonly plan = new THREE.OrthographicCamera(-1, 1, 1, -1, -500, 500);
   private items: Item[] = [];
   private last = { drawn: 0, selected: state.selected };
-  private share = 1;
+  private share = 0.15;
   private timers = { frame: 0, rest: 0 };
 
   constructor() {
@@ -56,7 +56,7 @@ export class View {
   redraw(): void {
     this.timers.frame ||= requestAnimationFrame((now) => {
       const elapsed = now - this.last.drawn;
-      if (elapsed < 1000) this.share = THREE.MathUtils.clamp(this.share * (elapsed > FRAME_MS ? 0.7 : 1.1), 0.03, 1);
+      if (elapsed < 1000) this.share = THREE.MathUtils.clamp(this.share * (elapsed > FRAME_MS ? 0.7 : 1.3), 0.02, 1);
       this.timers.frame = 0;
       this.last.drawn = now;
       this.draw(this.share);
@@ -65,11 +65,10 @@ export class View {
     });
   }
 
-  /** The points are in random order, so any share of them covers the whole scan. */
   private draw(share: number): void {
     const pixels = (SPACING * this.canvas.clientHeight) / (2 * this.halfHeight());
     cloud.material.size = THREE.MathUtils.clamp(pixels, 1.6, 7) / share ** 0.25;
-    cloud.geometry.setDrawRange(0, Math.ceil(share * cloud.geometry.attributes.position.count));
+    setDetail(share);
     this.renderer.render(scene, this.camera);
     drawLabels(this.items, this.camera, this.canvas);
   }
