@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 from bip3d.redaction import without_credentials
 from data_shards.errors import DataError
@@ -43,8 +44,13 @@ def for_command_line(message: object) -> str:
 
 @contextmanager
 def naming_extras(extra: str | None = None) -> Iterator[None]:
-    """Turn the absence of an optional package into an error that names its extra, or the given one."""
+    """Turn the absence of an optional package into an error that names its extra.
+
+    A command that needs all of an `extra` is refused before it starts any work.
+    """
     try:
+        for name in (name for name in _EXTRAS if extra and find_spec(name) is None):
+            raise ModuleNotFoundError(name=name)
         yield
     except ModuleNotFoundError as error:
         if error.name not in _EXTRAS:

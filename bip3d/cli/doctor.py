@@ -14,7 +14,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     doctor.add_argument("overrides", nargs="*", metavar="key=value", help="the settings of the run to check for")
     doctor.add_argument("--config", metavar="YAML", help="a file of settings")
     doctor.add_argument("--timeout", type=float, default=60, metavar="SECONDS", help="default: 60")
-    doctor.set_defaults(run=_doctor, extra="train")
+    doctor.set_defaults(run=_doctor)
 
 
 def _doctor(options: argparse.Namespace) -> None:
