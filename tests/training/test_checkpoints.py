@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from safetensors.torch import load
 
 from bip3d.errors import Bip3dError
-from bip3d.training.checkpoints import MOMENTS, Checkpoints, Position, checkpoint_files, tensor_file
+from bip3d.training.checkpoints import MOMENTS, VERSION, Checkpoints, Position, checkpoint_files, tensor_file
 from data_shards.errors import NewerFormatError
 from tests.helpers import Setup
 
@@ -64,7 +64,7 @@ def test_a_later_releases_checkpoint_is_not_taken_for_damage(store, tmp_path):
     for step in (1, 2):
         store(checkpoints, step)
     (path := Path(checkpoints.folder(2), "checkpoint.json")).write_text(
-        json.dumps(json.loads(path.read_text()) | {"version": 2})
+        json.dumps(json.loads(path.read_text()) | {"version": VERSION + 1})
     )
     with pytest.raises(NewerFormatError):
         checkpoints.load_newest()

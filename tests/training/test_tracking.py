@@ -81,7 +81,7 @@ def test_mlflow_accepts_the_key_of_any_class(names):
 
 def test_a_model_logged_to_mlflow_predicts_as_its_folder_does(model, capture, home, monkeypatch):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{home}/mlflow.db")
-    monkeypatch.setattr("bip3d.inference.detector.DETECTION_THRESHOLD", 0)
+    monkeypatch.setattr("bip3d.inference.network.DETECTION_THRESHOLD", 0)
     with mlflow.start_run(experiment_id=mlflow.create_experiment("models", (home / "models").as_uri())):
         loaded = mlflow.pyfunc.load_model(log_model(model, "small"))
     expected = [found.as_json() for found in bip3d.load(model).detect(bip3d.read_capture(capture), ["bed"])]
