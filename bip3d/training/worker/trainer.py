@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -215,9 +215,12 @@ class Trainer:
     @contextmanager
     def _model(self) -> Iterator[tuple[Network, dict[str, Tensor]]]:
         """Yield the whole network to validate or store. If that is the average, the trained weights come with it."""
-        network, averages = self.engine.gathered_network(), self.settings.optimizer.average > 0
-        with averaged(network, self.engine.moments, self.device) if averages else nullcontext({}) as trained:
-            yield network, trained
+        network = self.engine.gathered_network()
+        if self.settings.optimizer.average:
+            with averaged(network, self.engine.moments, self.device) as trained:
+                yield network, trained
+        else:
+            yield network, {}
 
     def _save(self) -> None:
         """Copy a checkpoint into the memory of rank 0, which then writes it in the background."""
