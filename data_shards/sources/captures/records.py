@@ -133,11 +133,11 @@ def read_json(path: Place, comments: bool = False) -> dict[str, Any]:
         return content
 
 
-def read_rows(path: Place) -> list[list[str]]:
+def read_rows(path: Place, comment: str = "#") -> list[list[str]]:
     """Return the words of each line, without comments and empty lines."""
     with parsing(path):
         lines = small_file(path).decode("utf-8-sig").splitlines()
-    return [row for line in lines if (row := re.sub("[,;]", " ", line.partition("#")[0]).split())]
+    return [row for line in lines if (row := re.sub("[,;]", " ", line.partition(comment)[0]).split())]
 
 
 def read_numbers(path: Place, columns: int, skip: int = 0) -> np.ndarray:

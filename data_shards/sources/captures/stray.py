@@ -48,7 +48,7 @@ def read(folder: Place) -> Capture:
 
 def _columns(path: Place) -> dict[str, np.ndarray]:
     """Return the columns by name, without the last two of newer files, which are usually empty."""
-    header, *rows = read_rows(path) or [[]]
+    header, *rows = read_rows(path, comment="//") or [[]]  # A spreadsheet's "#N/A" must not hide a row.
     names = [name for word in header if not (name := word.strip('"').casefold()).startswith("distortion")]
     check_count(len(rows), path)
     if not rows:

@@ -103,6 +103,13 @@ def test_strays_video_may_lack_its_first_frame_but_no_more(frames, tmp_path):
         bip3d.read_capture(tmp_path)
 
 
+def test_a_spreadsheets_error_cell_hides_no_row_of_strays_poses(frames, tmp_path):
+    apps.stray(frames, tmp_path)
+    (path := tmp_path / "odometry.csv").write_text(path.read_text().replace("9000.0,", "#N/A,"))
+    with pytest.raises(DataError, match=r"odometry\.csv is damaged.*#N/A"):
+        bip3d.read_capture(tmp_path)
+
+
 def test_depth_that_nerfcapture_saved_on_the_phone_is_not_used(frames, tmp_path):
     apps.nerfcapture(frames, tmp_path, streamed=False)
     with pytest.warns(UserWarning, match="has lost its range"):
