@@ -21,7 +21,7 @@ import psutil
 REPOSITORY = Path(__file__).resolve().parents[1]
 _SUBNET = "10.77.0"
 _NAMESPACES = ("--net", "--mount", "--uts", "--ipc", "--pid")
-_NOT_INHERITED = ("RAY_", "AWS_", "MLFLOW_", "BIP3D_", "XDG_", "GLOO_", "NCCL_", "TMPDIR")
+_NOT_INHERITED = ("RAY_", "AWS_", "MLFLOW_", "BIP3D_", "XDG_", "GLOO_", "NCCL_", "TMPDIR", "NETWORK_GUARD_")
 # The host's first process. Its arguments are its name, its folder, and the paths under /tmp that must stay visible.
 _BOOT = """
 hostname "$1"; folder=$2; shift 2
