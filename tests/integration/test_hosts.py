@@ -17,7 +17,7 @@ from data_shards.io import storage
 from data_shards.rooms.generate import generated_rooms
 from data_shards.shards.writer import write_shards
 
-STEPS = 90
+STEPS = 104  # The run must outlast all of its faults.
 SETTINGS = (
     *("data.train=s3://shards/hosts", "data.val=s3://shards/hosts", "data.views=2", "data.eval_views=2"),
     *(f"train.steps={STEPS}", "train.batch_size=2", "train.micro_batch=1", "train.checkpoint_every=2"),
