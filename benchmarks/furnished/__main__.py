@@ -13,7 +13,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from tqdm import tqdm
 
-from benchmarks.furnished.catalogue import LIBRARIES, Model, credits_text, read_catalogue
+from benchmarks.furnished.catalogue import LIBRARIES, PARTS, Model, credits_text, part_of, read_catalogue
 from benchmarks.furnished.layout import KINDS, furnished_room
 from benchmarks.furnished.render import film
 from bip3d.errors import exit_code, require
@@ -22,12 +22,14 @@ from data_shards.io.images import encode_color, encode_depth
 from data_shards.io.publishing import publish
 
 
-def write_rooms(out: Path, seeds: range, views: int = 24, labelled: bool = True, furniture: Path = LIBRARIES) -> None:
+def write_rooms(
+    out: Path, seeds: range, views: int = 24, labelled: bool = True, furniture: Path = LIBRARIES, part: str = "all"
+) -> None:
     """Write one capture for each seed into `out`, and the furniture's credit beside them."""
     require(
         len(seeds) > 0 and seeds[0] >= 0 and views > 0, "--count and --views must be at least 1, --first at least 0"
     )
-    catalogue = read_catalogue(furniture)
+    catalogue = part_of(read_catalogue(furniture), part)
     out.mkdir(parents=True, exist_ok=True)
     (out / "CREDITS.txt").write_text(credits_text(model for some in catalogue.values() for model in some), "utf-8")
     for seed in tqdm(seeds, "Rendering", unit="room", mininterval=1):
@@ -69,9 +71,10 @@ def main() -> None:
     parser.add_argument("--views", type=int, default=24)
     parser.add_argument("--unlabelled", action="store_true", help="leave the true boxes out")
     parser.add_argument("--furniture", type=Path, default=LIBRARIES, help="a folder of Sweet Home 3D's .sh3f files")
+    parser.add_argument("--part", choices=PARTS, default="all", help="of the models; seen and unseen share none")
     options = parser.parse_args()
     seeds = range(options.first, options.first + options.count)
-    write_rooms(options.out, seeds, options.views, not options.unlabelled, options.furniture)
+    write_rooms(options.out, seeds, options.views, not options.unlabelled, options.furniture, options.part)
 
 
 if __name__ == "__main__":

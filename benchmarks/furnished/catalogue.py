@@ -16,6 +16,7 @@ import trimesh
 from bip3d.errors import require
 
 LIBRARIES = Path("/usr/share/sweethome3d/furniture")
+PARTS = ("all", "seen", "unseen")
 TILE = 128  # pixels across a material's texture
 _LARGEST_FILE = 2_000_000  # bytes; larger meshes take seconds to parse
 
@@ -91,6 +92,17 @@ def read_catalogue(folder: Path = LIBRARIES) -> dict[str, list[Model]]:
         f"{folder} lacks the furniture: run `apt-get install sweethome3d-furniture`, or give --furniture FOLDER",
     )
     return dict(models)
+
+
+def part_of(catalogue: dict[str, list[Model]], part: str) -> dict[str, list[Model]]:
+    """Return one of `PARTS`. Every third model of a class is unseen, and a class with one model is in neither part."""
+    if part == "all":
+        return catalogue
+    return {
+        label: [model for number, model in enumerate(models) if (number % 3 == 1) == (part == "unseen")]
+        for label, models in catalogue.items()
+        if len(models) > 1
+    }
 
 
 @cache

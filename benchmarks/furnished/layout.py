@@ -96,7 +96,7 @@ def furnished_room(kind: Kind, catalogue: dict[str, list[Model]], random: Genera
     side, stretch = np.sqrt(kind.area * random.uniform(0.85, 1.15)), random.uniform(1, 1.15)
     room = Room(np.array([side * stretch, side / stretch, random.uniform(2.5, 2.9)]))
     for labels, choose in ((kind.at_walls, _at_wall), (kind.on_floor, _on_floor), (kind.on_furniture, _on_furniture)):
-        for label in labels:
+        for label in filter(catalogue.__contains__, labels):
             for _ in range(_TRIES):
                 model = catalogue[label][random.integers(len(catalogue[label]))]
                 if (place := choose(room, label, np.array(model.size), random)) is None:
