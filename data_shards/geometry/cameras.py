@@ -3,6 +3,7 @@
 import numpy as np
 
 NEAR = 0.05  # metres; a camera sees nothing nearer
+OPENGL_AXES = np.diag([1.0, -1, -1, 1])  # A pose with y up and z backward, times this, has our camera's axes.
 
 
 def camera_matrices(intrinsics: np.ndarray, camera_to_world: np.ndarray) -> dict[str, np.ndarray]:

@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from data_shards.errors import DataError
+from data_shards.geometry.cameras import OPENGL_AXES
 from data_shards.geometry.epipolar import Matches, is_rigid, matched_pairs, triangulated
 from data_shards.geometry.visibility import sample_points
 from data_shards.scan import Frame, poses_of, spread
@@ -36,7 +37,7 @@ _USUAL_RANGE = 1.7  # metres; the typical median depth indoors
 _DEPTH_SCALES = np.array([1, 100, 256, 1000, 4000, 5000, 10000])  # units in a metre that sensors use
 _WIDEST = 500.0  # metres that the cameras may span
 _LONGEST_STEP = 10.0  # metres that the camera may move between two frames, in the median
-_FLIP = np.array([1, -1, -1, 1])  # turns OpenGL's camera axes into OpenCV's
+
 _WAIVER = "If the cause is mirrors, motion or drift, `check=False` skips this check"
 
 _Change = Callable[[np.ndarray], np.ndarray]
@@ -45,8 +46,8 @@ _INVERTED = "the poses seem inverted: they should be camera to world"
 # The usual mistakes, each with the change of a pose that undoes it.
 _CAUSES: dict[str, _Change] = {
     _INVERTED: np.linalg.inv,
-    _FLIPPED: lambda pose: pose * _FLIP,
-    f"{_INVERTED}; and {_FLIPPED}": lambda pose: np.linalg.inv(pose) * _FLIP,
+    _FLIPPED: lambda pose: pose @ OPENGL_AXES,
+    f"{_INVERTED}; and {_FLIPPED}": lambda pose: np.linalg.inv(pose) @ OPENGL_AXES,
     "the camera axes seem flipped, with x forward and z up: x should point right, y down and z forward": (
         lambda pose: pose[:, [1, 2, 0, 3]] * [-1, -1, 1, 1]
     ),

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-OPENGL_AXES = np.diag([1.0, -1, -1, 1])  # A pose with y up and z backward, times this, has our camera's axes.
-BODY_AXES = np.array([[0.0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])  # likewise for x forward and z up
+# A pose with x forward and z up, times this, has our camera's axes.
+BODY_AXES = np.array([[0.0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 LONGEST_GAP = 0.25  # seconds across which poses are interpolated; a hand-held camera does not move evenly for longer
 _SAME_TIME = 0.005  # seconds within which a tracked pose is used as it is
 _SHORT = 300  # frames; a recording of this many or fewer is never thinned

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from data_shards.geometry.cameras import OPENGL_AXES
 from data_shards.options import camera_matrix
 from data_shards.sources.archives import Place
 from data_shards.sources.captures.records import Capture, FrameRecord, check_count, file_in, read_json, stated_size
 from data_shards.sources.parsing import as_pose, image_size, parsing
-from data_shards.sources.trajectories import OPENGL_AXES
 
 _DEPTH_SCALE = 1000  # units in a metre; nerfstudio's default
 _PINHOLES = ("OPENCV", "PINHOLE", "SIMPLE_PINHOLE", "RADIAL", "SIMPLE_RADIAL")

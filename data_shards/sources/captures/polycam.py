@@ -1,5 +1,6 @@
 """Polycam's raw export."""
 
+from data_shards.geometry.cameras import OPENGL_AXES
 from data_shards.sources.archives import Place
 from data_shards.sources.captures.records import (
     Capture,
@@ -11,7 +12,6 @@ from data_shards.sources.captures.records import (
     stated_size,
 )
 from data_shards.sources.parsing import as_pose, parsing
-from data_shards.sources.trajectories import OPENGL_AXES
 
 
 def read(keyframes: Place) -> Capture:

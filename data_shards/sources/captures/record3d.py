@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from data_shards.errors import DataError
+from data_shards.geometry.cameras import OPENGL_AXES
 from data_shards.sources.archives import Place
 from data_shards.sources.captures.records import (
     Capture,
@@ -18,7 +19,7 @@ from data_shards.sources.captures.records import (
     thinned,
 )
 from data_shards.sources.parsing import check_pixels, parsing, read_bytes
-from data_shards.sources.trajectories import OPENGL_AXES, if_tracked, rigid_poses
+from data_shards.sources.trajectories import if_tracked, rigid_poses
 
 _DEPTH_SIZES = ((192, 256), (480, 640))  # LiDAR's and FaceID's, upright; early files do not state theirs
 _NO_TRACKING = "records no motion, as the FaceID camera never does: record with the LiDAR camera"
