@@ -17,6 +17,7 @@ from bip3d.config.presets import PRESETS, default_preset, preset_settings
 from bip3d.config.schema import Settings
 from bip3d.errors import Bip3dError, require
 from bip3d.fields import lower_choices
+from bip3d.models.config import ModelConfig
 from bip3d.redaction import without_credentials
 from data_shards.io import storage
 
@@ -138,7 +139,8 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
         for key in flatten(dataclasses.asdict(Settings()))
         if key.startswith(("model.image.", "model.text.", "camera."))
     } - {"model.image.backbone", "model.image.frozen"}  # The first release stored neither.
-    if start and not any(sizes <= _given(layer).keys() for _, layer in layers):
+    is_stored = any(sizes <= _given(layer).keys() for _, layer in layers)
+    if start and not is_stored:
         from bip3d.weights.importing import describe_any
 
         stored = describe_any(start)
@@ -146,8 +148,13 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
     preset = (preset or default_preset(use_depth=last("model.use_depth") != "False")).lower()
     require(preset in PRESETS, f"preset must be one of {', '.join(PRESETS)}, not {preset}")
     settings = preset_settings(preset, (last("task") or "detection").lower())
+    fusion = last("model.fusion") or (stored or settings).model.fusion
+    settings.model.decoder.rerank = settings.model.decoder.relations and fusion.lower() == "late"
+    if is_stored:  # What it does not state is newer than its run, which therefore goes on without that.
+        settings.model = ModelConfig()
     if stored is not None:
         stored.model.decoder.relations |= settings.model.decoder.relations
+        stored.model.decoder.rerank |= settings.model.decoder.rerank
         settings.model, settings.camera = stored.model, stored.camera
     settings.init.image = last("model.image.backbone") or settings.init.image
     return settings
@@ -159,6 +166,12 @@ def resumed_settings(run: str, overrides: Sequence[str]) -> Settings:
     require(settings.output is None, "--resume goes on in the run's own folder, so output cannot be set")
     settings.output, settings.train.resume = run, True
     return settings
+
+
+def departures(settings: Settings) -> dict[str, Any]:
+    """Return the settings that differ from their preset's, by dotted key."""
+    usual = flatten(dataclasses.asdict(preset_settings(settings.preset, settings.task)))
+    return {key: value for key, value in flatten(dataclasses.asdict(settings)).items() if value != usual[key]}
 
 
 def to_yaml(settings: Settings) -> str:

@@ -30,7 +30,7 @@ def _brt(task: str = "detection") -> Settings:
         preset="brt",
         data=DataConfig(views=8, eval_views=16, depth_grid_mask=0, world=WorldConfig(flip=0.5, turn=30, scale=0.15)),
         camera=CameraConfig(width=384, height=384, focal=None, interpolation="linear"),
-        model=ModelConfig(architecture="brt"),
+        model=ModelConfig(architecture="brt", brt=sizes.BridgedConfig(stretch=True)),
         init=InitConfig(image="vit_small_patch16_224.augreg_in21k_ft_in1k", text=None),
         loss=LossConfig(vote_weight=4, denoising=0),
         optimizer=OptimizerConfig(lr=5e-4, image_lr_scale=0.2),

@@ -62,7 +62,7 @@ def brt_small(task: str = "detection") -> Settings:
         base,
         preset="brt_small",
         data=replace(base.data, world=WorldConfig(flip=0.5, turn=180, scale=0.1)),
-        model=ModelConfig(architecture="brt", brt=sizes.small_bridged()),
+        model=ModelConfig(architecture="brt", brt=replace(sizes.small_bridged(), stretch=True)),
         init=InitConfig(image=None, text=None),
         loss=LossConfig(class_weight=3, class_cost=2, vote_weight=3, denoising=0),
         optimizer=replace(base.optimizer, lr=3e-3),

@@ -6,6 +6,8 @@ The rotation from the box's axes to the world is Rz(α)·Rx(β)·Ry(γ).
 Nothing here uses a matrix product, because autocast and TF32 would round its coordinates to centimetres.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor
 
@@ -54,3 +56,16 @@ def with_metric_sizes(boxes: Tensor) -> Tensor:
 def distances_between(first: Tensor, second: Tensor) -> Tensor:
     """Return the (..., n, m) distances between (..., n, 3) and (..., m, 3) points. `cdist` would use a product."""
     return sum((first[..., :, None, axis] - second[..., None, :, axis]).square() for axis in range(3)).sqrt()  # type: ignore[union-attr]
+
+
+def rough_ious(boxes: Tensor) -> Tensor:
+    """Return the (..., n, n) IoUs among (..., n, 9) boxes, each taken as the axis-aligned box of the same spread."""
+    centre, size, angles = boxes.split(3, -1)
+    edges = rotate(rotation_matrices(angles).square(), size.square()).sqrt()
+    shared: Any = 1
+    for low, high in zip((centre - edges / 2).unbind(-1), (centre + edges / 2).unbind(-1), strict=True):
+        shared = (
+            shared * (high[..., None].minimum(high[..., None, :]) - low[..., None].maximum(low[..., None, :])).relu()
+        )
+    volume = edges[..., 0] * edges[..., 1] * edges[..., 2]
+    return shared / (volume[..., None] + volume[..., None, :] - shared + 1e-9)

@@ -80,6 +80,8 @@ class DecoderConfig:
     learned_points: int = setting(9, low=1)  # key points of each box, beside its seven fixed ones
     depth_weighted: bool = True  # weight each image sample by its probability of lying at the key point's depth
     relations: bool = False  # add the relation head, for descriptions such as "nearest to"
+    rerank: bool = False  # The relation head compares each candidate with the others, and not with a threshold.
+    suppression: bool = False  # learn to lower the score of a query that a better one overlaps
     labels: int = setting(284, low=1)  # rows of the denoising class embedding; set from the data when training starts
 
 
@@ -110,6 +112,7 @@ class BridgedConfig:
     proposals: int = setting(256, low=1)  # K; there are 2K queries
     proposal_radius: float = setting(0.3, low=0)  # metres; votes nearer than this make one proposal
     conditional_queries: bool = True  # If false, 2D queries ignore the proposals, and are matched separately.
+    stretch: bool = False  # predict a footprint as a stretch, and not as two edges and an angle
     point_to_patch: bool = True  # add to each point token the image patches that it falls in
 
     def check(self) -> None:

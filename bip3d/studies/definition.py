@@ -11,7 +11,7 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
-from bip3d.config.loading import Layer, blaming, flatten, merge_settings, tree_layer, word_layer, yaml_layer
+from bip3d.config.loading import Layer, blaming, departures, flatten, merge_settings, tree_layer, word_layer, yaml_layer
 from bip3d.config.schema import Settings
 from bip3d.errors import require
 from bip3d.fields import check_fields, setting
@@ -41,7 +41,8 @@ class Study:
     def outline(self) -> str:
         flat = {name: flatten(dataclasses.asdict(settings)) for name, settings in self.runs.items()}
         first = next(iter(flat.values()))
-        keys = [key for key in first if key not in _OWN and any(run[key] != first[key] for run in flat.values())]
+        given = {"preset", "task"}.union(*map(departures, self.runs.values())) - {*_OWN}  # A preset implies dozens.
+        keys = [key for key in first if key in given and any(run[key] != first[key] for run in flat.values())]
         lines = [f"  {name}: {' '.join(f'{key}={run[key]}' for key in keys)}" for name, run in flat.items()]
         return "\n".join([f"{len(flat)} runs in {self.output}", *lines])
 

@@ -27,6 +27,7 @@ from bip3d.weights.loading import load_strict
 from data_shards.scan import spread
 from data_shards.shards.dataset import ShardDataset
 
+_ADDABLE = ("decoder.relations.", "decoder.suppression.")  # parts that a stored model may gain
 _WORD_SCANS = 500  # scans whose descriptions make a new vocabulary; other words are split into letters
 
 
@@ -105,7 +106,7 @@ def _load_pretrained(network: Any, init: InitConfig, report: Callable[[str], Non
 
 
 def _from_stored_model(settings: Settings, shards: ShardDataset, folder: str) -> ModelBundle:
-    """Start from a stored model. Only new words, new classes and an added relation head get new weights."""
+    """Start from a stored model. Only new words, new classes and added heads get new weights."""
     stored = open_model(folder)
     fusion = stored.network.config.fusion
     require(
@@ -121,7 +122,7 @@ def _from_stored_model(settings: Settings, shards: ShardDataset, folder: str) ->
     for name in network.GROWING:
         if name in old and old[name].shape[1] == new[name].shape[1]:  # Other widths are refused below.
             old[name] = torch.cat([old[name], new[name][len(old[name]) :]])[: len(new[name])]
-    added = {name: tensor for name, tensor in new.items() if name.startswith("decoder.relations.")}
+    added = {name: tensor for name, tensor in new.items() if name.startswith(_ADDABLE)}
     load_strict(network, added | old, f"init.model={folder} does not fit the model's settings")
     camera = replace(settings.camera, focal=settings.camera.focal or stored.camera.focal)
     views = settings.data.eval_views

@@ -9,8 +9,7 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from bip3d.config.loading import CONFIG, flatten, to_yaml
-from bip3d.config.presets import preset_settings
+from bip3d.config.loading import CONFIG, departures, to_yaml
 from bip3d.config.schema import Settings
 from bip3d.data.datasets import count_labels, open_data, samples_per_epoch
 from bip3d.demo.phases import Phase, plan_phases
@@ -144,8 +143,7 @@ def _record_start(folder: RunFolder, tracker: Tracker, data: Splits) -> None:
 
 def _run_tags(settings: Settings, url: str) -> dict[str, str]:
     """Return the commit, the differences from the preset, and a telling name if the user gave the folder none."""
-    usual = flatten(asdict(preset_settings(settings.preset, settings.task)))
-    own = {key: value for key, value in flatten(asdict(settings)).items() if value != usual[key]}
+    own = departures(settings)
     changes = " ".join(f"{key}={value}" for key, value in own.items() if not key.startswith(("output", "mlflow.")))
     tags = {"differences": changes[:5000], "mlflow.source.git.commit": git_commit()}
     if re.fullmatch(UNNAMED, name := url.rpartition("/")[2]):

@@ -7,8 +7,9 @@ settings:
 seeds: [0, 1]
 variants:
   early: {}
-  late: {model.fusion: late}
-  late_4_prompts: {model.fusion: late, data.prompts: 4, data.prompt_descriptions: [1, 3]}
+  late: {model.fusion: late, model.decoder.rerank: false}
+  late_reranked: {model.fusion: late, model.decoder.relations: true, model.decoder.rerank: true}
+  late_4_prompts: {model.fusion: late, model.decoder.rerank: false, data.prompts: 4, data.prompt_descriptions: [1, 3]}
 rooms:
   settings:
     preset: small_seeded

@@ -3,6 +3,7 @@ recipe: ../det_tiny.yaml
 seeds: [0, 1, 2]
 variants:
   released: {}
+  suppressed: {model.decoder.suppression: true}
   seeded: {model.seeds.count: 900, model.spatial.depth_prior: true}
   seeded_third: {model.seeds.count: 900, model.spatial.depth_prior: true, train.steps: 31000}
 rooms:
@@ -10,5 +11,6 @@ rooms:
     train.evaluate_every: 300
   variants:
     released: {preset: small}
+    suppressed: {preset: small, model.decoder.suppression: true}
     seeded: {preset: small_seeded}
     seeded_third: {preset: small_seeded, train.steps: 900}

@@ -6,13 +6,15 @@ import pytest
 
 import bip3d
 from bip3d.errors import Bip3dError
+from bip3d.studies.definition import load_study
 from data_shards.geometry.boxes import points_in_boxes
+from tests.helpers import REPOSITORY
 
 pytest.importorskip("trimesh")
 pytest.importorskip("embreex")
 
 from benchmarks.furnished.__main__ import write_rooms
-from benchmarks.furnished.catalogue import CLASSES, LIBRARIES, read_catalogue
+from benchmarks.furnished.catalogue import CLASSES, LIBRARIES, part_of, read_catalogue
 from benchmarks.furnished.layout import KINDS
 
 needs_furniture = pytest.mark.skipif(not LIBRARIES.is_dir(), reason="Debian's sweethome3d-furniture is not installed")
@@ -26,6 +28,20 @@ def test_every_class_stands_in_some_kind_of_room():
 def test_missing_furniture_names_its_package(tmp_path):
     with pytest.raises(Bip3dError, match="apt-get install sweethome3d-furniture"):
         read_catalogue(tmp_path)
+
+
+def test_seen_and_unseen_furniture_share_every_class_and_no_model():
+    catalogue = {"one": [0], "two": [1, 2], "many": [*range(3, 10)]}
+    assert part_of(catalogue, "seen") == {"two": [1], "many": [3, 5, 6, 8, 9]}
+    assert part_of(catalogue, "unseen") == {"two": [2], "many": [4, 7]}
+    assert part_of(catalogue, "all") == catalogue
+
+
+def test_the_study_varies_the_model_and_nothing_that_it_is_shown(monkeypatch):
+    monkeypatch.setenv("BIP3D_DATA", "shards")
+    runs = load_study(str(REPOSITORY / "benchmarks/furnished/study.yaml")).runs.values()
+    assert len({(repr(run.model), run.seed) for run in runs}) == len(runs) == 10
+    assert len({repr((run.data, run.camera, run.train)) for run in runs}) == 1
 
 
 @needs_furniture

@@ -200,3 +200,11 @@ def test_a_number_of_workers_and_a_range_replace_each_other():
 def test_the_matching_weight_grows_geometrically():
     config = LossConfig(class_cost=0.5, class_cost_growth=16)
     assert [config.at(progress).class_cost for progress in (0, 0.5, 1)] == [0.5, 2, 8]
+
+
+def test_the_relation_head_reranks_under_late_fusion_unless_told_not_to():
+    def reranks(*words):
+        return load_settings(None, ["task=grounding", *words]).model.decoder.rerank
+
+    late = "model.fusion=Late"
+    assert [reranks(), reranks(late), reranks(late, "model.decoder.rerank=false")] == [False, True, False]

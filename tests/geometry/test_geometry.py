@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from bip3d.geometry.boxes import box_corners, rotation_matrices
+from bip3d.geometry.boxes import box_corners, rotation_matrices, rough_ious
 from bip3d.geometry.iou import box_iou
 from bip3d.losses.box_distances import DISTANCES, box_loss
 from data_shards.geometry.boxes import box_angles, box_rotations, points_in_boxes
@@ -86,3 +86,13 @@ def test_box_losses_broadcast_and_have_finite_gradients_at_zero(name):
     assert pairs[1, 0, 2].item() == pytest.approx(box_loss(first[1, 0], first[1, 2], name).item())
     pairs.sum().backward()
     assert first.grad.isfinite().all()
+
+
+@given(boxes, boxes, st.sampled_from(list(permutations(range(3)))))
+def test_rough_ious_are_exact_for_level_boxes_and_ignore_how_a_box_is_written(first, second, order):
+    def rough(*pair):
+        return rough_ious(torch.from_numpy(np.stack(pair)))[0, 1].item()
+
+    assert rough(first, second) == pytest.approx(rough(second, rewritten(first, order)), abs=1e-4)
+    first[6:] = second[6:] = 0
+    assert rough(first, second) == pytest.approx(iou(first, second), abs=1e-4)

@@ -21,9 +21,10 @@ from bip3d.weights.folder import save_model
 from tests.helpers import REPOSITORY, Setup, stirred
 
 pytestmark = pytest.mark.slow
+RELATIONS = "model.decoder.relations=true", "model.decoder.rerank=true"
 DESIGNS = {
     "anchors": ("preset=small", "model.decoder.layers=2"),
-    "late": ("model.fusion=late", "model.use_depth=false", "model.decoder.relations=true", "model.decoder.layers=1"),
+    "late": ("model.fusion=late", "model.use_depth=false", "model.decoder.layers=1", *RELATIONS),
 }
 
 

@@ -26,6 +26,7 @@ def network_of(design, device, dropout=0.0):
     sizes.image.drop_path = sizes.text.dropout = sizes.enhancer.fusion_dropout = dropout
     if design == "proposals":
         sizes.seeds.count, sizes.fusion, sizes.decoder.relations, sizes.spatial.depth_prior = 48, "late", True, True
+        sizes.decoder.rerank = sizes.decoder.suppression = True
     network = BIP3D(sizes)
     for parameter in network.parameters():  # A new model has whole branches at zero, which would hide their faults.
         parameter.data += 0.03 * torch.randn_like(parameter)

@@ -53,3 +53,10 @@ def test_the_study_knows_that_its_run_has_finished(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(EXAMPLES, tmp_path / "copy"))
     code, output, errors = cli("ablate", "study.yaml", "output=study")
     assert (code, "1 have finished" in output, "started" in output) == (0, True, False), errors
+
+
+def test_a_stored_run_gains_no_part_that_its_preset_has_gained_since(tmp_path):
+    text = (EXAMPLES / "run/config.yaml").read_text()
+    (tmp_path / "config.yaml").write_text(text.replace("preset: small_seeded", "preset: brt_small"))
+    settings = resumed_settings(str(tmp_path), [])
+    assert (settings.preset, settings.model.brt.stretch) == ("brt_small", False)

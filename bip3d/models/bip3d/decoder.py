@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from bip3d.geometry.boxes import box_points, rotate, with_log_sizes, with_metric_sizes
 from bip3d.models.bip3d.relations import Relations
+from bip3d.models.bip3d.suppression import Suppression
 from bip3d.models.config import PADDING, STRIDES, ModelConfig
 from bip3d.models.layers.blocks import Attention, Embed, FeedForward, Float32Linear, init_xavier, same_group_mask
 from bip3d.models.structures import InitialQueries, NoisyQueries, Predictions, Prompts, SceneFeatures, Views
@@ -45,7 +46,8 @@ class Decoder(nn.Module):
         for head in heads:
             nn.init.zeros_(head.output.weight)
             nn.init.zeros_(head.output.bias)
-        self.relations = Relations(width, config.text.width) if config.decoder.relations else None
+        self.relations = Relations(config) if config.decoder.relations else None
+        self.suppression = Suppression(width) if config.decoder.suppression else None
 
     def forward(
         self,
@@ -78,16 +80,19 @@ class Decoder(nn.Module):
             query = layer(query, embedding, boxes.detach(), query_mask, text, text_mask, values, depth_probs, views)
             normed = self.norm(query)
             next_delta, output_delta, logits = head(query, normed, embedding, text)
+            found = with_metric_sizes(boxes + output_delta)
+            if self.suppression is not None:
+                logits = logits + self.suppression(normed, found, logits, groups == 0, prompts.is_word)
             all_queries.append(normed)
-            all_boxes.append(boxes + output_delta)
+            all_boxes.append(found)
             all_logits.append(logits)
             boxes = boxes + next_delta
 
-        boxes, logits = with_metric_sizes(torch.stack(all_boxes)), torch.stack(all_logits)
+        boxes, logits = torch.stack(all_boxes), torch.stack(all_logits)
         word_logits = None
         if self.relations is not None:
-            queries, centres = torch.stack(all_queries), boxes[..., :3].detach()
-            penalty, word_logits = self.relations(queries, centres, groups == 0, words, prompts.segments)
+            candidates = torch.stack(all_queries), boxes.detach(), logits.detach()
+            penalty, word_logits = self.relations(*candidates, groups == 0, words, prompts.segments)
             logits = logits + penalty
         counts = tuple(count for count in initial.counts for _ in range(prompts_per_scan))
         return Predictions(boxes, logits, groups, counts, depth_probs, word_logits, scene.votes)

@@ -23,13 +23,21 @@ class Head(nn.Module):
         return self.output(self.mlp(queries)), self.classes(queries)
 
 
-def decode_3d_boxes(deltas: Tensor, centres: Tensor) -> Tensor:
+def decode_3d_boxes(deltas: Tensor, centres: Tensor, stretch: bool) -> Tensor:
     """Turn (..., 10) deltas from world-frame `centres` into (..., 9) boxes with metric sizes.
 
-    A box is unchanged by half a turn, so its yaw is predicted as the cosine and the sine of twice the angle.
+    A box is unchanged by half a turn, so its yaw is predicted as the cosine and the sine of twice the angle. A square
+    box gives its yaw no gradient, and with a random yaw its best shape is a square, so such boxes are slow to leave it.
+    With `stretch`, the length of that same vector is how far the footprint is from a square, and the two learn as one.
     """
     offset, size, cos, sin, tilt = deltas.split([3, 3, 1, 1, 2], -1)
-    return torch.cat([centres + offset, (size - 0.3).exp(), torch.atan2(sin, cos + 0.1) / 2, tilt], -1)
+    cos = cos + 0.1  # At zero, the angle would have no gradient.
+    if stretch:
+        first, second, height = size.split(1, -1)
+        cos = cos + first - second
+        mean, length = (first + second) / 2, (cos.square() + sin.square() + 1e-12).sqrt()
+        size = torch.cat([mean + length, mean - length, height], -1)
+    return torch.cat([centres + offset, (size - 0.3).exp(), torch.atan2(sin, cos) / 2, tilt], -1)
 
 
 def decode_2d_boxes(deltas: Tensor, uv: Tensor) -> Tensor:

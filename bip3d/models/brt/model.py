@@ -136,7 +136,7 @@ class BridgedTransformer(Network):
         deltas_3d, vectors_3d = self.solid_head(queries_3d)
         deltas_2d, vectors_2d = self.flat_head(queries_2d)
         return Pairs(
-            boxes=heads.decode_3d_boxes(deltas_3d, proposals.centres[:, None]),
+            boxes=heads.decode_3d_boxes(deltas_3d, proposals.centres[:, None], self.config.brt.stretch),
             vectors=vectors_3d,
             image_boxes=heads.decode_2d_boxes(deltas_2d, proposals.uv[:, None]),
             image_vectors=vectors_2d,

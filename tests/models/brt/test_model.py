@@ -8,7 +8,8 @@ import torch
 
 from bip3d.config.loading import load_settings
 from bip3d.errors import Bip3dError
-from bip3d.models.brt import point_encoder
+from bip3d.losses.box_distances import wasserstein
+from bip3d.models.brt import heads, point_encoder
 from bip3d.models.brt.model import BridgedTransformer
 from bip3d.models.brt.transformer import BridgedBlock
 from bip3d.models.config import BridgedConfig, ModelConfig, small_bridged
@@ -35,6 +36,18 @@ def test_points_and_patches_meet_only_through_the_queries(seed):
     jacobian = torch.autograd.functional.jacobian(lambda x: block(x, torch.ones(x.shape[:2], dtype=bool)), x)
     reaches = jacobian[0, :, :, 0].abs().sum((1, 3)) > 0
     assert torch.equal(reaches, (kinds[:, None] - kinds).abs() < 2)
+
+
+@pytest.mark.parametrize("yaw", [0, 0.6, 0.785, -1.2])
+def test_a_stretch_turns_a_square_towards_its_target_by_plain_gradient_descent(yaw):
+    deltas, centre = torch.zeros(10, requires_grad=True), torch.zeros(3)
+    target = torch.tensor([0, 0, 0, 1.1, 0.4, 0.74, yaw, 0, 0])
+    for _ in range(10):
+        [gradient] = torch.autograd.grad(wasserstein(heads.decode_3d_boxes(deltas, centre, True), target), deltas)
+        deltas = deltas - 0.05 * gradient
+    box = heads.decode_3d_boxes(deltas, centre, stretch=True).tolist()
+    assert box[3] > 2 * box[4]
+    assert box[6] == pytest.approx(yaw, abs=0.15)
 
 
 def test_one_view_gives_20000_points_and_a_scan_50000(setup, monkeypatch):
