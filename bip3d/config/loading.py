@@ -17,7 +17,6 @@ from bip3d.config.presets import PRESETS, default_preset, preset_settings
 from bip3d.config.schema import Settings
 from bip3d.errors import Bip3dError, require
 from bip3d.fields import lower_choices
-from bip3d.models.config import ModelConfig
 from bip3d.redaction import without_credentials
 from data_shards.io import storage
 
@@ -150,8 +149,8 @@ def _defaults(layers: Sequence[Layer]) -> Settings:
     settings = preset_settings(preset, (last("task") or "detection").lower())
     fusion = last("model.fusion") or (stored or settings).model.fusion
     settings.model.decoder.rerank = settings.model.decoder.relations and fusion.lower() == "late"
-    if is_stored:  # What it does not state is newer than its run, which therefore goes on without that.
-        settings.model = ModelConfig()
+    if is_stored:  # A run of the first release states neither, and goes on without them.
+        settings.model.decoder.rerank = settings.model.brt.stretch = False
     if stored is not None:
         stored.model.decoder.relations |= settings.model.decoder.relations
         stored.model.decoder.rerank |= settings.model.decoder.rerank
