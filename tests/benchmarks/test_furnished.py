@@ -39,7 +39,7 @@ def test_seen_and_unseen_furniture_share_every_class_and_no_model():
 
 def test_the_study_varies_the_model_and_nothing_that_it_is_shown(monkeypatch):
     monkeypatch.setenv("BIP3D_DATA", "shards")
-    runs = load_study(str(REPOSITORY / "benchmarks/furnished/study.yaml")).runs.values()
+    runs = load_study(str(REPOSITORY / "benchmarks/furnished/central_claim.yaml")).runs.values()
     assert len({(repr(run.model), run.seed) for run in runs}) == len(runs) == 10
     assert len({repr((run.data, run.camera, run.train)) for run in runs}) == 1
 
