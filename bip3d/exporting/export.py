@@ -116,8 +116,8 @@ def _quiet() -> Iterator[None]:
 
 
 def _checked(detector: Detector, runtime: OnnxDetector, views: int, phrases: list[str]) -> float:
-    """Rounding can tip the choice between two query proposals, so such a model gets a second room."""
-    for number in (1, 2)[: 1 + bool(detector.config.seeds.count)]:
+    """Rounding can tip the choice of a query proposal, or whether a view shows a key point, so two rooms are tried."""
+    for number in (1, 2):
         room = generate_room("val", number)
         scan = replace(room, frames=room.frames[:views])
         if (worst := difference(*(raw_rows(runner, scan, phrases) for runner in (detector, runtime)))) <= TOLERANCE:

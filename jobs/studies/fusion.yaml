@@ -8,6 +8,7 @@ seeds: [0, 1]
 variants:
   early: {}
   late: {model.fusion: late, model.decoder.rerank: false}
+  # Reranking needs the relation head. On generated rooms, all variants have that.
   late_reranked: {model.fusion: late, model.decoder.relations: true, model.decoder.rerank: true}
   late_4_prompts: {model.fusion: late, model.decoder.rerank: false, data.prompts: 4, data.prompt_descriptions: [1, 3]}
 rooms:

@@ -23,7 +23,7 @@ from tests.helpers import REPOSITORY, Setup, stirred
 pytestmark = pytest.mark.slow
 RELATIONS = "model.decoder.relations=true", "model.decoder.rerank=true"
 DESIGNS = {
-    "anchors": ("preset=small", "model.decoder.layers=2"),
+    "anchors": ("preset=small", "model.decoder.layers=2", "model.decoder.suppression=true"),
     "late": ("model.fusion=late", "model.use_depth=false", "model.decoder.layers=1", *RELATIONS),
 }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import bip3d
-from bip3d.config.loading import resumed_settings
+from bip3d.config.loading import load_settings, resumed_settings, to_yaml
 from bip3d.training.checkpoints import MOMENTS
 from bip3d.training.run_folder import RunFolder
 from bip3d.weights.folder import load_model
@@ -56,7 +56,8 @@ def test_the_study_knows_that_its_run_has_finished(cli, tmp_path, monkeypatch):
 
 
 def test_a_stored_run_gains_no_part_that_its_preset_has_gained_since(tmp_path):
-    text = (EXAMPLES / "run/config.yaml").read_text()
-    (tmp_path / "config.yaml").write_text(text.replace("preset: small_seeded", "preset: brt_small"))
+    text = to_yaml(load_settings(None, ["preset=brt_small"]))
+    assert "    stretch: true\n" in text
+    (tmp_path / "config.yaml").write_text(text.replace("    stretch: true\n", ""))
     settings = resumed_settings(str(tmp_path), [])
     assert (settings.preset, settings.model.brt.stretch) == ("brt_small", False)

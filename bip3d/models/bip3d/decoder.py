@@ -82,7 +82,7 @@ class Decoder(nn.Module):
             next_delta, output_delta, logits = head(query, normed, embedding, text)
             found = with_metric_sizes(boxes + output_delta)
             if self.suppression is not None:
-                logits = logits + self.suppression(normed, found, logits, groups == 0, prompts.is_word)
+                logits = logits + self.suppression(normed, found, logits, groups == 0, prompts.is_real)
             all_queries.append(normed)
             all_boxes.append(found)
             all_logits.append(logits)

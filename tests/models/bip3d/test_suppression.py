@@ -8,7 +8,7 @@ from tests.helpers import Setup
 
 def penalties(places, scores, is_object):
     boxes = torch.tensor([[[x, 0, 0, 1, 1, 1, 0, 0, 0.0] for x in places]])
-    padding = torch.arange(len(places)) + 9.0  # A token that is no word must not decide who is better.
+    padding = torch.arange(len(places)) + 9.0  # A padding token must not decide who is better.
     logits = torch.stack([torch.tensor(scores), padding], -1)[None]
     arguments = torch.randn(1, len(places), 4), boxes, logits, torch.tensor([is_object]), torch.tensor([[True, False]])
     return Suppression(4)(*arguments).flatten().tolist()
